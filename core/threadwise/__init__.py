@@ -1,0 +1,1 @@
+"""Reply graphs and problem and resolution labels for online discussions."""

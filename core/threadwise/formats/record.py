@@ -1,0 +1,117 @@
+"""One message as one JSON record: the project's own file format."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from threadwise.stream import Annotation, Message, Span, Stream
+
+Record = dict[str, Any]
+
+KNOWN_KEYS = frozenset(
+    [
+        "stream",
+        "id",
+        "text",
+        "author",
+        "time",
+        "title",
+        "notice",
+        "parents",
+        "sentences",
+        "phrases",
+        "by",
+        "adjudicated",
+        "reference",
+    ]
+)
+
+
+def to_message(record: Mapping[str, Any]) -> Message:
+    """The message in a record that is already known to be valid."""
+    get = record.get
+    return Message(
+        record["id"],
+        record["text"],
+        get("author"),
+        get("time"),
+        bool(get("notice")),
+        None if get("parents") is None else tuple(record["parents"]),
+        None if get("sentences") is None else _to_spans(record["sentences"]),
+        _to_spans(get("phrases")),
+        {name: _to_annotation(answers) for name, answers in (get("by") or {}).items()},
+        None if get("adjudicated") is None else _to_annotation(record["adjudicated"]),
+        None if get("reference") is None else _to_annotation(record["reference"]),
+        {key: value for key, value in record.items() if key not in KNOWN_KEYS},
+    )
+
+
+def to_record(message: Message) -> Record:
+    """The message's own keys; `to_records` adds those of its stream."""
+    record: Record = {
+        "id": message.id,
+        "author": message.author,
+        "time": message.time,
+        "text": message.text,
+    }
+    if message.notice:
+        record["notice"] = True
+    if message.parents is not None:
+        record["parents"] = list(message.parents)
+    if message.sentences is not None:
+        record["sentences"] = _from_spans(message.sentences)
+    if message.phrases:
+        record["phrases"] = _from_spans(message.phrases)
+    if message.by:
+        record["by"] = {name: _from_annotation(answers) for name, answers in message.by.items()}
+    if message.adjudicated is not None:
+        record["adjudicated"] = _from_annotation(message.adjudicated)
+    if message.reference is not None:
+        record["reference"] = _from_annotation(message.reference)
+    record.update(message.extra)
+    return record
+
+
+def to_records(stream: Stream) -> Iterator[Record]:
+    for position, message in enumerate(stream.messages):
+        title = {"title": stream.title} if position == 0 and stream.title else {}
+        yield {"stream": stream.id, **title, **to_record(message)}
+
+
+def _to_spans(spans: list[Record] | None) -> tuple[Span, ...]:
+    return tuple(
+        Span(span["start"], span["end"], span.get("label"), bool(span.get("assisted")))
+        for span in spans or ()
+    )
+
+
+def _from_spans(spans: tuple[Span, ...]) -> list[Record]:
+    return [
+        {"start": span.start, "end": span.end} | _set_only(label=span.label, assisted=span.assisted)
+        for span in spans
+    ]
+
+
+def _to_annotation(record: Record) -> Annotation:
+    return Annotation(
+        None if record.get("parents") is None else tuple(record["parents"]),
+        _to_spans(record.get("sentences")),
+        _to_spans(record.get("phrases")),
+        bool(record.get("assisted")),
+        record.get("note") or "",
+        bool(record.get("flagged")),
+    )
+
+
+def _from_annotation(answers: Annotation) -> Record:
+    parents = {} if answers.parents is None else {"parents": list(answers.parents)}
+    return parents | _set_only(
+        sentences=_from_spans(answers.sentences),
+        phrases=_from_spans(answers.phrases),
+        assisted=answers.assisted,
+        note=answers.note,
+        flagged=answers.flagged,
+    )
+
+
+def _set_only(**values: object) -> Record:
+    return {key: value for key, value in values.items() if value}
