@@ -1,0 +1,1 @@
+"""Retraining on gold, scoring on held-out gold, and model versions."""

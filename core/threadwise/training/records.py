@@ -1,0 +1,68 @@
+"""What is kept about each trained model."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from threadwise.prediction import TASKS, Task
+
+Start = Literal["shipped", "scratch"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to retrain. The same recipe and gold give the same models."""
+
+    tasks: tuple[Task, ...] = TASKS
+    link_method: str = "learned"
+    sentence_method: str = "stacked"
+    start: Start = "shipped"
+    seed: int = 0
+
+    def method(self, task: Task) -> str:
+        return self.link_method if task == "links" else self.sentence_method
+
+
+@dataclass(frozen=True)
+class Score:
+    """An F1 from 0 to 1, or a difference of two, with its 95% interval. None is undefined."""
+
+    name: str
+    value: float | None
+    low: float | None
+    high: float | None
+    items: int
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """A new model against its rivals on held-out gold."""
+
+    scores: tuple[Score, ...]  # The new model, the current one, baselines, annotators.
+    gain: Score  # New less current, on the same items.
+    blind: bool  # Whether every scored answer was given with no suggestion on screen.
+    better: bool
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Version:
+    """One trained link model or sentence model."""
+
+    task: Task
+    method: str
+    start: Start
+    seed: int
+    labels: tuple[str, ...]
+    glossary_terms: int
+    trained_on: int  # Messages for links, sentences for sentences.
+    fingerprint: str  # Of the training data.
+    created: str
+    scorecard: Scorecard
+    number: int = 0
+    checksum: str = ""  # Of the model's files.
+    imported: bool = False
+    format: Literal[1] = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.task}-{self.number}"
