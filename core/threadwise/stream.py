@@ -90,6 +90,8 @@ class Stream:
     id: str
     messages: tuple[Message, ...]
     title: str | None = None
+    # The file gave no id, so a renamed copy of it must be recognised by its messages.
+    named_after_file: bool = field(default=False, compare=False)
 
     @cached_property
     def positions(self) -> dict[str, int]:

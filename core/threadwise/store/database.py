@@ -1,0 +1,96 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import orjson
+import sqlalchemy as sa
+
+from threadwise.errors import ProjectError
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+WRITE_WAIT_SECONDS = 120
+
+
+class Database:
+    """One writer at a time, and readers that each see one moment."""
+
+    def __init__(self, url: sa.URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = sa.create_engine(
+            url,
+            json_serializer=lambda value: orjson.dumps(value).decode(),
+            json_deserializer=lambda text: orjson.loads(str(text)),
+            max_overflow=-1,
+            pool_pre_ping=not self.is_sqlite,
+        )
+        # SQLite's own lock is polled with growing sleeps; threads queue here without them.
+        self._write_turn = threading.RLock()
+        if self.is_sqlite:
+            sa.event.listen(self.engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        with self._connection() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """A transaction that is on disk when the block ends, or leaves no trace."""
+        with self._write_turn, self._connection() as connection:
+            lock = "BEGIN IMMEDIATE" if self.is_sqlite else "SELECT pg_advisory_xact_lock(1)"
+            connection.exec_driver_sql(lock)
+            yield connection
+            connection.commit()
+
+    def migrate(self) -> None:
+        """Bring the schema up to date. A database from elsewhere is refused untouched."""
+        known = sorted(path.stem for path in (MIGRATIONS / "versions").glob("*.py"))
+        with self.reading() as connection:
+            tables = sa.inspect(connection).get_table_names()
+            version = None
+            if "alembic_version" in tables:
+                version = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        if version == known[-1]:
+            return
+        if version is None and tables:
+            raise ProjectError("This database holds another program's tables. Use an empty one.")
+        if version is not None and version not in known:
+            raise ProjectError(
+                "This project was saved by a newer release of Threadwise. Upgrade to open it."
+            )
+        self._upgrade()
+
+    def _upgrade(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        if self.is_sqlite:
+            with self._connection() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.writing() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except sa.exc.DatabaseError as error:
+            raise ProjectError(f"The project's database failed: {error.orig}") from error
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # `reading` and `writing` begin transactions themselves.
+    connection.execute(f"PRAGMA busy_timeout = {WRITE_WAIT_SECONDS * 1000}")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")

@@ -1,0 +1,102 @@
+"""Joining a newly read stream with the copy that a project already holds."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from threadwise.stream import Annotation, Message, Span, Stream
+from threadwise.text import split_sentences
+
+
+@dataclass(frozen=True)
+class Merged:
+    messages: tuple[Message, ...]  # With the reference at the top level, and no decisions.
+    added: int
+    updated: int
+    kept_text: list[str]  # Ids of messages whose new text was not taken, as it has decisions.
+
+
+def is_same_stream(stored: Stream, incoming: Stream) -> bool:
+    """Whether most of the ids that both use name the same messages, allowing for edited text."""
+    pairs = [
+        (stored.messages[stored.positions[message.id]], message)
+        for message in incoming.messages
+        if message.id in stored.positions
+    ]
+    same = sum(
+        (old.author, old.time) == (new.author, new.time)
+        and (old.text == new.text or None not in (old.author, old.time))
+        for old, new in pairs
+    )
+    return same > 0 and 2 * same >= len(pairs)
+
+
+def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged:
+    """Stored messages keep their order. Each new one goes where the file has it among them."""
+    ahead_of: dict[str | None, list[Message]] = defaultdict(list)
+    next_known = None
+    for message in reversed(incoming.messages):
+        if message.id in stored.positions:
+            next_known = message.id
+        else:
+            ahead_of[next_known].append(as_stored(message))
+    messages, updated, kept_text = [], 0, []
+    for old in map(as_stored, stored.messages):
+        new = old
+        if old.id in incoming.positions:
+            arrived = incoming.messages[incoming.positions[old.id]]
+            if arrived.text != old.text and old.id in decided:
+                kept_text.append(old.id)
+            else:
+                new = _refreshed(old, arrived)
+        updated += new != old
+        messages += [*reversed(ahead_of[old.id]), new]
+    messages += reversed(ahead_of[None])
+    added = len(messages) - len(stored.messages)
+    return Merged(_with_earlier_parents_only(messages), added, updated, kept_text)
+
+
+def as_stored(message: Message) -> Message:
+    """The message split into sentences, with its reference on top and nobody's decisions."""
+    if message.sentences is None:
+        message = replace(message, sentences=_boundaries(message))
+    if message.reference is not None:
+        message = message.with_answers(message.reference)
+    if message.by or message.adjudicated or message.reference:
+        message = replace(message, by={}, adjudicated=None, reference=None)
+    return message
+
+
+def _boundaries(message: Message) -> tuple[Span, ...]:
+    """The spans that annotators labelled, and the splitter's wherever they leave room."""
+    split = () if message.notice else split_sentences(message.text)
+    labelled = [span for answers in message.by.values() for span in answers.sentences]
+    if not labelled:
+        return split
+    taken: list[Span] = []
+    for span in (*labelled, *split):
+        if all(span.end <= other.start or other.end <= span.start for other in taken):
+            taken.append(Span(span.start, span.end))
+    return tuple(sorted(taken, key=lambda span: span.start))
+
+
+def _refreshed(old: Message, arrived: Message) -> Message:
+    """The file's version, keeping the boundaries and any reference that the file lacks."""
+    reference = arrived.reference or arrived.answers
+    parents = old.parents if reference.parents is None else reference.parents
+    if arrived.text != old.text:
+        return replace(as_stored(arrived), parents=parents)
+    sentences = (*old.answers.sentences, *reference.sentences)
+    answers = Annotation(parents, sentences, reference.phrases or old.phrases)
+    return replace(old.with_answers(answers), extra={**old.extra, **arrived.extra})
+
+
+def _with_earlier_parents_only(messages: list[Message]) -> tuple[Message, ...]:
+    """Two exports may order messages differently; a link that now points ahead becomes unknown."""
+    seen: set[str] = set()
+    ordered = []
+    for message in messages:
+        points_ahead = not seen.issuperset(message.parents or ())
+        ordered.append(replace(message, parents=None) if points_ahead else message)
+        seen.add(message.id)
+    return tuple(ordered)

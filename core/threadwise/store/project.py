@@ -1,0 +1,88 @@
+"""A project: one folder with its database and its models."""
+
+import secrets
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from threadwise.errors import ProjectError
+from threadwise.store import schema
+from threadwise.store.database import Database
+from threadwise.store.settings import Settings, from_stored, to_stored
+
+SQLITE_FILE = "threadwise.db"
+URL_FILE = "database.url"
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    database: Database
+
+    @property
+    def settings(self) -> Settings:
+        with self.database.reading() as connection:
+            rows = connection.execute(schema.settings.select()).all()
+        return Settings(**{name: from_stored(name, value) for name, value in rows})
+
+    def configure(self, **changes: Any) -> None:
+        """Change the named fields of `Settings`."""
+        Settings(**changes)  # Refuses unknown names before they are stored.
+        table = schema.settings
+        rows = [{"name": name, "value": to_stored(value)} for name, value in changes.items()]
+        with self.database.writing() as connection:
+            connection.execute(table.delete().where(table.c.name.in_(changes)))
+            connection.execute(table.insert(), rows)
+
+
+def open_project(
+    folder: Path | str, *, database: str | None = None, create: bool = False
+) -> Project:
+    """The project in `folder`.
+
+    `database` is a PostgreSQL URL to use in place of SQLite. The folder remembers it, so that no
+    later command can open an empty SQLite project by mistake.
+    """
+    folder = Path(folder).absolute()
+    if not (create or database or is_project(folder)):
+        raise ProjectError(
+            f"There is no project in {folder}. Name one with --project, or start one with import."
+        )
+    url = _database_url(folder, database)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    project = Project(folder, Database(url))
+    project.database.migrate()
+    if database:
+        (folder / URL_FILE).touch(mode=0o600)
+        (folder / URL_FILE).write_text(database, "utf-8")
+    if not project.settings.id:
+        project.configure(id=secrets.token_hex(8))
+    return project
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / SQLITE_FILE).exists() or (folder / URL_FILE).exists()
+
+
+def _database_url(folder: Path, database: str | None) -> sa.URL:
+    if database is None and (folder / URL_FILE).exists():
+        database = (folder / URL_FILE).read_text("utf-8").strip()
+    if database is None:
+        return sa.URL.create("sqlite", database=str(folder / SQLITE_FILE))
+    if (folder / SQLITE_FILE).exists():
+        raise ProjectError(
+            f"The project in {folder} uses SQLite. To move it, run `threadwise restore` "
+            "with a new folder and --database."
+        )
+    if find_spec("psycopg") is None:
+        raise ProjectError('PostgreSQL needs the "postgres" extra: pip install ".[postgres]"')
+    try:
+        url = sa.make_url(database)
+    except (sa.exc.ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise ProjectError("--database takes a URL such as postgresql://user@host/name.")
+    return url.set(drivername="postgresql+psycopg")
