@@ -1,0 +1,88 @@
+/** The narrow scene beside the transcript: one row a message, around the cursor. */
+
+import { arc, conversationOf, forest, lanes } from "./layout.js";
+
+/** @import { Dot, Graph, Node, Scene } from "./types.js" */
+
+const ROW = 38;
+const MARGIN = 18;
+const ELBOW = { enabled: true, type: "horizontal", roundness: 1 };
+
+/**
+ * @param {Graph} graph
+ * @param {object} view
+ * @param {"timeline" | "tree"} view.layout
+ * @param {number} view.cursor
+ * @param {number} view.width
+ * @param {number} view.height
+ * @param {number} view.scrolled How far the reader has scrolled away from the cursor.
+ * @param {Map<number, number>} view.before The lanes of the last scene.
+ * @returns {Scene & {lanes: Map<number, number>}}
+ */
+export function rowScene(graph, { layout, cursor, width, height, scrolled, before }) {
+  const tree = layout === "tree" ? forest(graph) : null;
+  const order = tree?.map((place) => place.node) ?? graph.nodes;
+  const shown = around(order, graph, cursor, Math.floor(height / ROW), Math.round(scrolled / ROW));
+  const rowOf = new Map(shown.map((node, row) => [node.id, row]));
+  const edges = graph.edges.filter((edge) => rowOf.has(edge.from));
+  const ids = [...new Set([...rowOf.keys(), ...edges.map((edge) => edge.to)])].sort(
+    (a, b) => a - b,
+  );
+  const conversations = [...Map.groupBy(ids, conversationOf(graph.edges)).values()];
+  const laneOf = lanes(conversations, before);
+  const rank = new Map(conversations.flatMap((members) => members.map((id, n) => [id, n])));
+
+  const columnOf = tree ? new Map(tree.map((place) => [place.node.id, place.forks])) : laneOf;
+  const columns = 1 + Math.max(0, ...shown.map((node) => columnOf.get(node.id) ?? 0));
+  const gutter = Math.min(0.3 * width, 150);
+  // Lanes narrow in steps, so that they seldom move.
+  const pitch = gutter / (tree ? Math.max(7, columns) : 3 * Math.ceil(columns / 3));
+
+  /** @type {Map<number, Dot>} */
+  const dots = new Map();
+  for (const id of ids) {
+    const [row, column] = [rowOf.get(id), columnOf.get(id) ?? 0];
+    dots.set(id, {
+      id,
+      x: tree ? MARGIN + column * pitch : gutter - column * pitch,
+      y: ((row ?? -1.5) + 0.5) * ROW,
+      hue: laneOf.get(id) ?? 0,
+      node: row === undefined ? undefined : shown[row],
+    });
+  }
+  const dot = (/** @type {number} */ id) => /** @type {Dot} */ (dots.get(id));
+
+  const lines = edges.map(({ from, to, kind }) => {
+    const passed = (rank.get(from) ?? 0) - (rank.get(to) ?? 0) - 1;
+    const length = dot(from).y - dot(to).y;
+    const inLine = tree ? Math.round(Math.abs(length) / ROW) - 1 : passed;
+    const smooth = dot(from).x === dot(to).x ? arc(Math.abs(length), inLine, 0.8 * pitch) : ELBOW;
+    return { from: dot(from), to: dot(to), kind, smooth };
+  });
+  const labels = shown.map((node) => {
+    const { x, y, hue } = dot(node.id);
+    const left = (tree ? x : gutter) + 14;
+    const box = { x: left, y: y - ROW / 2 + 1, width: width - left - 4, height: ROW - 2 };
+    return { node, box, hue, form: /** @type {const} */ ("row") };
+  });
+  return { dots: [...dots.values()], lines, labels, bands: [], width, height, lanes: laneOf };
+}
+
+/**
+ * As many messages as fit, with the cursor two thirds down and its far parents pinned on top.
+ * @param {Node[]} order
+ * @param {Graph} graph
+ * @param {number} cursor
+ * @param {number} count
+ * @param {number} shift
+ */
+function around(order, { edges }, cursor, count, shift) {
+  const at = order.findIndex((node) => node.id === cursor);
+  const start = Math.max(0, Math.min(at - Math.floor(0.66 * count) + shift, order.length - count));
+  const parents = new Set(edges.filter((edge) => edge.from === cursor).map((edge) => edge.to));
+  const pinned = shift ? [] : order.slice(0, start).filter((node) => parents.has(node.id));
+  let spare = pinned.length;
+  const makesWay = (/** @type {Node} */ node) =>
+    node.id < cursor && !parents.has(node.id) && spare-- > 0;
+  return [...pinned, ...order.slice(start, start + count).filter((node) => !makesWay(node))];
+}

@@ -1,0 +1,218 @@
+/** Shows a scene with vis-network, which is only ever given the part that is in view. */
+
+import { paintBand, paintLabel, paintRing } from "./paint.js";
+import { hueOf, themeOf } from "./theme.js";
+
+/** @import { Box, Camera, Dot, EdgeKind, Label, Line, Scene } from "./types.js" */
+/** @typedef {{vis: any, options: object, edgeKinds: Record<EdgeKind, object>}} Library */
+
+/** @type {Promise<Library> | undefined} */
+let library;
+
+/** vis-network as pyvis bundles it, and the options that pyvis builds for it. */
+export function loadLibrary() {
+  const script = "/graph/vis-network.js";
+  library ??= Promise.all([fetch("/graph/options.json"), import(script)]).then(async ([style]) => ({
+    vis: Reflect.get(globalThis, "vis"),
+    ...(await style.json()),
+  }));
+  return library;
+}
+
+export class Stage {
+  /** @type {Scene} */
+  scene = { dots: [], lines: [], labels: [], bands: [], width: 0, height: 0 };
+  /** @type {Camera} */
+  camera = { x: 0, y: 0, scale: 1 };
+  /** @type {number | null} */
+  selected = null;
+  width = 0;
+  height = 0;
+  /** @type {Pick<Scene, "dots" | "lines" | "labels" | "bands">} */
+  #seen = this.scene;
+  /** @type {Record<string, Map<string | number, string>>} What vis-network holds, as JSON. */
+  #held = { nodes: new Map(), edges: new Map() };
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Library} library
+   * @param {() => void} onChange Called when the size or the theme has changed.
+   */
+  constructor(element, { vis, options, edgeKinds }, onChange) {
+    this.element = element;
+    this.edgeKinds = edgeKinds;
+    this.theme = themeOf(element);
+    /** @type {Record<string, any>} */
+    this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
+    this.network = new vis.Network(element, this.data, options);
+    element.firstElementChild?.removeAttribute("tabindex");
+    this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
+      for (const band of this.#seen.bands) paintBand(pen, this.theme, band);
+    });
+    this.network.on("afterDrawing", this.#paintLabels.bind(this));
+    this.observer = new ResizeObserver(() => {
+      this.#resize(element.clientWidth, element.clientHeight);
+      onChange();
+    });
+    this.observer.observe(element);
+    // The style sheet animates `color`, so that a change of theme is an event.
+    element.addEventListener("transitionend", () => {
+      this.theme = themeOf(element);
+      onChange();
+    });
+  }
+
+  /** The part of the scene that is in view. @returns {Box} */
+  get view() {
+    const { x, y, scale } = this.camera;
+    return { x, y, width: this.width / scale, height: this.height / scale };
+  }
+
+  /** Draws the scene in the next frame. */
+  draw() {
+    if (!this.width || !this.height) return;
+    const { view, scene } = this;
+    const near = grown(view, 40);
+    const lines = scene.lines.filter((line) => meet(near, between(line.from, line.to)));
+    const dots = new Set(scene.dots.filter((dot) => meet(near, between(dot, dot))));
+    for (const { from, to } of lines) dots.add(from).add(to);
+    const inView = (/** @type {{box: Box}} */ item) => meet(view, item.box);
+    const [labels, bands] = [scene.labels.filter(inView), scene.bands.filter(inView)];
+    this.#seen = { dots: [...dots], lines, labels, bands };
+
+    const lineItems = lines.map((line) => this.#edge(line));
+    this.#drop("edges", lineItems);
+    const dotItems = [...dots].map((dot) => this.#node(dot));
+    this.#drop("nodes", dotItems);
+    this.#put("nodes", dotItems);
+    this.#put("edges", lineItems);
+    // Moving a node through the data set would parse all of its options again.
+    for (const { id, x, y } of dots) {
+      Object.assign(this.network.body.nodes[id], { x, y }).updateBoundingBox();
+    }
+    const position = { x: view.x + view.width / 2, y: view.y + view.height / 2 };
+    this.network.moveTo({ position, scale: this.camera.scale });
+  }
+
+  /** The point of the scene under a pointer. @param {MouseEvent} event */
+  pointAt({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    const { x, y, scale } = this.camera;
+    return { x: x + (clientX - left) / scale, y: y + (clientY - top) / scale };
+  }
+
+  /** The message whose label or dot is under a pointer. @param {MouseEvent} event */
+  nodeAt(event) {
+    const point = this.pointAt(event);
+    const spot = between(point, point);
+    const label = this.#seen.labels.find(({ box }) => meet(box, spot));
+    return (label ?? this.#seen.dots.find((dot) => meet(grown(spot, 10), between(dot, dot))))?.node;
+  }
+
+  /** The view as a PNG, `factor` times as sharp as the screen. @param {number} factor */
+  picture(factor) {
+    const { width, height, camera } = this;
+    this.#resize(width * factor, height * factor);
+    this.camera = { ...camera, scale: camera.scale * factor };
+    this.draw();
+    this.network.redraw();
+    const source = /** @type {HTMLCanvasElement} */ (this.element.querySelector("canvas"));
+    const copy = new OffscreenCanvas(source.width, source.height);
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (copy.getContext("2d"));
+    pen.fillStyle = this.theme.paper;
+    pen.fillRect(0, 0, copy.width, copy.height);
+    pen.drawImage(source, 0, 0);
+    this.#resize(width, height);
+    this.camera = camera;
+    this.draw();
+    return copy.convertToBlob();
+  }
+
+  destroy() {
+    this.observer.disconnect();
+    this.network.destroy();
+  }
+
+  /** @param {number} width @param {number} height */
+  #resize(width, height) {
+    Object.assign(this, { width, height });
+    if (width && height) this.network.setSize(`${width}px`, `${height}px`);
+  }
+
+  /** @param {Dot} dot */
+  #node({ id, node, hue }) {
+    if (!node) return { id, group: "unseen", color: "transparent" };
+    const quiet = node.notice || node.state === "unknown";
+    const border = quiet ? this.theme.faint : hueOf(this.theme, hue);
+    const background = node.state === "decided" ? border : this.theme.paper;
+    const content = node.problem ? "problem" : node.resolution ? "resolution" : "message";
+    return { id, group: node.notice ? "notice" : content, color: { border, background } };
+  }
+
+  /** @param {Line} line */
+  #edge({ from, to, kind, smooth }) {
+    const { first, second, faint } = this.theme;
+    const own = hueOf(this.theme, from.hue);
+    const colours = {
+      decided: own,
+      suggested: own,
+      shared: faint,
+      uncompared: faint,
+      first,
+      second,
+    };
+    const id = `${from.id} ${to.id} ${kind}`;
+    return { id, from: from.id, to: to.id, ...this.edgeKinds[kind], color: colours[kind], smooth };
+  }
+
+  /** @param {"nodes" | "edges"} set @param {{id: string | number}[]} kept */
+  #drop(set, kept) {
+    const ids = new Set(kept.map((item) => item.id));
+    const gone = [...this.#held[set].keys()].filter((id) => !ids.has(id));
+    for (const id of gone) this.#held[set].delete(id);
+    if (gone.length) this.data[set].remove(gone);
+  }
+
+  /** @param {"nodes" | "edges"} set @param {{id: string | number}[]} items */
+  #put(set, items) {
+    const changed = items.filter((item) => {
+      const before = this.#held[set].get(item.id);
+      return before !== this.#held[set].set(item.id, JSON.stringify(item)).get(item.id);
+    });
+    if (changed.length) this.data[set].update(changed);
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  #paintLabels(pen) {
+    const { dots, lines, labels } = this.#seen;
+    const own = lines.filter((line) => line.from.id === this.selected);
+    const parents = new Set(own.map((line) => parseInt(`${line.to.id}`)));
+    /** @param {Label} label */
+    const roleOf = ({ node }) =>
+      node.id === this.selected ? "selected" : parents.has(node.id) ? "parent" : undefined;
+    for (const dot of dots) paintRing(pen, this.theme, dot);
+    for (const label of labels) {
+      paintLabel(pen, this.theme, label, { scale: this.camera.scale, role: roleOf(label) });
+    }
+  }
+}
+
+/** @param {Box} a @param {Box} b */
+export const meet = (a, b) =>
+  a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
+
+/** @param {Box} box @param {number} by */
+export const grown = ({ x, y, width, height }, by) => ({
+  x: x - by,
+  y: y - by,
+  width: width + 2 * by,
+  height: height + 2 * by,
+});
+
+/** @param {{x: number, y: number}} a @param {{x: number, y: number}} b */
+const between = (a, b) => ({
+  x: Math.min(a.x, b.x),
+  y: Math.min(a.y, b.y),
+  width: Math.abs(a.x - b.x),
+  height: Math.abs(a.y - b.y),
+});

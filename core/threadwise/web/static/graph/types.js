@@ -1,0 +1,43 @@
+/**
+ * The shapes of data that the graph's modules hand to each other.
+ *
+ * @typedef {object} Node A message.
+ * @property {number} id Its position in the stream.
+ * @property {string} label Its author.
+ * @property {string} text
+ * @property {"decided" | "suggested" | "unknown"} state What is known of its parents.
+ * @property {boolean} [starts] It is known, or suggested, to have no parent.
+ * @property {boolean} [notice]
+ * @property {string} [time]
+ * @property {string} [problem] The text of its problem sentences.
+ * @property {string} [resolution]
+ * @property {string[]} [differences] Where two overlaid layers disagree about it, in words.
+ *
+ * @typedef {"decided" | "suggested" | "shared" | "first" | "second" | "uncompared"} EdgeKind
+ * @typedef {{from: number, to: number, kind: EdgeKind}} Edge From a reply to its parent.
+ * @typedef {{nodes: Node[], edges: Edge[]}} Graph Nodes are in posting order.
+ *
+ * @typedef {{x: number, y: number, width: number, height: number}} Box
+ * @typedef {{x: number, y: number, scale: number}} Camera The point at the top left, and the zoom.
+ *
+ * @typedef {object} Dot A message's point, or without a node an unseen end of a line.
+ * @property {number | string} id
+ * @property {number} x
+ * @property {number} y
+ * @property {number} hue An index into the theme's colours.
+ * @property {Node} [node]
+ *
+ * @typedef {{from: Dot, to: Dot, kind: EdgeKind, smooth: object | false}} Line
+ * @typedef {{node: Node, box: Box, form: "row" | "card" | "tile", hue: number}} Label
+ * @typedef {{box: Box, hue: number}} Band The backdrop of one conversation.
+ *
+ * @typedef {object} Scene Everything to draw, laid out.
+ * @property {Dot[]} dots
+ * @property {Line[]} lines
+ * @property {Label[]} labels
+ * @property {Band[]} bands
+ * @property {number} width
+ * @property {number} height
+ */
+
+export {};
