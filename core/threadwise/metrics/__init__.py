@@ -1,0 +1,1 @@
+"""Scores and agreement, as plain functions. An undefined score is None, never 0 or 1."""
