@@ -75,14 +75,18 @@ def queue(project: Project, annotator: str) -> list[Assignment]:
     return sorted(parts, key=lambda part: not part.blind)
 
 
+def annotators(project: Project) -> list[str]:
+    """Everyone who has made a decision here, or whose decisions were imported."""
+    names = sa.select(decisions.c.annotator).where(~decisions.c.adjudication).distinct()
+    with project.database.reading() as connection:
+        return sorted(connection.scalars(names))
+
+
 def workloads(project: Project) -> list[Workload]:
     """Everyone who has an assignment or a decision."""
-    names = sa.union(
-        sa.select(assignments.c.annotator),
-        sa.select(decisions.c.annotator).where(~decisions.c.adjudication),
-    )
     with project.database.reading() as connection:
-        return [_workload(connection, name) for name in sorted(connection.scalars(names))]
+        assigned = connection.scalars(sa.select(assignments.c.annotator).distinct())
+        return [_workload(connection, name) for name in sorted({*assigned, *annotators(project)})]
 
 
 def late_changes(project: Project) -> list[LateChange]:

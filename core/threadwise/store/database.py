@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import orjson
+import msgspec
 import sqlalchemy as sa
 
 from threadwise.errors import ProjectError
@@ -22,8 +22,8 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = sa.create_engine(
             url,
-            json_serializer=lambda value: orjson.dumps(value).decode(),
-            json_deserializer=lambda text: orjson.loads(str(text)),
+            json_serializer=lambda value: msgspec.json.encode(value).decode(),
+            json_deserializer=msgspec.json.decode,
             max_overflow=-1,
             pool_pre_ping=not self.is_sqlite,
         )

@@ -11,10 +11,9 @@ import sqlalchemy as sa
 
 from threadwise.progress import Progress, silent
 from threadwise.store.decision import Item, answers_of
-from threadwise.store.log import decision_row
 from threadwise.store.merging import as_stored, is_same_stream, merged
 from threadwise.store.project import Project
-from threadwise.store.rows import message_row, new_stamp, read_decisions, read_streams
+from threadwise.store.rows import decision_row, message_row, new_stamp, read_decisions, read_streams
 from threadwise.store.schema import assignments, decisions, messages, streams
 from threadwise.stream import Message, Stream
 
@@ -56,8 +55,6 @@ def add_streams(
             if total and done % (total // 100 + 1) == 0:
                 progress(done / total, f"Storing stream {done + 1:,} of {total:,}")
         job.flush()
-        if not project.database.is_sqlite:
-            connection.execute(sa.select(sa.func.setval("streams_pk_seq", job.next_key())))
     return job.summary
 
 

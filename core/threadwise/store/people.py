@@ -73,6 +73,10 @@ def invite(project: Project, name: str) -> str:
     return token
 
 
+def invitation_link(project: Project, name: str, server_url: str) -> str:
+    return f"{server_url.rstrip('/')}/join?token={invite(project, name)}"
+
+
 def revoke(project: Project, name: str) -> None:
     """End the person's invitation and every sign-in made with it. Their decisions stay."""
     with project.database.writing() as connection:

@@ -54,7 +54,11 @@ def open_project(
     url = _database_url(folder, database)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     project = Project(folder, Database(url))
-    project.database.migrate()
+    try:
+        project.database.migrate()
+    except ProjectError:
+        project.database.engine.dispose()
+        raise
     if database:
         (folder / URL_FILE).touch(mode=0o600)
         (folder / URL_FILE).write_text(database, "utf-8")

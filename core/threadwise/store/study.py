@@ -60,10 +60,7 @@ class View:
     def message(self, position: int) -> Message:
         """The message without whatever is hidden from this person. Cheap at any stream size."""
         message = self._whole.messages[position]
-        if self.visitor.sees_everything:
-            return message
-        own = {name: mine for name, mine in message.by.items() if name == self.visitor.name}
-        return replace(message.with_answers(Annotation()), by=own, adjudicated=None, extra={})
+        return message if self.visitor.sees_everything else own_work(message, self.visitor.name)
 
     @cached_property
     def stream(self) -> Stream:
@@ -83,6 +80,12 @@ class View:
             if name in message.by and (parents := message.by[name].parents) is not None:
                 known[child] = tuple(positions[parent] for parent in parents)
         return known
+
+
+def own_work(message: Message, annotator: str) -> Message:
+    """The message with one person's decisions only. Extra keys go too: they can hint at answers."""
+    own = {name: mine for name, mine in message.by.items() if name == annotator}
+    return replace(message.with_answers(Annotation()), by=own, adjudicated=None, extra={})
 
 
 def require(allowed: bool) -> None:

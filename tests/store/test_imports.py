@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.builders import stream_of
+from threadwise.errors import InputError, NotFoundError
+from threadwise.store.assignments import Assignment, assign, assignments_of
+from threadwise.store.imports import add_streams
+from threadwise.store.log import Edit, record
+from threadwise.store.streams import (
+    count_streams,
+    delete_stream,
+    list_streams,
+    load_stream,
+    load_streams,
+    revisions,
+)
+from threadwise.stream import Annotation, Span
+
+
+def texts(project, name="s"):
+    return [message.text for message in load_stream(project, name).messages]
+
+
+def test_sentences_are_fixed_at_import_and_given_spans_are_kept(project):
+    given = {"text": "One. Two.", "sentences": (Span(0, 9, "PROBLEM"),)}
+    add_streams(project, [stream_of("It fails. Why?", given, {"text": "joined", "notice": True})])
+    assert [message.sentences for message in load_stream(project, "s").messages] == [
+        (Span(0, 9), Span(10, 14)),
+        (Span(0, 9, "PROBLEM"),),
+        (),
+    ]
+
+
+def test_an_annotators_spans_become_the_boundaries_where_the_file_gives_none(project):
+    by = {"A": Annotation(sentences=(Span(0, 9, "PROBLEM"),))}
+    add_streams(project, [stream_of({"text": "One. Two. Three.", "by": by})])
+    [message] = load_stream(project, "s").messages
+    assert (message.sentences, message.by) == ((Span(0, 9), Span(10, 16)), by)
+
+
+def test_importing_twice_adds_nothing(project):
+    stream = stream_of("a", {"text": "b", "parents": ("0",), "by": {"A": Annotation(())}})
+    add_streams(project, [stream])
+    before = revisions(project)
+    summary = add_streams(project, [stream])
+    assert (summary.new_messages, summary.new_decisions, summary.known_messages) == (0, 0, 2)
+    assert revisions(project) == before
+
+
+def test_a_longer_export_adds_its_messages_and_keeps_decisions_and_assignments(project):
+    longer = stream_of("a", "b", "late", "c", "d")
+    add_streams(project, [replace(longer, messages=tuple(longer.messages[n] for n in (0, 1, 3)))])
+    record(project, "A", [Edit("s", "3", "parents", ["1"])])
+    assign(project, [Assignment("A", "s", 2, 3, blind=True)])
+    assert add_streams(project, [longer]).new_messages == 2
+    assert texts(project) == ["a", "b", "late", "c", "d"]
+    assert load_stream(project, "s").answered_by("A").links == {3: (1,)}
+    assert assignments_of(project, "A") == [Assignment("A", "s", 3, 5, blind=True)]
+
+
+def test_changed_text_is_taken_unless_it_has_decisions(project):
+    add_streams(project, [stream_of("a", "b", "c", "d")])
+    record(project, "A", [Edit("s", "2", "parents", ["0"])])
+    summary = add_streams(project, [stream_of("a", "b", "c edited", "d edited")])
+    assert texts(project) == ["a", "b", "c", "d edited"]
+    assert "Messages (1): 2" in summary.warnings[0]
+
+
+def test_an_old_export_overrides_no_newer_decision(project):
+    old = stream_of("a", {"text": "b", "by": {"A": Annotation(("0",)), "B": Annotation(())}})
+    add_streams(project, [old])
+    record(project, "A", [Edit("s", "1", "parents", None)])
+    summary = add_streams(project, [old])
+    assert load_stream(project, "s").messages[1].by == {"B": Annotation(())}
+    assert "left out" in summary.warnings[0]
+
+
+def test_unrelated_streams_with_the_same_ids_never_merge(project):
+    first, second = stream_of("hi", "a", "b"), stream_of("hi", "x", "y")
+    for stream in (first, second, second, first):
+        add_streams(project, [stream])
+    assert list(revisions(project)) == ["s", "s (2)"]
+    assert texts(project, "s (2)") == ["hi", "x", "y"]
+
+
+def test_a_renamed_file_is_recognised_but_a_stream_with_its_own_id_is_new(project):
+    add_streams(project, [replace(stream_of("a", "b", id="chat"), named_after_file=True)])
+    add_streams(project, [replace(stream_of("a", "b", "c", id="chat (1)"), named_after_file=True)])
+    add_streams(project, [stream_of("a", "b", "c", id="twin")])
+    assert [(stream.id, stream.size) for stream in list_streams(project)] == [
+        ("chat", 3),
+        ("twin", 3),
+    ]
+
+
+def test_a_failed_import_changes_nothing(project):
+    def streams():
+        yield stream_of(*["x"] * 6000)
+        raise InputError("line 6001")
+
+    with pytest.raises(InputError):
+        add_streams(project, streams())
+    assert count_streams(project) == (0, 0)
+
+
+def test_any_text_is_stored_as_it_is_and_searched_as_text(project):
+    odd = "100%_\0 '; DROP TABLE streams; -- 🧵\r\n"
+    add_streams(project, [stream_of(odd, title="Größe"), stream_of("100 more", id="t")])
+    assert texts(project) == [odd]
+    for search in ("100%", "GRÖSSE drop", "'; \0"):
+        assert [stream.id for stream in list_streams(project, search=search)] == ["s"]
+
+
+def test_a_deleted_stream_leaves_no_decision_to_its_successor(project):
+    add_streams(project, [stream_of("a")])
+    record(project, "A", [Edit("s", "0", "parents", [])])
+    delete_stream(project, "s")
+    with pytest.raises(NotFoundError):
+        load_stream(project, "s")
+    add_streams(project, [stream_of("a")])
+    assert [stream.annotators for stream in load_streams(project)] == [[]]

@@ -1,0 +1,27 @@
+import pytest
+
+from threadwise.errors import InputError
+from threadwise.labels import RICH, THREE, Label, LabelSet
+
+
+def test_each_set_shows_the_others_labels_without_changing_their_kind():
+    assert [RICH.show(name) for name in THREE.names] == ["PROBLEM", "RESOLUTION_STEP", "IGNORE"]
+    assert [THREE.show(name) for name in RICH.names] == [x.collapses_to for x in RICH.labels]
+
+
+def test_a_label_from_no_known_set_is_shown_as_it_is():
+    assert (THREE.show("PRAISE"), THREE.collapse("PRAISE")) == ("PRAISE", "IGNORE")
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        Label("A", "b", "IGNORE"),
+        Label("B", "a", "IGNORE"),
+        Label("B", "1", "IGNORE"),
+        Label("B", "b", "FIX"),
+    ],
+)
+def test_an_unusable_set_is_refused(second):
+    with pytest.raises(InputError):
+        LabelSet("custom", (Label("A", "a", "PROBLEM"), second))
