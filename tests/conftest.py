@@ -1,7 +1,12 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.server import Server
+from threadwise.store.project import open_project
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,3 +24,39 @@ def shared():
 @pytest.fixture(scope="session")
 def corpora(shared):
     return shared / "corpora"
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = open_project(tmp_path / "project", create=True)
+    yield project
+    project.database.engine.dispose()
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts real servers, `serve(project, *options)`, and ends them with the test."""
+    servers = []
+
+    def start(project, *options):
+        servers.append(Server(project.folder, options, log=tmp_path / "server.log"))
+        servers[-1].start()
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture
+def run():
+    """Runs `threadwise ARGUMENTS` as its own process."""
+
+    def run(*arguments, check=True, **options):
+        command = [sys.executable, "-m", "threadwise", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+        assert "Traceback" not in result.stderr, result.stderr
+        assert result.returncode == 0 or not check, result.stderr
+        return result
+
+    return run
