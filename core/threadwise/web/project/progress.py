@@ -1,0 +1,64 @@
+"""How the study is going."""
+
+from datetime import UTC, datetime
+
+import pandas as pd
+import streamlit as st
+
+from threadwise.store.activity import late_changes, workloads
+from threadwise.store.project import Project
+from threadwise.web.widgets import counted, plain
+
+CHANGES_LISTED = 20
+
+
+def late_change_notice(project: Project) -> None:
+    if not (changes := late_changes(project)):
+        return
+    title = f"{counted(len(changes), 'decision')} changed after adjudication"
+    with st.expander(title, expanded=True, icon=":material/warning:"):
+        st.caption("The verdict still stands as gold. Adjudicate again to confirm or change it.")
+        for change in changes[:CHANGES_LISTED]:
+            what = "the link" if change.kind == "parents" else "a label"
+            st.page_link(
+                "pages/adjudicate.py",
+                label=plain(
+                    f"{change.annotator} changed {what} of {change.message} in {change.stream}"
+                ),
+                query_params={"stream": change.stream, "message": change.message},
+            )
+
+
+def progress_table(project: Project) -> None:
+    if not (loads := workloads(project)):
+        st.caption("Each person's progress and pace appear here once work is assigned or begun.")
+        return
+    table = pd.DataFrame(
+        {
+            "Annotator": load.annotator,
+            "Queue done": 100 * load.assigned_done / load.assigned if load.assigned else None,
+            "Assigned": load.assigned,
+            "Messages reviewed": load.reviewed,
+            "Messages an hour": load.per_hour,
+            "Last active": load.last_active and datetime.fromtimestamp(load.last_active, UTC),
+        }
+        for load in loads
+    )
+    columns = {
+        "Queue done": st.column_config.ProgressColumn(format="%d%%", min_value=0, max_value=100),
+        "Messages an hour": st.column_config.NumberColumn(
+            format="%d", help="Over recent work, without breaks of five minutes or more."
+        ),
+        "Last active": st.column_config.DatetimeColumn(format="distance"),
+    }
+    st.dataframe(table, hide_index=True, column_config=columns, placeholder="–")
+
+
+def results_switch(project: Project) -> None:
+    opened = project.settings.opened
+    st.toggle(
+        "Open the results: annotators see each other's decisions, gold and reference links",
+        opened,
+        key=f"opened-{opened}",
+        on_change=lambda: project.configure(opened=not opened),
+    )

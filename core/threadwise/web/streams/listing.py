@@ -1,0 +1,103 @@
+"""The list of streams, and the way into one's own queue."""
+
+from typing import Any
+
+import streamlit as st
+
+from threadwise.store.activity import StreamProgress, queue, stream_progress
+from threadwise.store.assignments import assignments_of
+from threadwise.store.streams import StreamSummary, count_streams, delete_stream, list_streams
+from threadwise.store.study import Visitor
+from threadwise.web.widgets import counted, page_offset, plain
+
+PAGE_SIZE = 15
+COLUMNS = (10, 2, 3, 3, 0.8)
+
+
+def queue_banner(me: Visitor) -> None:
+    if left := queue(me.project, me.name):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            streams = counted(len({part.stream for part in left}), "stream")
+            st.markdown(f"**Your queue** has work left in {streams}.", width="stretch")
+            if st.button("Continue", type="primary", icon=":material/arrow_forward:"):
+                st.switch_page("pages/annotate.py", query_params={"stream": left[0].stream})
+    elif assignments_of(me.project, me.name):
+        st.success("You have finished your queue.", icon=":material/done_all:")
+
+
+def stream_list(me: Visitor) -> None:
+    whose = None if me.sees_everything else me.name
+    filters = _filters(me, whose)
+    total, messages = count_streams(me.project, **filters)
+    if not total:
+        st.info("No stream matches.")
+        return
+    rows = st.container(key="stream-rows", gap=None)
+    offset = page_offset(total, PAGE_SIZE, "streams")
+    streams = list_streams(me.project, offset=offset, limit=PAGE_SIZE, **filters)
+    progress = stream_progress(me.project, [stream.id for stream in streams], whose)
+    with rows:
+        size = f"{counted(total, 'stream')}, {counted(messages, 'message')}"
+        headings = (size, "Messages", "Links reviewed", "Sentences reviewed", "")
+        for column, heading in zip(st.columns(COLUMNS), headings, strict=True):
+            column.caption(heading)
+        for stream in streams:
+            _row(me, stream, progress[stream.id])
+
+
+def _filters(me: Visitor, whose: str | None) -> dict[str, Any]:
+    choices: dict[str, dict[str, Any]] = {
+        "All": {},
+        "Assigned to me": {"assigned_to": me.name},
+        "Started": {"started": True, "annotator": whose},
+        "Not started": {"started": False, "annotator": whose},
+    }
+    with st.container(horizontal=True):
+        search = st.text_input(
+            "Search streams",
+            placeholder="Search titles and first lines",
+            icon=":material/search:",
+            label_visibility="collapsed",
+        )
+        shown = st.segmented_control(
+            "Show", list(choices), default="All", required=True, label_visibility="collapsed"
+        )
+    return {"search": search} | choices[shown or "All"]
+
+
+def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
+    name, size, links, sentences, remove = st.columns(COLUMNS, vertical_alignment="center")
+    name.page_link(
+        "pages/annotate.py",
+        label=f"**{plain(stream.name[:120])}** &ensp;:gray[{plain(stream.opening[:140])}]",
+        query_params={"stream": stream.id},
+        width="stretch",
+    )
+    size.text(f"{stream.size:,}")
+    for column, done, total in (
+        (links, progress.messages, stream.size),
+        (sentences, progress.sentences, stream.sentences),
+    ):
+        column.html(
+            f'<label class="share"><progress value="{done}" max="{total or 1}"></progress>'
+            f"{100 * done // (total or 1)}%</label>"
+        )
+    if me.is_owner and remove.button(
+        "", icon=":material/delete:", type="tertiary", help="Delete", key=f"delete-{stream.id}"
+    ):
+        _confirm_deletion(me, stream, progress)
+
+
+@st.dialog("Delete this stream?")
+def _confirm_deletion(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
+    st.text(stream.name)
+    if progress.annotators:
+        st.warning(
+            f"Decisions by {counted(progress.annotators, 'annotator')} on "
+            f"{counted(progress.messages, 'message')} and "
+            f"{counted(progress.sentences, 'sentence')} go with it."
+        )
+    st.caption("Its notes and assignments are deleted too. This cannot be undone.")
+    if st.button("Delete for good", type="primary"):
+        delete_stream(me.project, stream.id)
+        st.rerun()
