@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from threadwise.stream import Annotation, Message, Span
 
-Kind = Literal["parents", "sentence", "phrase", "note", "flag"]
+Kind = Literal["parents", "sentence", "phrase", "note", "flag", "boundaries"]
 
 
 class Item(NamedTuple):

@@ -1,22 +1,27 @@
 """The append-only log of decisions. An edit is acknowledged only once it is on disk."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from types import EllipsisType
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 import sqlalchemy as sa
 
 from threadwise.errors import InputError, NotFoundError
 from threadwise.formats.record import to_message
+from threadwise.store import boundaries
 from threadwise.store.decision import Item, Kind
 from threadwise.store.project import Project
-from threadwise.store.rows import new_stamp, stream_row
+from threadwise.store.rows import decision_row, new_stamp, stream_row
 from threadwise.store.schema import decisions, messages, streams
+from threadwise.stream import Message
+
+Step = Literal["do", "undo", "redo"]
 
 MAX_NOTE_LENGTH = 10_000
+MAX_PARENTS = 100
 
 
 @dataclass(frozen=True)
@@ -24,13 +29,14 @@ class Edit:
     stream: str
     message: str
     kind: Kind
-    value: Any  # Parent ids, a label, a note or True. None withdraws the decision.
+    value: Any  # Parent ids, a label, a note, True, or [start, end] pairs. None withdraws.
     start: int = 0
     end: int = 0
     suggestion: Any = None  # The suggestion that was on screen, if any.
     adjudication: bool = False
     previous: Any | EllipsisType = ...  # The value that the person saw, to catch a stale tab.
-    number: int | None = None  # Its place among its client's edits.
+    number: int | None = None  # Its place in its client's order. One action's edits share it.
+    step: Step = "do"
 
 
 @dataclass
@@ -44,42 +50,45 @@ class Receipt:
 def record(
     project: Project, annotator: str, edits: Sequence[Edit], *, client: str | None = None
 ) -> Receipt:
-    """Append edits in order, in one transaction. A client's resent numbers are not stored again."""
+    """Append edits in order, in one transaction. A client's resent numbers are not stored again.
+
+    The edits of one action stand or fall together. Stale ones are kept, but never applied.
+    """
     receipt = Receipt()
     with project.database.writing() as connection:
         settled = _settled(connection, client, edits)
         touched = set()
-        for edit in edits:
+        for action in _actions(edits):
             try:
-                stale = settled.get(edit.number)
+                stale = settled.get(action[0].number)
                 if stale is None:
-                    stream = stream_row(connection, edit.stream).pk
-                    _check(connection, stream, edit)
-                    stale = _append(connection, stream, annotator, edit, client)
+                    stream = stream_row(connection, action[0].stream).pk
+                    stale = _append(connection, stream, annotator, action, client)
                     touched.add(stream)
                 if stale:
-                    receipt.stale.append(edit)
+                    receipt.stale += action
             except (InputError, NotFoundError) as error:
-                receipt.refused.append((edit, str(error)))
+                receipt.refused += [(edit, str(error)) for edit in action]
         for stream in touched:
             changed = streams.update().where(streams.c.pk == stream)
             connection.execute(changed, {"revision": new_stamp()})
     return receipt
 
 
-def decision_row(
-    stream: int, message: str, annotator: str, item: Item, value: Any, **columns: Any
-) -> dict[str, Any]:
-    """A row of the log, made now. Unless `columns` say otherwise it is a blind annotation."""
-    made = {"stream": stream, "message": message, "annotator": annotator, "value": value}
-    usual = {"adjudication": False, "assisted": False, "stale": False, "time": time.time()}
-    return made | item._asdict() | usual | columns
+def _actions(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
+    seen = set()
+    for number, group in groupby(edits, lambda edit: edit.number):
+        if number is None:
+            yield from ([edit] for edit in group)
+        elif number not in seen:
+            seen.add(number)
+            yield list(group)
 
 
 def _settled(
     connection: sa.Connection, client: str | None, edits: Sequence[Edit]
 ) -> dict[int | None, bool]:
-    """Whether each of these edits that is already in the log was stale."""
+    """Whether each of these actions that is already in the log was stale."""
     numbers = [edit.number for edit in edits if edit.number is not None]
     if client is None or not numbers:
         return {}
@@ -90,64 +99,99 @@ def _settled(
 
 
 def _append(
-    connection: sa.Connection, stream: int, annotator: str, edit: Edit, client: str | None
+    connection: sa.Connection, stream: int, annotator: str, action: list[Edit], client: str | None
 ) -> bool:
-    """Store one edit, and say whether it was stale."""
-    item = Item(edit.kind, edit.start, edit.end)
-    stale = False
-    if edit.previous is not ...:
-        current = _current(connection, stream, annotator, edit)
-        stale = current not in (edit.previous, edit.value)
-    row = decision_row(
-        *(stream, edit.message, annotator, item, edit.value),
-        adjudication=edit.adjudication,
-        assisted=edit.suggestion is not None,
-        suggestion=edit.suggestion,
-        stale=stale,
-        client=client,
-        number=edit.number,
+    """Store one action, and say whether it was stale."""
+    first = action[0]
+    position, message = _message(connection, stream, first.message)
+    mends = any(edit.kind == "boundaries" for edit in action)
+    if len(action) > 1 and (mends or any(edit.message != first.message for edit in action)):
+        raise InputError("One action decides on one message, or mends its sentences.")
+    for edit in action:
+        _check(connection, stream, position, message, edit)
+    standing = _standing(connection, stream, annotator, first)
+    standing[Item("boundaries")] = [[span.start, span.end] for span in message.sentences or ()]
+    items = [Item(edit.kind, edit.start, edit.end) for edit in action]
+    stale = any(
+        edit.previous is not ... and standing.get(item) not in (edit.previous, edit.value)
+        for edit, item in zip(action, items, strict=True)
     )
-    connection.execute(decisions.insert(), row)
+    rows = [
+        decision_row(
+            *(stream, edit.message, annotator, item, edit.value),
+            adjudication=edit.adjudication,
+            assisted=edit.suggestion is not None,
+            suggestion=edit.suggestion,
+            previous=boundaries.with_labels(message) if mends else standing.get(item),
+            step=edit.step,
+            stale=stale,
+            client=client,
+            number=edit.number,
+            part=part,
+        )
+        for part, (edit, item) in enumerate(zip(action, items, strict=True))
+    ]
+    connection.execute(decisions.insert(), rows)
+    if mends and not stale:
+        boundaries.mend(connection, stream, position, message, first.value)
     return stale
 
 
-def _current(connection: sa.Connection, stream: int, annotator: str, edit: Edit) -> Any:
-    query = sa.select(decisions.c.value).filter_by(
+def _message(connection: sa.Connection, stream: int, message_id: str) -> tuple[int, Message]:
+    query = messages.select().filter_by(stream=stream, id=message_id.replace("\0", ""))
+    row = connection.execute(query).first()
+    if row is None or row.id != message_id:
+        raise NotFoundError(f"This stream has no message {message_id!r}.")
+    return row.position, to_message(orjson.loads(row.record))
+
+
+def _standing(
+    connection: sa.Connection, stream: int, annotator: str, edit: Edit
+) -> dict[Item, Any]:
+    """The latest value of each item of the message. Adjudicators share theirs."""
+    column = decisions.c
+    query = sa.select(column.value, column.kind, column.start, column.end).filter_by(
         stream=stream,
         message=edit.message,
-        kind=edit.kind,
-        start=edit.start,
-        end=edit.end,
         adjudication=edit.adjudication,
         stale=False,
         **({} if edit.adjudication else {"annotator": annotator}),
     )
-    return connection.scalar(query.order_by(decisions.c.seq.desc()).limit(1))
+    return {Item(*item): value for value, *item in connection.execute(query.order_by(column.seq))}
 
 
-def _check(connection: sa.Connection, stream: int, edit: Edit) -> None:
-    value = edit.value
-    is_ids = isinstance(value, list | tuple) and all(isinstance(name, str) for name in value)
-    parents = list(value) if edit.kind == "parents" and is_ids else []
-    named = messages.c.id.in_([edit.message, *parents])
-    rows = {
-        r.id: r for r in connection.execute(messages.select().filter_by(stream=stream).where(named))
-    }
-    if edit.message not in rows:
-        raise NotFoundError(f"This stream has no message {edit.message!r}.")
-    own = rows[edit.message]
-    message = to_message(orjson.loads(own.record))
-    span = (edit.start, edit.end)
-    is_text = isinstance(value, str) and 0 < len(value) <= MAX_NOTE_LENGTH
-    are_earlier = all(name in rows and rows[name].position < own.position for name in parents)
-    place_fits, value_fits = {
-        "parents": (span == (0, 0), is_ids and are_earlier and len(set(parents)) == len(parents)),
-        "sentence": (any(span == (s.start, s.end) for s in message.sentences or ()), is_text),
-        "phrase": (0 <= edit.start < edit.end <= len(message.text), is_text),
-        "note": (span == (0, 0), is_text),
-        "flag": (span == (0, 0), value is True),
-    }.get(edit.kind, (False, False))
+def _check(
+    connection: sa.Connection, stream: int, position: int, message: Message, edit: Edit
+) -> None:
+    value, span = edit.value, (edit.start, edit.end)
+    place_fits = span == (0, 0)
+    value_fits = isinstance(value, str) and 0 < len(value) <= MAX_NOTE_LENGTH
+    match edit.kind:
+        case "parents":
+            value_fits = _are_earlier(connection, stream, position, value)
+        case "sentence":
+            place_fits = any(span == (s.start, s.end) for s in message.sentences or ())
+        case "phrase":
+            place_fits = 0 <= edit.start < edit.end <= len(message.text)
+        case "flag":
+            value_fits = value is True
+        case "boundaries":
+            boundaries.check(message, value)
+            value_fits = True
+        case other:
+            place_fits &= other == "note"
     if not place_fits:
         raise InputError(f"This message has no such {edit.kind} (any more).")
     if value is not None and not value_fits:
         raise InputError(f"That is not a valid answer for this message's {edit.kind}.")
+
+
+def _are_earlier(connection: sa.Connection, stream: int, position: int, ids: Any) -> bool:
+    if not isinstance(ids, list | tuple) or len(ids) > MAX_PARENTS:
+        return False
+    if not all(isinstance(name, str) and "\0" not in name for name in ids):
+        return False
+    # Comparing positions here keeps the database on the index of ids.
+    query = sa.select(messages.c.position).filter_by(stream=stream).where(messages.c.id.in_(ids))
+    found = connection.scalars(query).all() if ids else []
+    return len(found) == len(ids) and all(parent < position for parent in found)

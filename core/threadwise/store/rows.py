@@ -1,6 +1,7 @@
 """Streams to and from table rows, inside a transaction that the caller holds."""
 
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,12 +11,14 @@ import sqlalchemy as sa
 
 from threadwise.errors import NotFoundError
 from threadwise.formats.record import to_message, to_record
-from threadwise.store.decision import Decision, replayed
+from threadwise.store.decision import Decision, Item, replayed
 from threadwise.store.schema import decisions, messages, streams
 from threadwise.stream import Message, Stream
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
-_DECISIONS = sa.select(*(decisions.c[name] for name in Decision._fields)).where(~decisions.c.stale)
+_DECISIONS = sa.select(*(decisions.c[name] for name in Decision._fields)).where(
+    ~decisions.c.stale, decisions.c.kind != "boundaries"
+)
 
 
 def new_stamp() -> int:
@@ -34,6 +37,15 @@ def message_row(stream_pk: int, position: int, message: Message) -> dict[str, An
     """The row of a message that holds its reference and nobody's decisions."""
     record = orjson.dumps(to_record(message)).decode()
     return {"stream": stream_pk, "position": position, "id": message.id, "record": record}
+
+
+def decision_row(
+    stream: int, message: str, annotator: str, item: Item, value: Any, **columns: Any
+) -> dict[str, Any]:
+    """A row of the log, made now. Unless `columns` say otherwise it is a blind annotation."""
+    made = {"stream": stream, "message": message, "annotator": annotator, "value": value}
+    usual = {"adjudication": False, "assisted": False, "stale": False, "time": time.time()}
+    return made | item._asdict() | usual | columns
 
 
 def read_decisions(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[Decision]:

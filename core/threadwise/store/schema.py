@@ -62,7 +62,10 @@ decisions = sa.Table(
     sa.Column("time", sa.Double, nullable=False),
     sa.Column("client", sa.Text),  # Null for imported decisions.
     sa.Column("number", sa.Integer),
-    sa.UniqueConstraint("client", "number", name="one_decision_an_edit"),
+    sa.Column("part", sa.Integer),  # One key can decide several items.
+    sa.Column("step", sa.Text),  # "do", "undo", "redo", or "mend" for a carried label.
+    sa.Column("previous", sa.JSON(none_as_null=True)),  # The value that it replaced.
+    sa.UniqueConstraint("client", "number", "part", name="one_decision_an_edit"),
     sa.Index("decisions_by_message", "stream", "message"),
     sa.Index("decisions_in_order", "stream", "seq"),
 )

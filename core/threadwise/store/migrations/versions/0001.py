@@ -46,9 +46,12 @@ def upgrade() -> None:
         sa.Column("suggestion", sa.JSON),
         sa.Column("client", text),
         sa.Column("number", integer),
+        sa.Column("part", integer),
+        sa.Column("step", text),
+        sa.Column("previous", sa.JSON),
         _in_stream(),
         sa.PrimaryKeyConstraint("seq"),
-        sa.UniqueConstraint("client", "number", name="one_decision_an_edit"),
+        sa.UniqueConstraint("client", "number", "part", name="one_decision_an_edit"),
         sa.Index("decisions_by_message", "stream", "message"),
         sa.Index("decisions_in_order", "stream", "seq"),
     )

@@ -1,0 +1,93 @@
+"""Where a person left off: what they can undo and redo, and which stream comes next."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from threadwise.store.activity import queue
+from threadwise.store.assignments import assignments_of
+from threadwise.store.decision import Item
+from threadwise.store.project import Project
+from threadwise.store.rows import stream_row
+from threadwise.store.schema import decisions, streams
+
+REMEMBERED_ROWS = 1_000
+
+
+class Change(NamedTuple):
+    message: str
+    item: Item
+    before: Any
+    after: Any
+
+
+@dataclass
+class History:
+    """Two stacks of actions, the latest last."""
+
+    done: list[list[Change]] = field(default_factory=list)
+    undone: list[list[Change]] = field(default_factory=list)
+
+
+def history(project: Project, annotator: str, stream_id: str, *, adjudication: bool) -> History:
+    """The person's recent actions in a stream, replayed from the log."""
+    with project.database.reading() as connection:
+        query = _own(annotator, adjudication).filter_by(stream=stream_row(connection, stream_id).pk)
+        rows = connection.execute(query.limit(REMEMBERED_ROWS)).all()
+    actions = [list(group) for _, group in groupby(rows[::-1], lambda r: (r.client, r.number))]
+    past = History()
+    cut_short = len(rows) == REMEMBERED_ROWS
+    for action in actions[cut_short:]:
+        changes = [_change(row) for row in action]
+        if action[0].step == "undo":
+            changes = [c._replace(before=c.after, after=c.before) for c in changes]
+            _move(changes, past.done, past.undone)
+        elif action[0].step == "redo":
+            _move(changes, past.undone, past.done)
+        else:
+            past = History([*past.done, changes])
+    return past
+
+
+def latest_stream(project: Project, annotator: str) -> str | None:
+    """The stream to resume: the last one edited, unless the person's queue has moved on."""
+    latest = _own(annotator, False).with_only_columns(decisions.c.stream).limit(1)
+    with project.database.reading() as connection:
+        query = sa.select(streams.c.id).where(streams.c.pk == latest.scalar_subquery())
+        last = connection.scalar(query)
+    waiting = [part.stream for part in queue(project, annotator)]
+    return waiting[0] if waiting and last not in waiting else last
+
+
+def next_stream(project: Project, annotator: str, stream_id: str) -> str | None:
+    """The next stream of the person's queue, or else the next in the order of import."""
+    if assignments_of(project, annotator):
+        waiting = (part.stream for part in queue(project, annotator))
+        return next((name for name in waiting if name != stream_id), None)
+    with project.database.reading() as connection:
+        later = streams.c.pk > stream_row(connection, stream_id).pk
+        return connection.scalar(
+            sa.select(streams.c.id).where(later).order_by(streams.c.pk).limit(1)
+        )
+
+
+def _own(annotator: str, adjudication: bool) -> sa.Select[Any]:
+    """What the person did in the editor, latest first."""
+    query = decisions.select().filter_by(
+        annotator=annotator, adjudication=adjudication, stale=False
+    )
+    return query.where(decisions.c.number.is_not(None)).order_by(decisions.c.seq.desc())
+
+
+def _change(row: sa.Row[Any]) -> Change:
+    before = [span[:2] for span in row.previous] if row.kind == "boundaries" else row.previous
+    return Change(row.message, Item(row.kind, row.start, row.end), before, row.value)
+
+
+def _move(action: list[Change], source: list[list[Change]], target: list[list[Change]]) -> None:
+    # With two tabs open, the action that was undone need not be the latest.
+    if action in source:
+        del source[-1 - source[::-1].index(action)]
+    target.append(action)

@@ -1,0 +1,1 @@
+"""The editor of the Annotate and Adjudicate pages. Its browser half is in `static/editor`."""

@@ -1,0 +1,71 @@
+"""Disputes, as the editor shows them: without anyone's name."""
+
+from collections.abc import Iterator
+
+from threadwise.agreement.disputes import Alternative, Dispute, disputes
+from threadwise.store.activity import late_changes
+from threadwise.store.decision import Item, answers_of
+from threadwise.store.streams import load_streams
+from threadwise.store.study import Visitor
+from threadwise.stream import Annotation
+from threadwise.web.editor.document import Document, Payload, item_name
+
+PHRASES = "phrases"  # All of a message's phrases are one dispute.
+
+
+def dispute_payloads(document: Document) -> list[Payload]:
+    """Every dispute, settled or not. First come the verdicts that an annotator has since upset."""
+    found = {}
+    for dispute in disputes(document.stream, document.visitor.settings.labels, settled=True):
+        alternatives = [_alternative(document, dispute, each) for each in dispute.alternatives]
+        found[dispute.position, _subject(dispute)] = alternatives
+    changed = dict(_changed_verdicts(document))
+    return [
+        {"position": n, "item": item, "alternatives": options, "changed": (n, item) in changed}
+        for (n, item), options in (changed | found).items()
+    ]
+
+
+def disputed_stream(visitor: Visitor, *, other_than: str | None = None) -> str | None:
+    """The first stream that waits for a verdict."""
+    for change in late_changes(visitor.project):
+        if change.stream != other_than:
+            return change.stream
+    for stream in load_streams(visitor.project, min_annotators=2):
+        if stream.id != other_than and disputes(stream, visitor.settings.labels):
+            return stream.id
+    return None
+
+
+def _subject(dispute: Dispute) -> str:
+    if dispute.kind == "phrases":
+        return PHRASES
+    return item_name(Item(dispute.kind, dispute.start, dispute.end))
+
+
+def _alternative(document: Document, dispute: Dispute, option: Alternative) -> Payload:
+    if dispute.kind == "sentence":
+        answers = {_subject(dispute): option.value}
+    else:
+        answers = document.answers(Annotation(**{dispute.kind: option.value}))
+    return {"answers": answers, "preview": str(option.effect or "")}
+
+
+def _changed_verdicts(document: Document) -> Iterator[tuple[tuple[int, str], list[Payload]]]:
+    """Each such verdict, with the annotators' answer in case they now agree."""
+    for change in late_changes(document.visitor.project):
+        if change.stream != document.stream.id:
+            continue
+        position = document.stream.positions[change.message]
+        agreed = document.answers(document.given(position))
+        for item in answers_of(document.stream.messages[position].adjudicated):
+            if item.kind == change.kind:
+                subject, prefix = (
+                    (PHRASES, "phrase") if item.kind == "phrase" else (item_name(item), None)
+                )
+                answers = {
+                    name: answer
+                    for name, answer in agreed.items()
+                    if name == subject or name.partition(":")[0] == prefix
+                }
+                yield (position, subject), [{"answers": answers, "preview": ""}] if answers else []

@@ -1,0 +1,58 @@
+"""A message's text, cut into the stretches that the editor draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from threadwise.stream import Message
+from threadwise.text import Region, regions
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    start: int
+    end: int
+    kind: str  # "sentence", "quote", "signature" or "other".
+    code: bool
+    gap: str  # The white space before it, as one space or up to two line breaks.
+
+
+def blocks_of(message: Message) -> list[Block]:
+    """Blocks in order, which together hold everything but white space."""
+    text, found = message.text, regions(message.text)
+    code = [region for region in found if region.kind == "code"]
+    blocks: list[Block] = []
+    for kind, start, end in _stretches(message, found):
+        gap = text[blocks[-1].end : start] if blocks else ""
+        in_code = sum(max(0, min(end, r.end) - max(start, r.start)) for r in code)
+        breaks = "\n" * min(gap.count("\n"), 2)
+        blocks.append(Block(start, end, kind, 2 * in_code > end - start, breaks or " " * bool(gap)))
+    return blocks
+
+
+def _stretches(message: Message, found: tuple[Region, ...]) -> Iterator[tuple[str, int, int]]:
+    done = 0
+    for sentence in message.sentences or ():
+        yield from _between(message.text, found, done, sentence.start)
+        yield "sentence", sentence.start, sentence.end
+        done = sentence.end
+    yield from _between(message.text, found, done, len(message.text))
+
+
+def _between(
+    text: str, found: tuple[Region, ...], start: int, end: int
+) -> Iterator[tuple[str, int, int]]:
+    """The quotes, signatures and other text between two sentences."""
+    if not text[start:end].strip():
+        return
+    for region in found:
+        if region.kind != "code" and region.start < end and start < region.end:
+            yield from _trimmed("other", text, start, region.start)
+            yield from _trimmed(region.kind, text, max(start, region.start), min(end, region.end))
+            start = min(end, region.end)
+    yield from _trimmed("other", text, start, end)
+
+
+def _trimmed(kind: str, text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    stretch = text[start:end]
+    if stretch.strip():
+        yield kind, end - len(stretch.lstrip()), start + len(stretch.rstrip())

@@ -1,0 +1,45 @@
+"""Puts the editor on a page."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from threadwise.labels import RICH, THREE, LabelSet
+from threadwise.store.study import Visitor
+from threadwise.web.editor.document import Task
+from threadwise.web.editor.saving import identity_of
+
+# Easiest for the left hand first. Commands take Shift with the letters that are left out.
+CHOICE_KEYS = "asdwetzxvyokpr-=[];"
+CHOICES = 6
+
+# Streamlit runs this from a blob, against which no path resolves by itself.
+_LOADER = """export default async (component) =>
+  (await import(`${location.origin}/assets/editor/mount.js`)).mount(component);"""
+
+
+def editor(me: Visitor, stream_id: str, task: Task) -> None:
+    """The editor, at `?message=` if the address names one. It fills the rest of the window."""
+    labels = me.settings.labels
+    setup = {
+        "identity": identity_of(me),
+        "stream": stream_id,
+        "task": task,
+        "message": st.query_params.get("message"),
+        "labels": [asdict(label) for label in labels.labels],
+        "aliases": {name: labels.show(name) for name in (*THREE.names, *RICH.names)},
+        "choiceKeys": choice_keys(labels),
+        "guidelines": me.settings.guidelines,
+    }
+    mount = st.components.v2.component("editor", js=_LOADER, isolate_styles=False)
+    mount(key=task, data=setup, on_open_change=lambda: _open(st.session_state[task].open))
+
+
+def choice_keys(labels: LabelSet) -> list[str]:
+    """Keys for ranked alternatives, none of which picks a label."""
+    taken = {label.key for label in labels.labels}
+    return [key for key in CHOICE_KEYS if key not in taken][:CHOICES]
+
+
+def _open(stream_id: str) -> None:
+    st.query_params.from_dict({"stream": stream_id})

@@ -1,0 +1,65 @@
+"""What the editor needs before it can draw a stream, and where it leads at the end."""
+
+from dataclasses import dataclass
+from statistics import median
+
+from threadwise.store.history import Change, history, next_stream
+from threadwise.store.streams import list_streams
+from threadwise.store.study import Visitor
+from threadwise.web.editor.adjudicating import dispute_payloads, disputed_stream
+from threadwise.web.editor.document import About, Document, Payload, item_name
+
+CHAT_LENGTH = 160
+SAMPLE = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opened(About):
+    message: str | None = None  # Where a deep link points.
+
+
+def opening(visitor: Visitor, asked: Opened) -> Payload:
+    document = Document(visitor, asked)
+    past = history(visitor.project, visitor.name, asked.stream, adjudication=document.adjudicating)
+    undo, redo = (
+        [[_change(document, change) for change in action] for action in stack]
+        for stack in (past.done, past.undone)
+    )
+    disputes = dispute_payloads(document) if document.adjudicating else []
+    changes = [c for action in (*undo, *redo) for c in action if c["item"] == "parents"]
+    named = [change[side] for change in changes for side in ("before", "after")]
+    named += [each["answers"].get("parents") for d in disputes for each in d["alternatives"]]
+    return {
+        "overview": document.overview,
+        "compact": _is_chat(document),
+        "linked": document.stream.positions.get(asked.message or ""),
+        "resume": undo[-1][0]["position"] if undo else 0,
+        "undo": undo,
+        "redo": redo,
+        "disputes": disputes,
+        "quotes": document.quotes({parent for parents in named for parent in parents or ()}),
+    }
+
+
+def following(visitor: Visitor, asked: About) -> Payload:
+    """The stream to work on after this one, if any."""
+    if Document(visitor, asked).adjudicating:
+        name = disputed_stream(visitor, other_than=asked.stream)
+    else:
+        name = next_stream(visitor.project, visitor.name, asked.stream)
+    found = list_streams(visitor.project, ids=[name]) if name is not None else []
+    return {"next": {"id": found[0].id, "title": found[0].name} if found else None}
+
+
+def _change(document: Document, change: Change) -> Payload:
+    return {
+        "position": document.stream.positions[change.message],
+        "item": item_name(change.item),
+        "before": document.by_position(change.item, change.before),
+        "after": document.by_position(change.item, change.after),
+    }
+
+
+def _is_chat(document: Document) -> bool:
+    texts = [message.text for message in document.stream.messages[:SAMPLE]] or [""]
+    return median(map(len, texts)) < CHAT_LENGTH and median("\n" in t for t in texts) == 0

@@ -1,0 +1,19 @@
+"""The editor's routes."""
+
+from threadwise.web.editor.document import About, Stretch, messages
+from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
+from threadwise.web.editor.opening import Opened, following, opening
+from threadwise.web.editor.saving import Outbox, save
+from threadwise.web.editor.suggesting import Wanted, suggestions
+from threadwise.web.routing import route
+
+ROUTES = [
+    route("/api/editor/opening", opening, Opened),
+    route("/api/editor/messages", messages, Stretch),
+    route("/api/editor/suggestions", suggestions, Wanted),
+    route("/api/editor/search", search, Search),
+    route("/api/editor/doubts", doubts, Around),
+    route("/api/editor/conversation", conversation, Around),
+    route("/api/editor/following", following, About),
+    route("/api/editor/edits", save, Outbox, "POST"),
+]
