@@ -83,15 +83,19 @@ def completed_links(stream: Stream, predictor: "LinkPredictor") -> Links:
     return {n: known.get(n, suggestion.parents) for n, suggestion in enumerate(suggestions)}
 
 
+def with_parents(stream: Stream, links: Links) -> Stream:
+    """The stream with `links`, which must cover every message, at its top level."""
+    messages = tuple(
+        replace(message, parents=tuple(stream.messages[parent].id for parent in links[position]))
+        for position, message in enumerate(stream.messages)
+    )
+    return replace(stream, messages=messages)
+
+
 def _with_links(streams: list[Stream], models: Models) -> list[Stream]:
-    linked = []
-    for stream, suggestions in zip(streams, models.links.predict_many(streams), strict=True):
-        messages = tuple(
-            replace(message, parents=tuple(stream.messages[n].id for n in suggestion.parents))
-            for message, suggestion in zip(stream.messages, suggestions, strict=True)
-        )
-        linked.append(replace(stream, messages=messages))
-    return linked
+    from threadwise.links import links_of
+
+    return list(map(with_parents, streams, map(links_of, models.links.predict_many(streams))))
 
 
 def _with_labels(streams: list[Stream], models: Models) -> list[Stream]:

@@ -11,7 +11,7 @@ import msgspec
 from threadwise.errors import ProjectError
 
 if TYPE_CHECKING:
-    from threadwise.store import Project
+    from threadwise.store.project import Project
 
 T = TypeVar("T")
 

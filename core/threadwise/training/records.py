@@ -66,3 +66,41 @@ class Version:
     @property
     def name(self) -> str:
         return f"{self.task}-{self.number}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one retraining did about one task."""
+
+    task: Task
+    version: Version | None  # None if there was nothing to train on.
+    activated: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    trained_on: int
+    score: Score
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A gold answer that is probably a mistake. For a link, answers are the parents' texts."""
+
+    stream: str
+    message: str
+    start: int | None  # Of the sentence.
+    text: str
+    gold: str
+    suggested: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Checkup:
+    task: Task
+    created: str
+    items: int
+    curve: tuple[CurvePoint, ...]
+    suspects: tuple[Suspect, ...]

@@ -19,7 +19,7 @@ from threadwise.training.files import models_folder, read_json, write_json
 from threadwise.training.records import Version
 
 if TYPE_CHECKING:
-    from threadwise.store import Project
+    from threadwise.store.project import Project
 
 RECORD, SEEN, MODEL = "version.json", "seen.json", "model"
 

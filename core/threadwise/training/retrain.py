@@ -1,0 +1,140 @@
+"""Train on a project's gold, and let each new model take over only if it is better."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from threadpoolctl import threadpool_limits
+
+from threadwise.errors import InputError
+from threadwise.prediction import Task
+from threadwise.progress import Progress, part_of, silent, steps
+from threadwise.store.project import Project
+from threadwise.store.streams import load_streams
+from threadwise.training import versions
+from threadwise.training.blocks import Block, digest, size, training_streams, without_seen
+from threadwise.training.files import models_folder, write_json
+from threadwise.training.gold import project_blocks
+from threadwise.training.jobs import Job
+from threadwise.training.records import Outcome, Recipe, Version
+from threadwise.training.scoring import agreement_sheets, scorecard
+from threadwise.training.tasks import Learner, learner_for
+
+
+def retrain(
+    project: Project,
+    recipe: Recipe | None = None,
+    *,
+    force: bool = False,
+    progress: Progress = silent,
+) -> list[Outcome]:
+    """Train new versions on the gold, and activate the better ones (with `force`, all).
+
+    It runs in this process, and the Models page shows it like a run of its own.
+    """
+    job = Job(project, "training")
+    with job.running() as report:
+
+        def tell_both(fraction: float, activity: str) -> None:
+            report(fraction, activity)
+            progress(fraction, activity)
+
+        outcomes = train_versions(project, recipe or Recipe(), tell_both, force=force)
+        job.save(outcomes)
+    return outcomes
+
+
+def train_versions(
+    project: Project, recipe: Recipe, progress: Progress, *, force: bool = False
+) -> list[Outcome]:
+    """The work of `retrain`, for whoever holds the training job."""
+    for leftover in models_folder(project).glob(".training-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    models = versions.active_models(project)
+    learners = [learner_for(task, recipe, models) for task in recipe.tasks]
+    for learner in learners:
+        learner.load()  # Refuses an unknown method before any work is done.
+    blocks = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.1))
+    drafts: dict[Task, tuple[Version, Path]] = {}
+    outcomes: dict[Task, Outcome] = {}
+    # One thread: sums then come out the same on every run, and the server keeps a core.
+    with ExitStack() as stack, threadpool_limits(1):
+        for learner, share in steps(part_of(progress, 0.1, 0.99), learners):
+            folder = stack.enter_context(versions.draft_folder(project, "training"))
+            try:
+                version = _train(project, learner, blocks[learner.task], folder, share)
+                drafts[learner.task] = version, folder
+            except InputError as error:
+                outcomes[learner.task] = Outcome(learner.task, None, False, str(error))
+        progress(1, "Saving")  # The last chance to cancel: nothing has changed so far.
+        for task, draft in drafts.items():
+            version = versions.keep(project, *draft)
+            if promoted := version.scorecard.better or force:
+                versions.activate(project, version.name)
+            outcomes[task] = Outcome(task, version, promoted, version.scorecard.verdict)
+    return [outcomes[task] for task in recipe.tasks]
+
+
+def _train(
+    project: Project, learner: Learner, blocks: list[Block], folder: Path, progress: Progress
+) -> Version:
+    task, recipe = learner.task, learner.recipe
+    progress(0, f"Preparing the gold for {task}")
+    training, held_out = split(learner, blocks)
+    learner.fit(training, part_of(progress, 0.05, 0.8)).save(folder / versions.MODEL)
+    seen = {digest(message) for block in training for message in block.messages}
+    write_json(folder / versions.SEEN, sorted(seen))
+
+    progress(0.8, f"Scoring {task} on held-out gold")
+    seen |= versions.seen_by(project, versions.active_versions(project).get(task))
+    card = scorecard(
+        learner,
+        new=learner.load(folder / versions.MODEL),  # What is scored is what was saved.
+        current=learner.of(versions.active_models(project)),
+        held_out=without_seen(held_out, seen),
+        agreement=list(agreement_sheets(learner, load_streams(project, min_annotators=2))),
+    )
+    return Version(
+        task=task,
+        method=recipe.method(task),
+        start=recipe.start,
+        seed=recipe.seed,
+        labels=learner.labels.names if task == "sentences" else (),
+        glossary_terms=len(learner.glossary) if task == "sentences" else 0,
+        trained_on=size(training),
+        fingerprint=_fingerprint(learner, training),
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        scorecard=card,
+    )
+
+
+def split(learner: Learner, blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
+    """The blocks to train on, and those held out."""
+    blocks = learner.prepared(blocks)
+    if not blocks:
+        raise InputError(f"There is no gold for {learner.task} yet.")
+    if all(block.held_out for block in blocks):
+        raise InputError(
+            f"All the gold for {learner.task} so far falls in the part that is held out for "
+            "scoring. Review a few more threads."
+        )
+    return [b for b in blocks if not b.held_out], [b for b in blocks if b.held_out]
+
+
+def _fingerprint(learner: Learner, training: Sequence[Block]) -> str:
+    """Changes with anything that the model could have learned from."""
+    hashed = hashlib.sha256()
+    for stream in training_streams(training):
+        for m in stream.messages:
+            content = [stream.title, m.text, m.author, m.time, m.notice, m.parents]
+            if learner.task == "sentences":
+                content += [
+                    [(s.start, s.end, s.label) for s in m.sentences or ()],
+                    learner.glossary,
+                ]
+            hashed.update(msgspec.json.encode(content))
+    return hashed.hexdigest()[:16]
