@@ -1,0 +1,1 @@
+"""Problem and resolution cards, and the search over them."""

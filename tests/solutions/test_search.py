@@ -1,0 +1,144 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from threadwise.errors import ProjectError
+from threadwise.solutions import search
+from threadwise.solutions.card import Answer, Card, Excerpt, Outcome
+from threadwise.solutions.index import Entry, open_index
+from threadwise.solutions.search import closest
+from threadwise.solutions.terms import marked, terms
+
+
+def entry(name, title, opening="", outcome=Outcome.OPEN, fix=None, **fields):
+    steps = (Excerpt(fix, "2", 0, len(fix)),) if fix else ()
+    card = Card(name, "1", title, outcome, opening=opening, resolution=steps, **fields)
+    return Entry(name, "stamp", [card])
+
+
+def found(index, query, **options):
+    return [hit.card.stream for hit in closest(index, query, **options)]
+
+
+@pytest.fixture
+def index(tmp_path):
+    with open_index(tmp_path / "cards") as index:
+        yield index
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    with open_index(tmp_path_factory.mktemp("desk") / "cards") as index:
+        index.update(
+            [
+                entry(
+                    "printer", "Printer jams", "It jammed on Tuesday.", Outcome.SOLVED, "Reseat it."
+                ),
+                entry("mention", "Slow laptop", "The fan is loud, and the printer is far away."),
+                entry(
+                    "java", "NullPointerException in getFileStatus", "Since 3.2.1, see fs_check."
+                ),
+                entry("chinese", "无线网络连接失败", "重启之后还是不能上网"),
+                entry("french", "Écran noir au démarrage"),
+                entry("cpp", "Linking C++ fails", outcome=Outcome.ANSWERED),
+            ]
+        )
+        yield index
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("my PRINTERS keep jamming", ["printer", "mention"]),
+        ("reseat", ["printer"]),
+        ("null pointer", ["java"]),
+        ("getfilestatus", ["java"]),
+        ("fs_check", ["java"]),
+        ("3.2.1", ["java"]),
+        ("网络怎么连接", ["chinese"]),
+        ("网", ["chinese"]),
+        ("ecran demarrage", ["french"]),
+        ("c++", ["cpp"]),
+        ('title: "jams" NOT* (NEAR', ["printer"]),
+        ("solved", []),
+        ("how is the zebra", []),
+        ("", []),
+    ],
+)
+def test_a_query_finds_its_cards(desk, query, expected):
+    assert found(desk, query) == expected
+
+
+@given(st.text(st.characters() | st.sampled_from("\"'*^:(){}-+#._ \0\ud800½ﷺ")))
+def test_no_text_spoils_a_query(desk, noise):
+    assert "printer" in found(desk, f"{noise} jams {noise}")
+
+
+@given(st.text())
+def test_marking_keeps_the_text(text):
+    assert "".join(piece for piece, _ in marked(text, set(terms(text)[::2]))) == text
+
+
+def test_marks_fall_on_words_and_on_parts_of_identifiers():
+    pieces = marked("🙂 The files: getFileStatus 网络连接", set(terms("the file 连接")))
+    assert [piece for piece, match in pieces if match] == ["files", "File", "连接"]
+
+
+def test_outcomes_filter_searches_and_lists(desk):
+    assert found(desk, "printer", outcomes=[Outcome.OPEN, Outcome.ANSWERED]) == ["mention"]
+    assert [card.stream for card in desk.cards([Outcome.ANSWERED])] == ["cpp"]
+    assert desk.counts() == {"solved": 1, "answered": 1, "open": 4}
+
+
+def test_of_two_like_problems_the_solved_one_is_first(index):
+    fix = "Unplug the dock, then update its firmware."
+    index.update([entry("a", "No sound"), entry("b", "No sound", "", Outcome.SOLVED, fix)])
+    assert found(index, "no sound") == ["b", "a"]
+
+
+def test_cards_come_back_whole_with_solved_then_newest_first(index):
+    solved = entry("s", "T", "O", Outcome.SOLVED, "Fix", answers=(Answer("2", "Bo", 1.0),))
+    index.update(
+        [entry("old", "T", time="2020-01-01"), entry("new", "T", time="2024-01-01"), solved]
+    )
+    assert list(index.cards(limit=1)) == solved.cards
+    assert [card.stream for card in index.cards(offset=1)] == ["new", "old"]
+
+
+def test_updates_leave_nothing_of_the_old_cards(index):
+    index.update([entry("a", "red apple"), entry("b", "red brick"), entry("c", "red car")])
+    index.update([entry("a", "green pear")], remove=["b"])
+    assert found(index, "apple brick") == []
+    assert found(index, "pear") == ["a"]
+    assert index.frequencies(["red", "green", "brick"]) == {"red": 1, "green": 1}
+    assert index.stamps().keys() == {"a", "c"}
+
+
+def test_common_words_still_rank_when_too_many_cards_hold_them(index, monkeypatch):
+    monkeypatch.setattr(search, "MOST_CARDS_SCORED", 5)
+    monkeypatch.setattr(search, "CANDIDATES", 3)
+    index.update([entry(f"{word}{n}", word) for word in ("disk", "error") for n in range(20)])
+    index.update([entry(f"other{n}", "fine") for n in range(60)] + [entry("both", "disk error")])
+    assert found(index, "disk error", limit=1) == ["both"]
+
+
+def test_several_writers_and_readers_share_one_index(tmp_path):
+    def work(writer):
+        with open_index(tmp_path / "cards") as index:
+            for n in range(15):
+                index.update([entry(str(n), f"shared writer{writer}")])
+                assert found(index, "shared")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    with open_index(tmp_path / "cards") as index:
+        assert index.frequencies(terms("shared")) == {"share": 15}
+        assert len(list(index.cards())) == 15
+
+
+def test_a_damaged_index_says_how_to_mend_it(tmp_path):
+    (tmp_path / "cards").write_bytes(b"not a database" * 100)
+    with pytest.raises(ProjectError, match="delete it"), open_index(tmp_path / "cards"):
+        pass
