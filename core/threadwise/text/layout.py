@@ -1,0 +1,166 @@
+"""Which lines of a message are quoted, a signature, or code."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from typing import Literal
+
+Kind = Literal["quote", "signature", "code"]
+Kinds = list[Kind | None]
+
+LINE_LIMIT = 300  # Patterns see no more of a line than this, which keeps time linear.
+SIGNATURE_LINES = 15
+
+FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,4}(?=\w*$)|\[code\]|\[quote(?=[]=]))", re.I)
+CLOSING_TAGS = {"[code]": "[/code]", "[quote": "[/quote]"}
+WROTE = re.compile(
+    r"\b(wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał"
+    r"|пишет|написал|писал)\b.*:$|^(?=.*\w@\w).*(:|writes\.*)$|^Quoting .*:$"
+)
+ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Em|Il|Op|Den) .*\d|In (article )?<")
+DATED_ATTRIBUTION = re.compile(r"On .*\d:\d\d.* wrote:$")
+QUOTE_MARKS = (">", "|>")
+POSSIBLE_MARK = re.compile(r"[>|:]|\w{1,10}>")
+ORIGINAL = re.compile(r"-{2,} ?(Original Message|Ursprüngliche Nachricht|Message d'origine)", re.I)
+SENDER = re.compile(r"\*?(From|Von|De|Da|Van|Fra|Od|От) ?:")
+SENT = re.compile(r"\*?(Sent|Gesendet|Envoyé|Enviado|Inviato|Verzonden|Sendt|Отправлено|Date) ?:")
+RULE = re.compile(r"[-_]{20,}$")
+FOOTER = re.compile(r"\[\[alternative \w+ version deleted]]$|Sent from my [\w ]{1,30}\.?$")
+LIST_FOOTER = re.compile(r"\S+ mailing list( --.*)?$")
+CODE = re.compile(
+    r"[;{}]$|^(\$ |#include|Traceback \(|File \".*line \d|at [\w.$]+\(|\[\d+,?] |</?\w+[ >/])"
+    r"|<-|\w\(.*[),]$|^[\w.$\[\]]+ ?[-+]?= ?\S|^(def|class|for|if|while) .*[)\]]:$"
+)
+PROSE = re.compile(r"(?<!\S)(?:[A-Za-z][a-z']*,? ){5}")
+COMMENT_OR_STRING = re.compile(r"(#|//).*|\"[^\"]*\"")
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A stretch of text that is not the writer's prose, in code points."""
+
+    kind: Kind
+    start: int
+    end: int
+
+
+def regions(text: str) -> tuple[Region, ...]:
+    """The quotes, signatures and code blocks of a text, in order and never overlapping.
+
+    A quote includes the line that introduces it. A text of one line has no regions.
+    """
+    if "\n" not in text:
+        return ()
+    raw = text.split("\n")
+    lines = [line.strip()[:LINE_LIMIT] for line in raw]
+    kinds: Kinds = [None] * len(lines)
+    for mark in (_mark_fences, _mark_quotes, _mark_original, _mark_signatures):
+        mark(lines, kinds)
+    _mark_code(raw, lines, kinds)
+
+    starts = [0, *accumulate(len(line) + 1 for line in raw)]
+    found = []
+    for kind, run in groupby((n for n, line in enumerate(lines) if line), key=kinds.__getitem__):
+        if kind:
+            numbers = list(run)
+            end = starts[numbers[-1]] + len(raw[numbers[-1]].rstrip())
+            found.append(Region(kind, starts[numbers[0]], end))
+    return tuple(found)
+
+
+def looks_like_code(line: str) -> bool:
+    """Whether one line reads as source code, a command or a stack trace."""
+    line = line.strip()[:LINE_LIMIT]
+    return bool(CODE.search(line)) and not PROSE.search(COMMENT_OR_STRING.sub("", line))
+
+
+def _mark_fences(lines: list[str], kinds: Kinds) -> None:
+    """Markdown fences and BBCode blocks. One that is never closed is ordinary text."""
+    opened, closing = 0, ""
+    for n, line in enumerate(lines):
+        if not closing and (fence := FENCE.match(line)):
+            opened, closing = n, CLOSING_TAGS.get(fence[1].lower(), fence[1])
+            line = line[fence.end() :]
+        if closing and line.lower().endswith(closing):
+            kind: Kind = "quote" if closing == "[/quote]" else "code"
+            kinds[opened : n + 1] = [kind] * (n + 1 - opened)
+            closing = ""
+
+
+def _mark_quotes(lines: list[str], kinds: Kinds) -> None:
+    """Lines that start with ">", or with the mark that follows a "... wrote:" line."""
+    marks: tuple[str, ...] = QUOTE_MARKS
+    attributed = False
+    filled = [n for n, line in enumerate(lines) if line and not kinds[n]]
+    for before, n in zip([None, *filled], filled, strict=False):
+        line = lines[n]
+        mark = POSSIBLE_MARK.match(line)
+        if mark and before is not None and not kinds[before]:
+            introduction = _attribution(lines, before)
+            for number in introduction:
+                kinds[number] = kinds[number] or "quote"
+                attributed, marks = True, (*QUOTE_MARKS, mark[0])
+        if line.startswith(marks):
+            follows_quote = before is not None and kinds[before] == "quote"
+            is_prompt = line.startswith("> ") and looks_like_code(line[2:])
+            kinds[n] = "code" if is_prompt and not (attributed or follows_quote) else "quote"
+
+
+def _attribution(lines: list[str], last: int) -> range:
+    """The lines of the "On Monday, Ann wrote:" that ends at `last`; mailers may wrap it."""
+    if last and ATTRIBUTION_START.match(lines[last - 1]) and lines[last].endswith(":"):
+        return range(last - 1, last + 1)
+    return range(last, last + 1) if WROTE.search(lines[last]) else range(0)
+
+
+def _mark_original(lines: list[str], kinds: Kinds) -> None:
+    """The earlier mail under a top-posted reply, which has headers but no quote marks."""
+    for n, line in enumerate(lines):
+        has_headers = SENDER.match(line) and any(map(SENT.match, lines[n + 1 : n + 4]))
+        if not kinds[n] and (has_headers or ORIGINAL.match(line) or DATED_ATTRIBUTION.match(line)):
+            start = n - 1 if n and RULE.match(lines[n - 1]) else n
+            # With nothing above it, the reply is below or inside, so only the headers go.
+            is_top_posted = any(lines[k] and not kinds[k] for k in range(start))
+            end = len(lines) if is_top_posted else _next_blank(lines, n)
+            kinds[start:end] = ["quote"] * (end - start)
+            return
+
+
+def _next_blank(lines: list[str], start: int) -> int:
+    return next((n for n in range(start, len(lines)) if not lines[n]), start + 1)
+
+
+def _mark_signatures(lines: list[str], kinds: Kinds) -> None:
+    """A short closing block under "--", a list's footer, and what mail programs append."""
+    end = len(lines)
+    for n in reversed(range(len(lines))):
+        if kinds[n]:
+            end = n if kinds[n] == "quote" else end
+        elif FOOTER.match(lines[n]):
+            kinds[n] = "signature"
+        elif n and end - n <= 2 * SIGNATURE_LINES and _is_signature(lines[n:end], kinds[n:end]):
+            kinds[n:end] = ["signature"] * (end - n)
+            end = n
+
+
+def _is_signature(block: list[str], kinds: Kinds) -> bool:
+    is_footer = RULE.match(block[0]) and any(map(LIST_FOOTER.match, block[1:3]))
+    opens = block[0] == "--" or bool(is_footer)
+    return opens and "code" not in kinds and sum(map(bool, block)) <= SIGNATURE_LINES
+
+
+def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:
+    """Unfenced code: lines that look like it, and the indented lines and comments among them."""
+    for n, line in enumerate(lines):
+        if line and not kinds[n]:
+            continues = n > 0 and kinds[n - 1] == "code" and not FENCE.match(lines[n - 1])
+            is_inside = continues and (raw[n][0] in " \t" or line.startswith(("#", "//", ")")))
+            is_wrapped_prose = n > 0 and not kinds[n - 1] and _breaks_off(lines[n - 1])
+            if is_inside or (looks_like_code(line) and not is_wrapped_prose):
+                kinds[n] = "code"
+                if n and not kinds[n - 1] and lines[n - 1].startswith(("# ", "//")):
+                    kinds[n - 1] = "code"
+
+
+def _breaks_off(line: str) -> bool:
+    return len(line) > 50 and line[-1].isalpha() and bool(PROSE.search(line))
