@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from threadwise.stream import Links
+from threadwise.words import listed
 
 
 class Conversation(NamedTuple):
@@ -21,10 +22,10 @@ class Effect:
         carried = "this message" + (f" and {self.carries - 1:,} later" if self.carries > 1 else "")
         if not self.joins:
             return f"Starts a conversation with {carried}"
-        *others, last = (f"{conversation.size:,}" for conversation in self.joins)
-        if others:
-            return f"Merges conversations of {', '.join(others)} and {last} with {carried}"
-        return f"Adds {carried} to a conversation of {last}"
+        sizes = listed([f"{conversation.size:,}" for conversation in self.joins])
+        if len(self.joins) > 1:
+            return f"Merges conversations of {sizes} with {carried}"
+        return f"Adds {carried} to a conversation of {sizes}"
 
 
 def link_effects(

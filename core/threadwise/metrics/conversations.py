@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
 
@@ -66,8 +66,11 @@ def conversation_tallies(gold: Links, predicted: Links) -> NDArray[np.float64]:
     """Each gold message's part in the counts, one row each, so that blocks can be resampled."""
     if not gold:
         return np.zeros((0, 6))
-    left = _conversation_numbers(gold)
-    right = _conversation_numbers({position: predicted.get(position, ()) for position in gold})
+    cut_down = {position: predicted.get(position, ()) for position in gold}
+    left, right = (
+        _renumbered([numbers[position] for position in gold])
+        for numbers in map(conversation_numbers, (gold, cut_down))
+    )
     _, cell, sizes = np.unique(left * len(gold) + right, return_inverse=True, return_counts=True)
     shared, left_size, right_size = sizes[cell], np.bincount(left)[left], np.bincount(right)[right]
     identical = (shared == left_size) & (shared == right_size)
@@ -84,14 +87,13 @@ def conversation_tallies(gold: Links, predicted: Links) -> NDArray[np.float64]:
     )
 
 
-def _conversation_numbers(links: Links) -> NDArray[np.int64]:
-    """The conversation of each message in `links`, numbered from 0 without gaps."""
-    size = max(links) + 1
-    numbers = [0] * size
-    for number, members in enumerate(conversations(links, size)):
-        for position in members:
-            numbers[position] = number
-    return _renumbered(np.array(numbers)[list(links)])
+def conversation_numbers(links: Links) -> dict[int, int]:
+    """The conversation of each message in `links` and of its parents, however sparse they are."""
+    positions = list(set(links).union(*links.values()))
+    index = {position: n for n, position in enumerate(positions)}
+    packed = {index[child]: tuple(map(index.__getitem__, links[child])) for child in links}
+    groups = enumerate(conversations(packed, len(positions)))
+    return {positions[n]: number for number, members in groups for n in members}
 
 
 def _in_best_pairing(left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -115,5 +117,5 @@ def _in_best_pairing(left: NDArray[np.int64], right: NDArray[np.int64]) -> NDArr
     return paired
 
 
-def _renumbered(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+def _renumbered(numbers: ArrayLike) -> NDArray[np.int64]:
     return np.unique(numbers, return_inverse=True)[1]

@@ -1,0 +1,63 @@
+"""The disagreements behind the chosen figure, each one click from its message."""
+
+from math import ceil
+
+import streamlit as st
+
+from threadwise.agreement.disagreements import Disagreement, differing, disagreements
+from threadwise.agreement.measures import MEASURES
+from threadwise.agreement.study import Study
+from threadwise.agreement.tables import Choice, rendered
+from threadwise.web.widgets import plain
+from threadwise.words import counted
+
+PAGE_SIZE = 5
+
+
+def disagreement_list(study: Study, choice: Choice, adjudicates: bool) -> None:
+    comparison = study.compare(choice.scope)
+    found = disagreements(comparison, differing(comparison, choice.measure, choice.labels))
+    with st.container(key="disagreements"):
+        st.header(counted(len(found), "disagreement"), anchor=False)
+        st.caption(plain(_described(choice)) if found else "They agree on every one of these.")
+        rows, page = st.container(gap="xsmall"), 1
+        if (pages := ceil(len(found) / PAGE_SIZE)) > 1:
+            # The place in the list outlives a visit to the editor.
+            page = st.pagination(
+                pages, key=f"page-{hash((choice, pages))}", persist_state="session"
+            )
+        with rows:
+            for one in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+                with st.container(border=True, gap="xsmall"):
+                    st.html(rendered("disagreement", topic=choice.scope.topic, found=one))
+                    _links(one, adjudicates and study.model not in one.answers)
+
+
+def _described(choice: Choice) -> str:
+    if len(choice.labels) == 2:
+        said = zip(choice.scope.annotators, choice.labels, strict=True)
+        return "Where " + " and ".join(f"{name} chose {label}" for name, label in said) + "."
+    if choice.labels:
+        return f"Where only one of them chose {choice.labels[0]}."
+    if MEASURES[choice.measure].of_conversations:
+        return "Those that put a message in different conversations."
+    return f"Those behind {MEASURES[choice.measure].title}, in posting order."
+
+
+def _links(found: Disagreement, can_settle: bool) -> None:
+    place = {"stream": found.stream.id, "message": found.message.id}
+    name = found.stream.title or found.stream.id
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        st.page_link(
+            "pages/annotate.py",
+            label=plain(f"Open in {name if len(name) <= 36 else name[:35] + '…'}"),
+            icon=":material/forum:",
+            query_params=place,
+        )
+        if can_settle:
+            st.page_link(
+                "pages/adjudicate.py",
+                label="Adjudicate",
+                icon=":material/gavel:",
+                query_params=place,
+            )
