@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from threadwise.agreement.ratings import NO_PHRASE, Item, Ratings, Topic
 from threadwise.labels import COLLAPSED, LabelSet
 from threadwise.metrics.conversations import conversation_numbers, conversation_tallies
-from threadwise.metrics.kappa import Figure
+from threadwise.metrics.kappa import Figure, cohen_kappa
 from threadwise.metrics.links import parent_counts
 from threadwise.stream import Links
 
@@ -72,6 +72,11 @@ class Comparison:
         length = max(SHORTEST_BLOCK, math.isqrt(len(messages)))
         within_stream = message - np.searchsorted(messages, offset)
         return Blocks(offset + within_stream // length, length)
+
+    @cached_property
+    def kappa(self) -> Figure:
+        """Without an interval, which is quick enough for a heat map of many pairs."""
+        return cohen_kappa(*self.answers)
 
     @cached_property
     def differs(self) -> list[bool]:

@@ -60,13 +60,11 @@ MEASURES = {
         "Exactly the same answer, beyond chance",
         lambda comparison, **resampling: kappa.cohen_kappa(*comparison.answers, **resampling),
     ),
-    "pair_kappa": Measure(
-        "Pair kappa", "Linked or not, for every pair of messages; more lenient", _pair_kappa
-    ),
+    "pair_kappa": Measure("Pair kappa", "Each pair of messages: linked or not", _pair_kappa),
     "f1": Measure("Link F1", "Links that both drew", _link_f1),
     "vi": Measure(
         "1 − scaled VI",
-        "How much one’s conversations tell of the other’s",
+        "Overall likeness of conversations",
         partial(_conversation_score, "vi", "It takes two messages to compare conversations."),
         of_conversations=True,
     ),
@@ -78,7 +76,7 @@ MEASURES = {
     ),
     "exact_match": Measure(
         "Exact-match F1",
-        "Conversations with exactly the same messages",
+        "Identical conversations",
         partial(_conversation_score, "exact_match", "No conversation has two of these messages."),
         of_conversations=True,
     ),
@@ -132,9 +130,9 @@ def label_figures(comparison: Comparison) -> dict[str, Figure]:
 
 
 def pair_kappas(study: Study, scope: Scope) -> dict[tuple[str, str], Figure]:
-    """Cohen's kappa, without an interval, for every pair that overlaps and in both orders."""
+    """The plain kappa of every pair that overlaps, in both orders."""
     kappas = {}
     for one, other in study.pairs(scope.topic):
-        answers = study.compare(scope._replace(annotators=(one, other))).answers
-        kappas[one, other] = kappas[other, one] = kappa.cohen_kappa(*answers)
+        comparison = study.compare(scope._replace(annotators=(one, other)))
+        kappas[one, other] = kappas[other, one] = comparison.kappa
     return kappas

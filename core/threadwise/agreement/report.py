@@ -40,11 +40,11 @@ def _sentences(study: Study) -> Iterator[str]:
     items = [item for topic in study.topics for item in study.ratings[topic].items]
     people = {name for topic in study.topics for name in study.annotators(topic)} - {study.model}
     yield (
-        f"We compared the decisions of {counted(len(people), 'annotator')}"
+        f"We compared the unadjudicated decisions of {counted(len(people), 'annotator')}"
         f"{' and a model' if study.model else ''} on "
         f"{counted(len({item.place for item in items}), 'message')} from "
-        f"{counted(len({item.place - item.position for item in items}), 'stream')}, before any "
-        "adjudication, counting the items that both of a pair reviewed and pooling over streams."
+        f"{counted(len({item.place - item.position for item in items}), 'stream')}, "
+        "counting the items that both of a pair reviewed and pooling over streams."
     )
     if any("assisted" in study.decisions(topic) for topic in study.topics):
         yield "Items on which a model’s suggestion was on screen (assisted) are reported apart."
@@ -63,7 +63,7 @@ def _sentences(study: Study) -> Iterator[str]:
         ]
         yield (
             f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of "
-            f"{' or '.join(resampled)} (seed {study.seed}), widened for the number of these."
+            f"{' or '.join(resampled)} (seed {study.seed}), widened for small numbers of them."
         )
     yield "Figures were computed with Threadwise."
 

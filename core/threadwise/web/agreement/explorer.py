@@ -36,12 +36,13 @@ def explorer(study: Study, adjudicates: bool) -> None:
         _tables("overview", study, choice, pairs=pairs[skipped : skipped + PAIRS_A_PAGE])
 
     figures, disagreements = st.columns([4, 3], gap="large")
-    with figures:
+    with figures, st.container(gap="xsmall"):
         comparison = study.compare(scope)
-        same = counted(comparison.differs.count(False), UNITS[scope.topic])
+        same = comparison.differs.count(False)
+        shared = counted(len(comparison.items), UNITS[scope.topic])
         st.header(plain(who(scope.annotators)), anchor=False)
         st.caption(
-            f"The same answer on {same} of {len(comparison.items):,} ({which(scope, study.rich)}). "
+            f"The same answer on {same:,} of {shared} ({which(scope, study.rich)}). "
             "Click a figure for its disagreements."
         )
         _tables("details", study, choice)
@@ -50,7 +51,7 @@ def explorer(study: Study, adjudicates: bool) -> None:
 
 
 def _topic_and_level(study: Study) -> tuple[Topic, bool]:
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         topic = st.segmented_control(
             "Decisions on",
             study.topics,
@@ -61,9 +62,8 @@ def _topic_and_level(study: Study) -> tuple[Topic, bool]:
             persist_state="session",
             label_visibility="collapsed",
         )
-        if len(levels := study.label_levels(topic)) == 1:
-            return topic, False
-        return topic, st.segmented_control(
+        levels = study.label_levels(topic)
+        collapsed = len(levels) > 1 and st.segmented_control(
             "Labels",
             levels,
             default=False,
@@ -73,6 +73,8 @@ def _topic_and_level(study: Study) -> tuple[Topic, bool]:
             persist_state="session",
             label_visibility="collapsed",
         )
+        st.caption("Kappa is 1 for full agreement and 0 for chance. Bars show 95% intervals.")
+    return topic, collapsed
 
 
 def _choice(study: Study, topic: Topic, collapsed: bool) -> Choice:

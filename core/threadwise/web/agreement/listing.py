@@ -11,22 +11,22 @@ from threadwise.agreement.tables import Choice, rendered
 from threadwise.web.widgets import plain
 from threadwise.words import counted
 
-PAGE_SIZE = 5
+PAGE_SIZE = 6
 
 
 def disagreement_list(study: Study, choice: Choice, adjudicates: bool) -> None:
     comparison = study.compare(choice.scope)
     found = disagreements(comparison, differing(comparison, choice.measure, choice.labels))
-    with st.container(key="disagreements"):
+    with st.container(key="disagreements", gap="xsmall"):
         st.header(counted(len(found), "disagreement"), anchor=False)
         st.caption(plain(_described(choice)) if found else "They agree on every one of these.")
-        rows, page = st.container(gap="xsmall"), 1
+        page = 1
         if (pages := ceil(len(found) / PAGE_SIZE)) > 1:
             # The place in the list outlives a visit to the editor.
             page = st.pagination(
                 pages, key=f"page-{hash((choice, pages))}", persist_state="session"
             )
-        with rows:
+        with st.container(gap="xsmall"):
             for one in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
                 with st.container(border=True, gap="xsmall"):
                     st.html(rendered("disagreement", topic=choice.scope.topic, found=one))

@@ -1,0 +1,100 @@
+"""Agreement on Ubuntu test and on ten times as much, through the library, command and page."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.common import corpora_folder, corpus, cpu_seconds
+from tests.browser.chromium import launch, signed_in_page
+from tests.server import Server
+from threadwise.agreement.disputes import disputes
+from threadwise.agreement.frames import measure_agreement
+from threadwise.store.imports import add_streams
+from threadwise.store.project import open_project
+from threadwise.stream import Annotation, Message, Stream
+
+
+def joined(streams: Iterable[Stream]) -> Stream:
+    """All the messages and links in one stream."""
+
+    def renamed(message: Message, prefix: str) -> Message:
+        by = {
+            name: Annotation(tuple(prefix + parent for parent in own.parents or ()))
+            for name, own in message.by.items()
+        }
+        return replace(message, id=prefix + message.id, parents=None, by=by)
+
+    return Stream(
+        "all", tuple(renamed(m, stream.id) for stream in streams for m in stream.messages)
+    )
+
+
+def wall_seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def open_agreement(page: Page) -> None:
+    page.get_by_role("link", name="Agreement").click()
+    page.get_by_text("Intervals resample").wait_for()
+    page.locator(".disagreement").first.wait_for()
+
+
+def choose_figure(page: Page) -> None:
+    page.locator("tr", has_text="One-to-one").click()
+    page.get_by_text("in different conversations").wait_for()
+
+
+def page_seconds(folder: Path) -> dict[str, float]:
+    """From a click in the menu of a newly started server until intervals are on screen."""
+    server = Server(folder, log=folder / "server.log")
+    server.start()
+    try:
+        with sync_playwright() as playwright:
+            page = signed_in_page(launch(playwright), server, "Owner")
+            page.set_default_timeout(120_000)
+            times = {}
+            for visit in ("page, first visit", "page, again"):
+                page.goto("/")
+                page.locator(".st-key-stream-rows").wait_for()
+                times[visit] = wall_seconds(partial(open_agreement, page))
+            return times | {"page, a figure clicked": wall_seconds(partial(choose_figure, page))}
+    finally:
+        server.kill()
+
+
+def measured(streams: Sequence[Stream]) -> dict[str, float]:
+    times = {
+        "library (CPU)": cpu_seconds(lambda: measure_agreement(streams).figures()),
+        "disputes (CPU)": cpu_seconds(lambda: list(map(disputes, streams))),
+    }
+    with TemporaryDirectory() as folder:
+        add_streams(open_project(Path(folder), create=True), streams)
+        command = [sys.executable, "-m", "threadwise", "agreement", "--json", "--project", folder]
+        run = partial(subprocess.run, command, check=True, capture_output=True)
+        return times | {"command": wall_seconds(run)} | page_seconds(Path(folder))
+
+
+def main() -> None:
+    usual = corpus(corpora_folder(__doc__), "ubuntu-irc/test")
+    tenfold = [replace(stream, id=f"{stream.id}-{n}-") for n in range(10) for stream in usual]
+    sizes = {"Ubuntu test": usual, "ten times": tenfold, "ten times, one stream": [joined(tenfold)]}
+    base: dict[str, float] = {}
+    for name, streams in sizes.items():
+        times = measured(streams)
+        base = base or times
+        print(name)
+        for what, seconds in times.items():
+            print(f"  {what:24}{seconds:6.2f} s {seconds / base[what]:5.1f}x", flush=True)
+
+
+if __name__ == "__main__":
+    main()
