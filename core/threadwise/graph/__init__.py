@@ -1,4 +1,4 @@
-"""Reply graphs in networkx, and what can be read from them."""
+"""Reply graphs in networkx. `analytics` reads them, and `overlay` compares two of one stream."""
 
 from threadwise.graph.replies import reply_graph
 

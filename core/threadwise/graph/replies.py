@@ -11,8 +11,9 @@ def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:
     """One node a message, named by its id, and an edge from each reply to each of its parents.
 
     Nodes carry `position`, `author`, `time`, `text`, `notice`, `conversation` (from 0), `known`
-    (whether its parents are) and the text of their `problem` and `resolution` sentences. What a
-    message lacks is "" and never None, so that every networkx writer accepts the graph.
+    (whether its parents are), `words` (its sentences, without quotes and signature) and those of
+    them that are `problem` and `resolution`. What a message lacks is "" and never None, so that
+    every networkx writer accepts the graph.
     """
     members = conversations(stream.links, len(stream.messages))
     conversation = {position: n for n, positions in enumerate(members) for position in positions}
@@ -27,6 +28,7 @@ def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:
             notice=message.notice,
             conversation=conversation[position],
             known=message.parents is not None,
+            words=_own_words(message),
             problem=content(message, PROBLEM, labels),
             resolution=content(message, RESOLUTION, labels),
         )
@@ -41,3 +43,9 @@ def content(message: Message, kind: str, labels: LabelSet = THREE) -> str:
         for span in message.sentences or ()
         if span.label and labels.collapse(span.label) == kind
     )
+
+
+def _own_words(message: Message) -> str:
+    if message.sentences is None:
+        return message.text
+    return " ".join(message.text[span.start : span.end] for span in message.sentences)

@@ -1,1 +1,1 @@
-"""The reply graph in the browser: what pyvis builds for it, its routes and the Graph page's parts."""
+"""The reply graph in the browser: its data, its routes and the parts of the Graph page."""

@@ -1,10 +1,31 @@
 """What the graph's browser code asks the server for."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from threadwise.store.study import Visitor
+from threadwise.web.graph.layers import Layers
 from threadwise.web.graph.style import drawing_style, vis_network_file
+from threadwise.web.routing import route
+
+
+@dataclass(frozen=True)
+class Drawing:
+    stream: str
+    layer: str
+    overlay: str = ""
+
+
+def _network(visitor: Visitor, asked: Drawing) -> dict[str, Any]:
+    from threadwise.web.graph.network import network_data  # pyvis would slow the server's start.
+
+    layers = Layers(visitor.view(asked.stream))
+    overlay = layers[asked.overlay] if asked.overlay else None
+    return network_data(layers[asked.layer], overlay, visitor.settings.labels)
 
 
 def _library(request: Request) -> Response:
@@ -15,4 +36,8 @@ def _options(request: Request) -> Response:
     return JSONResponse(drawing_style())
 
 
-ROUTES = [Route("/graph/vis-network.js", _library), Route("/graph/options.json", _options)]
+ROUTES = [
+    route("/graph/network", _network, Drawing),
+    Route("/graph/vis-network.js", _library),
+    Route("/graph/options.json", _options),
+]

@@ -16,6 +16,24 @@ export function paintBand(pen, theme, { box, hue }) {
   fill(pen, box, 10, `${hueOf(theme, hue)}16`);
 }
 
+/**
+ * The time of a message every so often, with the day where that changes.
+ * @param {Pen} pen @param {Theme} theme @param {Dot[]} dots @param {number} scale
+ */
+export function paintAxis(pen, theme, dots, scale) {
+  if (scale < READABLE_SCALE) return;
+  Object.assign(pen, { font: `11px ${FACE}`, fillStyle: theme.faint });
+  Object.assign(pen, { textAlign: "right", textBaseline: "middle" });
+  let [slot, day] = [-1, ""];
+  for (const { y, node } of dots.toSorted((a, b) => a.y - b.y)) {
+    if (!node || slot === Math.floor(y / 132)) continue;
+    slot = Math.floor(y / 132);
+    const [date, time] = [node.time?.slice(0, 10) ?? "", node.time?.slice(11, 16)];
+    pen.fillText(time || `#${node.id + 1}`, 70, y);
+    if (date !== day) pen.fillText((day = date), 70, y - 14);
+  }
+}
+
 /** @param {Pen} pen @param {Theme} theme @param {Dot} dot */
 export function paintRing(pen, theme, { x, y, hue, node }) {
   if (!node?.starts || node.notice) return;
@@ -60,7 +78,7 @@ export function paintLabel(pen, theme, { node, box, form, hue }, { scale, role }
   }
   const name = node.notice ? "notice" : node.label;
   write(pen, name, NAME, node.notice ? theme.faint : colour, left, top, right - left, 1);
-  const body = node.problem || node.resolution || node.text;
+  const body = node.problem || node.resolution || node.words || node.text;
   write(pen, body, BODY, node.notice ? theme.faint : theme.ink, left, top + LINE, width, lines);
 }
 
@@ -111,6 +129,7 @@ function write(pen, text, font, colour, x, y, width, most) {
 
 /** @param {Pen} pen @param {string} text @param {number} width @param {number} most */
 function wrap(pen, text, width, most) {
+  /** @type {string[]} */
   const lines = [];
   let rest = [...text.replace(/[\s\p{Cc}]+/gu, " ").trim()];
   while (rest.length && lines.length < most) {

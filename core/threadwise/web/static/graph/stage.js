@@ -1,7 +1,7 @@
 /** Shows a scene with vis-network, which is only ever given the part that is in view. */
 
-import { paintBand, paintLabel, paintRing } from "./paint.js";
-import { hueOf, themeOf } from "./theme.js";
+import { paintAxis, paintBand, paintLabel, paintRing } from "./paint.js";
+import { hueOf, adoptTheme } from "./theme.js";
 
 /** @import { Box, Camera, Dot, EdgeKind, Label, Line, Scene } from "./types.js" */
 /** @typedef {{vis: any, options: object, edgeKinds: Record<EdgeKind, object>}} Library */
@@ -29,7 +29,7 @@ export class Stage {
   width = 0;
   height = 0;
   /** @type {Pick<Scene, "dots" | "lines" | "labels" | "bands">} */
-  #seen = this.scene;
+  seen = this.scene;
   /** @type {Record<string, Map<string | number, string>>} What vis-network holds, as JSON. */
   #held = { nodes: new Map(), edges: new Map() };
 
@@ -41,23 +41,24 @@ export class Stage {
   constructor(element, { vis, options, edgeKinds }, onChange) {
     this.element = element;
     this.edgeKinds = edgeKinds;
-    this.theme = themeOf(element);
+    this.theme = adoptTheme(element);
     /** @type {Record<string, any>} */
     this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
     this.network = new vis.Network(element, this.data, options);
     element.firstElementChild?.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
-      for (const band of this.#seen.bands) paintBand(pen, this.theme, band);
+      for (const band of this.seen.bands) paintBand(pen, this.theme, band);
     });
     this.network.on("afterDrawing", this.#paintLabels.bind(this));
     this.observer = new ResizeObserver(() => {
+      this.theme = adoptTheme(element);
       this.#resize(element.clientWidth, element.clientHeight);
       onChange();
     });
     this.observer.observe(element);
     // The style sheet animates `color`, so that a change of theme is an event.
     element.addEventListener("transitionend", () => {
-      this.theme = themeOf(element);
+      this.theme = adoptTheme(element);
       onChange();
     });
   }
@@ -78,7 +79,7 @@ export class Stage {
     for (const { from, to } of lines) dots.add(from).add(to);
     const inView = (/** @type {{box: Box}} */ item) => meet(view, item.box);
     const [labels, bands] = [scene.labels.filter(inView), scene.bands.filter(inView)];
-    this.#seen = { dots: [...dots], lines, labels, bands };
+    this.seen = { dots: [...dots], lines, labels, bands };
 
     const lineItems = lines.map((line) => this.#edge(line));
     this.#drop("edges", lineItems);
@@ -105,8 +106,8 @@ export class Stage {
   nodeAt(event) {
     const point = this.pointAt(event);
     const spot = between(point, point);
-    const label = this.#seen.labels.find(({ box }) => meet(box, spot));
-    return (label ?? this.#seen.dots.find((dot) => meet(grown(spot, 10), between(dot, dot))))?.node;
+    const label = this.seen.labels.find(({ box }) => meet(box, spot));
+    return (label ?? this.seen.dots.find((dot) => meet(grown(spot, 10), between(dot, dot))))?.node;
   }
 
   /** The view as a PNG, `factor` times as sharp as the screen. @param {number} factor */
@@ -184,12 +185,13 @@ export class Stage {
 
   /** @param {CanvasRenderingContext2D} pen */
   #paintLabels(pen) {
-    const { dots, lines, labels } = this.#seen;
+    const { dots, lines, labels } = this.seen;
     const own = lines.filter((line) => line.from.id === this.selected);
     const parents = new Set(own.map((line) => parseInt(`${line.to.id}`)));
     /** @param {Label} label */
     const roleOf = ({ node }) =>
       node.id === this.selected ? "selected" : parents.has(node.id) ? "parent" : undefined;
+    if (this.scene.axis) paintAxis(pen, this.theme, dots, this.camera.scale);
     for (const dot of dots) paintRing(pen, this.theme, dot);
     for (const label of labels) {
       paintLabel(pen, this.theme, label, { scale: this.camera.scale, role: roleOf(label) });
@@ -198,11 +200,11 @@ export class Stage {
 }
 
 /** @param {Box} a @param {Box} b */
-export const meet = (a, b) =>
+const meet = (a, b) =>
   a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
 
 /** @param {Box} box @param {number} by */
-export const grown = ({ x, y, width, height }, by) => ({
+const grown = ({ x, y, width, height }, by) => ({
   x: x - by,
   y: y - by,
   width: width + 2 * by,

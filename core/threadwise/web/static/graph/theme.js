@@ -6,13 +6,13 @@ const LIGHT = {
   ink: "#1f2430",
   faint: "#626b7b",
   rule: "#d5d9e0",
-  accent: "#2456d6",
-  problem: "#b3261e",
+  accent: "#4152c8",
+  problem: "#b04a00",
   resolution: "#17703a",
   differs: "#8a2bb8",
   first: "#0b64c4",
-  second: "#c25700",
-  hues: ["#3a6fd8", "#b8690a", "#0e8a8a", "#9552cc", "#c2477f", "#6b7f14", "#7d6552", "#3f7f9f"],
+  second: "#d11f6b",
+  hues: ["#3565cc", "#0b7d80", "#b83f78", "#857008", "#8450c4", "#7d6552", "#2a7699"],
 };
 
 /** @typedef {typeof LIGHT} Theme */
@@ -24,22 +24,26 @@ const DARK = {
   ink: "#eceff4",
   faint: "#9aa3b3",
   rule: "#394050",
-  accent: "#8fb0ff",
-  problem: "#ff9a90",
+  accent: "#96a2ff",
+  problem: "#ffab66",
   resolution: "#74d69a",
   differs: "#dba4f7",
   first: "#6cb4ff",
-  second: "#ffa552",
-  hues: ["#7ba4f7", "#e8ac54", "#4fc9c4", "#bd93ee", "#ee8ab6", "#b1c455", "#c0a48c", "#7fbad6"],
+  second: "#ff82b4",
+  hues: ["#7ba4f7", "#4fc9c4", "#ee8ab6", "#cfc060", "#bd93ee", "#c0a48c", "#7fbad6"],
 };
 
 /**
- * Dark where the inherited text colour is light.
- * @param {Element} element
+ * Dark where the inherited text colour is light. The style sheet gets the colours as variables.
+ * @param {HTMLElement} element
  */
-export function themeOf(element) {
+export function adoptTheme(element) {
   const [, green] = getComputedStyle(element).color.match(/[\d.]+/g) ?? [];
-  return Number(green) > 140 ? DARK : LIGHT;
+  const theme = Number(green) > 140 ? DARK : LIGHT;
+  for (const [name, colour] of Object.entries(theme)) {
+    element.parentElement?.style.setProperty(`--${name}`, `${colour}`);
+  }
+  return theme;
 }
 
 /** @param {Theme} theme @param {number} index */

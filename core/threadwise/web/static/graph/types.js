@@ -6,6 +6,10 @@
  * @property {string} label Its author.
  * @property {string} text
  * @property {"decided" | "suggested" | "unknown"} state What is known of its parents.
+ * @property {string} [name] Its id in the stream.
+ * @property {string} [words] Its text without quotes and signature.
+ * @property {boolean} [own] Its parents are the reader's own decision.
+ * @property {unknown} [offered] The parents that were on screen before that decision.
  * @property {boolean} [starts] It is known, or suggested, to have no parent.
  * @property {boolean} [notice]
  * @property {string} [time]
@@ -16,6 +20,7 @@
  * @typedef {"decided" | "suggested" | "shared" | "first" | "second" | "uncompared"} EdgeKind
  * @typedef {{from: number, to: number, kind: EdgeKind}} Edge From a reply to its parent.
  * @typedef {{nodes: Node[], edges: Edge[]}} Graph Nodes are in posting order.
+ * @typedef {Graph & {title: string, layers: string[], editable: boolean}} Network A whole stream.
  *
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {{x: number, y: number, scale: number}} Camera The point at the top left, and the zoom.
@@ -27,7 +32,7 @@
  * @property {number} hue An index into the theme's colours.
  * @property {Node} [node]
  *
- * @typedef {{from: Dot, to: Dot, kind: EdgeKind, smooth: object | false}} Line
+ * @typedef {{from: Dot, to: Dot, kind: EdgeKind, smooth: object | boolean}} Line
  * @typedef {{node: Node, box: Box, form: "row" | "card" | "tile", hue: number}} Label
  * @typedef {{box: Box, hue: number}} Band The backdrop of one conversation.
  *
@@ -38,6 +43,7 @@
  * @property {Band[]} bands
  * @property {number} width
  * @property {number} height
+ * @property {boolean} [axis] Whether times stand down its left side.
  */
 
 export {};

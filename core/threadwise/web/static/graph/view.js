@@ -13,6 +13,7 @@ import { loadLibrary, Stage } from "./stage.js";
  * @property {string} text
  * @property {readonly number[] | null} parents Null where unknown; empty starts a conversation.
  * @property {boolean} decided False where the parents are a suggestion.
+ * @property {string} [words] Its text without quotes and signature.
  * @property {string} [problem]
  * @property {string} [resolution]
  * @property {boolean} [notice]

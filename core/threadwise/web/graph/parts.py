@@ -1,0 +1,83 @@
+"""The Graph page's choice of layers, its downloads and its drawing."""
+
+import io
+import re
+
+import streamlit as st
+
+from threadwise import formats
+from threadwise.labels import LabelSet
+from threadwise.store.study import View
+from threadwise.web.editor.saving import identity_of
+from threadwise.web.graph.layers import GOLD, REFERENCE, WORKING, Layer, Layers
+from threadwise.web.graph.network import network_data
+from threadwise.web.graph.offline import offline_html
+from threadwise.web.graph.routes import Drawing
+
+QUICK_TO_PREDICT = 3_000  # Messages.
+
+_MOUNT = """
+export default (component) => {
+  const page = import(new URL("/assets/graph/page.js", location.href).href);
+  page.then((module) => module.show(component));
+  return () => page.then((module) => module.leave(component));
+};
+"""
+
+
+def pick_layers(layers: Layers) -> Drawing:
+    titles, stream = layers.titles, layers.view.stream
+    # A long stream opens on the links that it has, if any, and does not wait for a prediction.
+    ready = [name for name in (GOLD, REFERENCE) if name in titles and stream.links]
+    first = ready[0] if ready and len(stream.messages) > QUICK_TO_PREDICT else WORKING
+    names = list(titles)
+    layer = st.selectbox(
+        "Show",
+        names,
+        names.index(first),
+        titles.__getitem__,
+        label_visibility="collapsed",
+        width=230,
+    )
+    overlay = st.selectbox(
+        "Compare with",
+        [name for name in names if name != layer],
+        None,
+        titles.__getitem__,
+        placeholder="Compare with…",
+        label_visibility="collapsed",
+        width=230,
+    )
+    return Drawing(stream.id, layer, overlay or "")
+
+
+def download_menu(layer: Layer, overlay: Layer | None, labels: LabelSet) -> None:
+    def graphml() -> bytes:
+        file = io.BytesIO()
+        formats.write([layer.stream], file, "graphml")
+        return file.getvalue()
+
+    def html() -> str:
+        return offline_html(network_data(layer, overlay, labels))
+
+    name = re.sub(r"[^\w-]+", "-", layer.stream.id).strip("-")[:80] or "graph"
+    with st.popover("Download", icon=":material/download:"):
+        for title, make, suffix, mime in (
+            ("HTML that opens offline", html, "html", "text/html"),
+            ("GraphML, for Gephi or yEd", graphml, "graphml", "application/xml"),
+        ):
+            st.download_button(
+                title, make, f"{name}.{suffix}", mime, on_click="ignore", width="stretch"
+            )
+        st.caption("Both hold the messages' text. For a picture, press PNG above the graph.")
+
+
+def graph_view(view: View, drawing: Drawing) -> None:
+    """The browser fetches the graph itself, so that a rerun sends none of it again."""
+    component = st.components.v2.component("graph", js=_MOUNT)
+    data = {
+        "drawing": vars(drawing),
+        "identity": identity_of(view.visitor),
+        "focus": view.stream.positions.get(st.query_params.get("message", "")),
+    }
+    component(key="graph", data=data, on_saved_change=lambda: None)

@@ -1,0 +1,189 @@
+/** A whole stream's graph to move around in: on the Graph page, and in the offline file. */
+
+import { Camera } from "./camera.js";
+import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
+import { conversationOf } from "./layout.js";
+import { helpPanel, legend, messagePanel } from "./panel.js";
+import { overview, timeline, tree } from "./scenes.js";
+import { Stage } from "./stage.js";
+
+/** @import { Library } from "./stage.js" */
+/** @import { Graph, Network, Node } from "./types.js" */
+/** @typedef {keyof typeof SCENES} Layout */
+
+/**
+ * @typedef {object} Editing What the app adds to the graph.
+ * @property {(node: Node) => HTMLElement[]} actions Shown with the selected message.
+ * @property {(node: Node, shift: boolean) => boolean} pick True if the click made a link.
+ * @property {() => void} cancel
+ */
+
+const SCENES = { timeline, tree, overview };
+const LARGE = 2000;
+const STEP = 1.3;
+
+export class Explorer {
+  /** @type {Network} */
+  network = { title: "", layers: [], editable: false, nodes: [], edges: [] };
+  /** @type {Editing | undefined} */
+  editing;
+  /** @type {Layout} */
+  #layout = "timeline";
+  /** @type {Graph} Without the notices that nothing links to. */
+  #graph = this.network;
+  #placed = false;
+  #layouts = choice({ ...LAYOUT_TITLES, overview: "A tile for each conversation" }, (layout) =>
+    this.#choose(layout),
+  );
+  #next = button("Next difference", "Select the next message on which they differ (n)", () =>
+    this.#nextDifference(),
+  );
+  #panel = make("aside", { ariaLabel: "Selected message", ariaLive: "polite" });
+  #legend = make("div", { className: "legend" });
+  status = make("span", { className: "status", role: "status" });
+
+  /** @param {HTMLElement} element @param {Library} library @param {{sheet?: HTMLElement}} options */
+  constructor(element, library, { sheet } = {}) {
+    const ariaLabel = "Reply graph. The arrow keys select messages.";
+    const canvas = make("div", { className: "stage", role: "application", ariaLabel, tabIndex: 0 });
+    const zooms = group(
+      button("−", "Zoom out", () => this.camera.zoom(1 / STEP)),
+      button("+", "Zoom in", () => this.camera.zoom(STEP)),
+      button("Fit", "Show as much as fits (0)", () => this.camera.fit()),
+    );
+    const picture = group(button("PNG", "Download this view as a picture", () => this.#save()));
+    const tools = [this.#layouts.element, zooms, group(this.#next), this.status, picture];
+    const toolbar = make("div", { className: "toolbar" }, ...tools);
+    const parts = [toolbar, canvas, this.#panel, this.#legend];
+    this.host = mount(element, make("div", { className: "explorer" }, ...parts), sheet);
+    this.stage = new Stage(canvas, library, () => this.redraw());
+    this.camera = new Camera(this.stage, (event) => this.#click(event));
+    hintOnHover(this.stage);
+    canvas.addEventListener("keydown", (event) => this.#key(event));
+  }
+
+  /** @param {Network} network @param {boolean} sameStream Keep the layout and the selection. */
+  show(network, sameStream = false) {
+    const anchor = sameStream ? this.#anchor() : undefined;
+    const linked = new Set(network.edges.flatMap((edge) => [edge.from, edge.to]));
+    const nodes = network.nodes.filter((n) => !n.notice || n.differences || linked.has(n.id));
+    this.network = network;
+    this.#graph = { nodes, edges: network.edges };
+    if (!sameStream) {
+      const conversations = new Set([...linked].map(conversationOf(network.edges))).size;
+      this.#layout = nodes.length > LARGE ? "overview" : conversations === 1 ? "tree" : "timeline";
+      this.stage.selected = null;
+      this.#placed = false;
+    }
+    this.#next.hidden = !nodes.some((node) => node.differences);
+    this.redraw(anchor);
+  }
+
+  /** Lays the graph out again, keeping one message where it is on the screen. */
+  redraw(anchor = this.#anchor()) {
+    const { stage, camera } = this;
+    this.#layouts.show(this.#layout);
+    this.#legend.replaceChildren(...legend(this.network, this.#layout === "overview"));
+    this.describe();
+    if (!stage.width || !stage.height) return;
+    stage.scene = SCENES[this.#layout](this.#graph, stage);
+    if (this.#placed) {
+      const [was, now] = [anchor?.box, anchor && this.#boxOf(anchor.node.id)];
+      const { x, y, scale } = stage.camera;
+      return camera.place(x, was && now ? y + now.y - was.y : y, scale);
+    }
+    this.#placed = true;
+    const whole = this.#layout === "overview" || camera.wholeScale > 0.7;
+    camera.place(0, 0, whole ? camera.wholeScale : 0.9);
+    const firstReviewed = this.#graph.nodes.find((node) => node.state !== "unknown");
+    this.#reveal(stage.selected ?? firstReviewed?.id);
+  }
+
+  /** @param {number | null | undefined} id */
+  select(id) {
+    if (id === undefined) return;
+    this.stage.selected = id;
+    if (id !== null && this.#layout === "overview") return this.#choose("timeline");
+    this.describe();
+    this.#reveal(id);
+    this.stage.draw();
+  }
+
+  /** Shows the selected message beside the graph. */
+  describe() {
+    const { network, editing } = this;
+    const node = network.nodes[this.stage.selected ?? -1];
+    const parts = node
+      ? messagePanel(network, node, (id) => this.select(id), editing?.actions(node) ?? [])
+      : helpPanel(network.editable);
+    const hadFocus = this.#panel.matches(":focus-within");
+    this.#panel.replaceChildren(...parts);
+    if (hadFocus) this.stage.element.focus();
+  }
+
+  /** @param {Layout} layout */
+  #choose(layout) {
+    [this.#layout, this.#placed] = [layout, false];
+    this.redraw();
+  }
+
+  /** The selected label if it is in view, else the first that is. */
+  #anchor() {
+    const { labels } = this.stage.seen;
+    return labels.find((label) => label.node.id === this.stage.selected) ?? labels.at(0);
+  }
+
+  /** @param {number | null | undefined} id */
+  #boxOf(id) {
+    return this.stage.scene.labels.find((label) => label.node.id === id)?.box;
+  }
+
+  /** @param {number | null | undefined} id */
+  #reveal(id) {
+    const box = this.#boxOf(id);
+    if (box) this.camera.reveal(box);
+  }
+
+  /** @param {PointerEvent} event */
+  #click(event) {
+    const node = this.stage.nodeAt(event);
+    const linking = node && this.#layout !== "overview" && this.editing?.pick(node, event.shiftKey);
+    if (!linking) this.select(node?.id ?? null);
+  }
+
+  #nextDifference() {
+    const differing = this.#graph.nodes.filter((node) => node.differences);
+    const after = this.stage.selected ?? -1;
+    this.select((differing.find((node) => node.id > after) ?? differing.at(0))?.id);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const { nodes, edges } = this.#graph;
+    const at = this.stage.selected;
+    const first = this.#anchor()?.node.id;
+    /** @type {Record<string, () => unknown>} */
+    const keys = {
+      ArrowDown: () => this.select(at === null ? first : nodes.find(({ id }) => id > at)?.id),
+      ArrowUp: () => this.select(at === null ? first : nodes.findLast(({ id }) => id < at)?.id),
+      ArrowLeft: () => this.select(edges.findLast((edge) => edge.from === at)?.to),
+      ArrowRight: () => this.select(edges.find((edge) => edge.to === at)?.from),
+      Enter: () => at !== null && this.editing?.pick(this.network.nodes[at], false),
+      Escape: () => this.editing?.cancel(),
+      "+": () => this.camera.zoom(STEP),
+      "=": () => this.camera.zoom(STEP),
+      "-": () => this.camera.zoom(1 / STEP),
+      0: () => this.camera.fit(),
+      n: () => this.#nextDifference(),
+    };
+    if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    keys[event.key]();
+  }
+
+  async #save() {
+    const href = URL.createObjectURL(await this.stage.picture(3));
+    make("a", { href, download: "reply-graph.png" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}
