@@ -41,7 +41,7 @@ def unanswered_questions(graph: nx.DiGraph) -> pd.DataFrame:
     """Questions that nobody else replied to, directly or through the asker's own follow-ups.
 
     A question has a question mark in its own words, or opens a conversation with a problem.
-    Unreviewed messages are left out: their replies may not have been linked yet.
+    Those that open one come first. Unreviewed messages are left out.
     """
     nodes = graph.nodes
     answered = set()
@@ -50,12 +50,15 @@ def unanswered_questions(graph: nx.DiGraph) -> pd.DataFrame:
             if reply in answered or not node["author"] or node["author"] != nodes[parent]["author"]:
                 answered.add(parent)
     rows = [
-        (name, node["author"], node["words"], node["time"])
+        (name, node["author"], node["words"], not graph.out_degree[name])
         for name, node in nodes.items()
         if name not in answered and node["known"] and not node["notice"]
         if QUESTION_MARK.search(node["words"]) or (node["problem"] and not graph.out_degree[name])
     ]
-    return pd.DataFrame(rows, columns=["message", "author", "text", "time"])
+    questions = pd.DataFrame(rows, columns=["message", "author", "text", "opens_conversation"])
+    return questions.sort_values(
+        "opens_conversation", ascending=False, kind="stable", ignore_index=True
+    )
 
 
 def discussion_starters(graph: nx.DiGraph, count: int = 10) -> pd.DataFrame:

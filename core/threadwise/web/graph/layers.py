@@ -1,5 +1,6 @@
 """The sets of answers that one person may see on one stream. Nothing is drawn but through here."""
 
+import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,7 +9,9 @@ from functools import cached_property
 from cachetools import LRUCache, cached
 
 from threadwise.errors import NotFoundError
-from threadwise.prediction import Models, predict
+from threadwise.links import PAPER_METHODS, links_of
+from threadwise.links.paper import PaperMethod
+from threadwise.prediction import Models, predict, with_parents
 from threadwise.store.gold import with_gold
 from threadwise.store.rows import stream_row
 from threadwise.store.study import View
@@ -17,6 +20,8 @@ from threadwise.training.versions import active_models
 
 WORKING, PREDICTION, REFERENCE, GOLD = "working", "prediction", "reference", "gold"
 BY = "by:"  # Followed by an annotator's name.
+NUMBER = r"(\d{1,9}(?:\.\d+)?)"
+PAPER = re.compile(f"paper:({'|'.join(PAPER_METHODS)}):{NUMBER}:{NUMBER}")  # Threshold, window.
 
 CACHED_MESSAGES = 200_000
 UNREVIEWED = Annotation()
@@ -55,6 +60,8 @@ class Layers:
         return titles | {BY + name: f"Annotator {name}" for name in stream.annotators}
 
     def __getitem__(self, name: str) -> Layer:
+        if self.view.visitor.is_owner and (paper := PAPER.fullmatch(name)):
+            return self._paper(paper[1], float(paper[2]), float(paper[3]))
         if name not in self.titles:
             raise NotFoundError("This stream has no such layer, or it is closed to you.")
         title, stream, me = self.titles[name], self.view.stream, self.view.visitor
@@ -68,6 +75,13 @@ class Layers:
         elif name != REFERENCE:
             stream = stream.answered_by(name.removeprefix(BY))
         return Layer(title, stream if name == BY + me.name else self._blinded(stream))
+
+    def _paper(self, method: str, threshold: float, window: float) -> Layer:
+        """One of the paper's methods with parameters of the owner's choosing."""
+        stream = self.view.stream
+        links = links_of(PaperMethod(method, threshold, window).predict(stream))
+        linked = self._blinded(with_parents(stream, links))
+        return Layer(method, linked, frozenset(linked.links))
 
     def _working(self, title: str) -> Layer:
         """As in the editor: own decisions, else the reference, else the prediction."""

@@ -1,5 +1,7 @@
 /** Moving over a stage: drag or scroll to pan, Ctrl and scroll or pinch to zoom. */
 
+import { within } from "./layout.js";
+
 /** @import { Stage } from "./stage.js" */
 /** @import { Box } from "./types.js" */
 
@@ -34,7 +36,7 @@ export class Camera {
       const { x, y } = stage.camera;
       const { deltaX, deltaY } = event;
       const zooming = event.ctrlKey || event.metaKey;
-      if (zooming) this.zoom(1.01 ** -Math.max(-25, Math.min(deltaY, 25)), stage.pointAt(event));
+      if (zooming) this.zoom(1.01 ** -within(deltaY, -25, 25), stage.pointAt(event));
       else if (event.shiftKey) this.pan(deltaX || deltaY, 0);
       else this.pan(deltaX, deltaY);
       // At the graph's end, the page scrolls on.
@@ -51,7 +53,7 @@ export class Camera {
   /** @param {number} factor @param {{x: number, y: number}} fixed The point that stays put. */
   zoom(factor, fixed = centre(this.stage.view)) {
     const { x, y, scale } = this.stage.camera;
-    const next = Math.max(this.#leastScale, Math.min(scale * factor, MOST_SCALE));
+    const next = within(scale * factor, this.#leastScale, MOST_SCALE);
     const shrink = scale / next;
     this.place(fixed.x + (x - fixed.x) * shrink, fixed.y + (y - fixed.y) * shrink, next);
   }
@@ -67,7 +69,7 @@ export class Camera {
   reveal(box) {
     const { view, camera } = this.stage;
     const far = box.y + box.height < view.y - 100 || box.y > view.y + view.height + 100;
-    const x = Math.min(box.x - 60, Math.max(view.x, box.x + box.width + 20 - view.width));
+    const x = Math.min(box.x - 60, Math.max(view.x, box.x + box.width + 10 - view.width));
     const y = Math.min(box.y - 20, Math.max(view.y, box.y + box.height + 20 - view.height));
     this.place(x, far ? box.y - view.height / 4 : y, camera.scale);
   }
@@ -78,8 +80,8 @@ export class Camera {
     const spareWidth = stage.scene.width - stage.width / scale;
     const spareHeight = stage.scene.height - stage.height / scale;
     stage.camera = {
-      x: spareWidth < 0 ? spareWidth / 2 : Math.max(0, Math.min(x, spareWidth)),
-      y: Math.max(0, Math.min(y, spareHeight)),
+      x: spareWidth < 0 ? spareWidth / 2 : within(x, 0, spareWidth),
+      y: within(y, 0, spareHeight),
       scale,
     };
     stage.draw();

@@ -3,8 +3,9 @@
 import { Camera } from "./camera.js";
 import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
 import { conversationOf } from "./layout.js";
-import { helpPanel, legend, messagePanel } from "./panel.js";
-import { overview, timeline, tree } from "./scenes.js";
+import { overview } from "./overview.js";
+import { helpPanel, legend, messagePanel, overviewPanel } from "./panel.js";
+import { timeline, tree } from "./scenes.js";
 import { Stage } from "./stage.js";
 
 /** @import { Library } from "./stage.js" */
@@ -68,6 +69,7 @@ export class Explorer {
     const linked = new Set(network.edges.flatMap((edge) => [edge.from, edge.to]));
     const nodes = network.nodes.filter((n) => !n.notice || n.differences || linked.has(n.id));
     this.network = network;
+    this.stage.muted = network.layers.length > 1;
     this.#graph = { nodes, edges: network.edges };
     if (!sameStream) {
       const conversations = new Set([...linked].map(conversationOf(network.edges))).size;
@@ -84,17 +86,17 @@ export class Explorer {
     const { stage, camera } = this;
     this.#layouts.show(this.#layout);
     this.#legend.replaceChildren(...legend(this.network, this.#layout === "overview"));
-    this.describe();
     if (!stage.width || !stage.height) return;
     stage.scene = SCENES[this.#layout](this.#graph, stage);
+    this.describe();
     if (this.#placed) {
       const [was, now] = [anchor?.box, anchor && this.#boxOf(anchor.node.id)];
       const { x, y, scale } = stage.camera;
       return camera.place(x, was && now ? y + now.y - was.y : y, scale);
     }
     this.#placed = true;
-    const whole = this.#layout === "overview" || camera.wholeScale > 0.7;
-    camera.place(0, 0, whole ? camera.wholeScale : 0.9);
+    const whole = this.#layout === "overview" || camera.wholeScale > 0.75;
+    camera.place(0, 0, whole ? camera.wholeScale : this.#layout === "tree" ? 0.85 : 1);
     const firstReviewed = this.#graph.nodes.find((node) => node.state !== "unknown");
     this.#reveal(stage.selected ?? firstReviewed?.id);
   }
@@ -113,9 +115,10 @@ export class Explorer {
   describe() {
     const { network, editing } = this;
     const node = network.nodes[this.stage.selected ?? -1];
-    const parts = node
-      ? messagePanel(network, node, (id) => this.select(id), editing?.actions(node) ?? [])
-      : helpPanel(network.editable);
+    const select = this.select.bind(this);
+    let parts = helpPanel(network.editable);
+    if (this.#layout === "overview") parts = overviewPanel(this.stage.scene.labels, select);
+    else if (node) parts = messagePanel(network, node, select, editing?.actions(node) ?? []);
     const hadFocus = this.#panel.matches(":focus-within");
     this.#panel.replaceChildren(...parts);
     if (hadFocus) this.stage.element.focus();

@@ -101,3 +101,10 @@ export function arc(length, passed, room) {
 
 /** @template T @param {T[]} items */
 export const last = (items) => items[items.length - 1];
+
+/** Each message's place within its conversation. @param {number[][]} conversations */
+export const ranks = (conversations) =>
+  new Map(conversations.flatMap((members) => members.map((id, n) => [id, n])));
+
+/** @param {number} value @param {number} least @param {number} most */
+export const within = (value, least, most) => Math.max(least, Math.min(value, most));

@@ -67,7 +67,10 @@ export class Linking {
       this.#say("A message can only reply to an earlier one.");
     } else {
       const kept = this.#armed?.adding ? this.#parentsOf(reply) : [];
-      this.#decide(reply, [...new Set([...kept, parent.id])].sort((a, b) => a - b));
+      this.#decide(
+        reply,
+        [...new Set([...kept, parent.id])].sort((a, b) => a - b),
+      );
     }
     return true;
   }
@@ -88,8 +91,7 @@ export class Linking {
   /** @param {Node} reply @param {number[]} parents */
   #decide(reply, parents) {
     const { nodes, edges } = this.explorer.network;
-    const names = (/** @type {number[]} */ ids) =>
-      ids.map((id) => nodes[id].name);
+    const names = (/** @type {number[]} */ ids) => ids.map((id) => nodes[id].name);
     const shown = reply.state === "unknown" ? null : names(this.#parentsOf(reply));
     const change = {
       message: reply.name,

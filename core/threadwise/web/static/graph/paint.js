@@ -1,19 +1,20 @@
 /** What vis-network does not draw: labels, conversation backdrops and the rings on first posts. */
 
-import { hueOf } from "./theme.js";
+import { fill, LINE, outline, write } from "./pen.js";
+import { faded, hueOf } from "./theme.js";
 
-/** @import { Band, Box, Dot, Label, Node } from "./types.js" */
+/** @import { Band, Dot, Label, Node } from "./types.js" */
 /** @import { Theme } from "./theme.js" */
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @import { Pen } from "./pen.js" */
 
-const FACE = "system-ui, sans-serif";
-const [NAME, BODY, CHIP] = [`600 12px ${FACE}`, `12px ${FACE}`, `600 10px ${FACE}`];
-const LINE = 15;
+// Streamlit's face in the app, and the system's in the offline file.
+const FACE = '"Source Sans", system-ui, sans-serif';
+const [NAME, BODY, CHIP] = [`600 13px ${FACE}`, `13px ${FACE}`, `600 11px ${FACE}`];
 const READABLE_SCALE = 0.4;
 
 /** @param {Pen} pen @param {Theme} theme @param {Band} band */
 export function paintBand(pen, theme, { box, hue }) {
-  fill(pen, box, 10, `${hueOf(theme, hue)}16`);
+  fill(pen, box, 10, faded(hueOf(theme, hue), 0.09));
 }
 
 /**
@@ -22,7 +23,7 @@ export function paintBand(pen, theme, { box, hue }) {
  */
 export function paintAxis(pen, theme, dots, scale) {
   if (scale < READABLE_SCALE) return;
-  Object.assign(pen, { font: `11px ${FACE}`, fillStyle: theme.faint });
+  Object.assign(pen, { font: `12px ${FACE}`, fillStyle: theme.faint });
   Object.assign(pen, { textAlign: "right", textBaseline: "middle" });
   let [slot, day] = [-1, ""];
   for (const { y, node } of dots.toSorted((a, b) => a.y - b.y)) {
@@ -32,6 +33,13 @@ export function paintAxis(pen, theme, dots, scale) {
     pen.fillText(time || `#${node.id + 1}`, 70, y);
     if (date !== day) pen.fillText((day = date), 70, y - 14);
   }
+}
+
+/** @param {Pen} pen @param {Theme} theme @param {Label} label */
+export function paintLeader(pen, theme, { leader, box, hue }) {
+  if (leader === undefined) return;
+  pen.fillStyle = faded(hueOf(theme, hue), 0.25);
+  pen.fillRect(leader, box.y + box.height / 2 - 0.5, box.x - leader, 1);
 }
 
 /** @param {Pen} pen @param {Theme} theme @param {Dot} dot */
@@ -51,19 +59,19 @@ export function paintRing(pen, theme, { x, y, hue, node }) {
 export function paintLabel(pen, theme, { node, box, form, hue }, { scale, role }) {
   const colour = form === "tile" ? theme.ink : hueOf(theme, hue);
   const chips = chipsOf(node, theme);
-  const tint = chips.at(-1)?.colour;
-  const readable = scale >= READABLE_SCALE;
-  if (!readable) {
-    fill(pen, box, 0, role === "selected" ? theme.accent : tint ? `${tint}aa` : theme.rule);
+  const tint = chips.at(-1)?.colour ?? (form === "tile" ? theme.accent : colour);
+  const weight = form === "tile" ? Math.min(1, 0.12 + Math.sqrt(node.messages ?? 1) / 8) : 0.45;
+  if (scale < READABLE_SCALE) {
+    fill(pen, box, 0, role === "selected" ? theme.ink : faded(tint, weight));
     return;
   }
   if (form !== "row") {
     fill(pen, box, 6, theme.card);
-    if (tint && form === "tile") fill(pen, box, 6, `${tint}18`);
+    if (form === "tile") fill(pen, box, 6, faded(tint, weight / 4));
     outline(pen, node.differences ? theme.differs : theme.rule, 1);
   }
   if (role) {
-    fill(pen, box, 6, `${theme.accent}${role === "selected" ? "20" : "00"}`);
+    fill(pen, box, 6, faded(theme.accent, role === "selected" ? 0.12 : 0));
     outline(pen, theme.accent, role === "selected" ? 2 : 1, role === "parent" ? [2, 2] : []);
   }
 
@@ -103,66 +111,8 @@ function paintChip(pen, { long, short, colour }, right, y, tight) {
   const text = tight ? short : long;
   pen.font = CHIP;
   const width = pen.measureText(text).width + 10;
-  fill(pen, { x: right - width, y: y - 7.5, width, height: 14 }, 7, `${colour}26`);
+  fill(pen, { x: right - width, y: y - 7.5, width, height: 14 }, 7, faded(colour, 0.15));
   pen.fillStyle = colour;
   pen.fillText(text, right - width + 5, y);
   return right - width;
-}
-
-/** @type {Map<string, string[]>} Measuring text costs more than drawing it. */
-const wrapped = new Map();
-
-/**
- * @param {Pen} pen @param {string} text @param {string} font @param {string} colour
- * @param {number} x @param {number} y @param {number} width @param {number} most
- */
-function write(pen, text, font, colour, x, y, width, most) {
-  pen.font = font;
-  pen.fillStyle = colour;
-  const opening = text.slice(0, 200);
-  const key = `${font} ${Math.round(width)} ${most} ${opening}`;
-  if (wrapped.size > 5000) wrapped.clear();
-  const lines = wrapped.get(key) ?? wrap(pen, opening, width, most);
-  wrapped.set(key, lines);
-  lines.forEach((line, n) => pen.fillText(line, x, y + n * LINE));
-}
-
-/** @param {Pen} pen @param {string} text @param {number} width @param {number} most */
-function wrap(pen, text, width, most) {
-  /** @type {string[]} */
-  const lines = [];
-  let rest = [...text.replace(/[\s\p{Cc}]+/gu, " ").trim()];
-  while (rest.length && lines.length < most) {
-    const ending = lines.length === most - 1 ? "…" : "";
-    const fits = (/** @type {number} */ count) =>
-      pen.measureText(rest.slice(0, count).join("") + (count < rest.length ? ending : "")).width <=
-      width;
-    let [low, high] = fits(rest.length) ? [rest.length, rest.length] : [0, rest.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      [low, high] = fits(middle) ? [middle, high] : [low, middle - 1];
-    }
-    const space = rest.lastIndexOf(" ", low);
-    const end = low < rest.length && !ending && space > low / 2 ? space + 1 : low;
-    lines.push(rest.slice(0, end).join("") + (end < rest.length ? ending : ""));
-    rest = rest.slice(end);
-  }
-  return lines;
-}
-
-/** @param {Pen} pen @param {Box} box @param {number} radius @param {string} colour */
-function fill(pen, { x, y, width, height }, radius, colour) {
-  pen.beginPath();
-  pen.roundRect(x, y, width, height, radius);
-  pen.fillStyle = colour;
-  pen.fill();
-}
-
-/** Strokes the last shape. @param {Pen} pen @param {string} colour @param {number} width @param {number[]} dashes */
-function outline(pen, colour, width, dashes = []) {
-  pen.strokeStyle = colour;
-  pen.lineWidth = width;
-  pen.setLineDash(dashes);
-  pen.stroke();
-  pen.setLineDash([]);
 }

@@ -1,8 +1,8 @@
 /** What stands around the Graph page's drawing: the selected message, and the legend. */
 
-import { button, make } from "./controls.js";
+import { make } from "./controls.js";
 
-/** @import { Network, Node } from "./types.js" */
+/** @import { Label, Network, Node } from "./types.js" */
 
 const MOST_LISTED = 30;
 
@@ -14,17 +14,12 @@ const MOST_LISTED = 30;
  */
 export function messagePanel({ nodes, edges }, node, select, actions) {
   /** @param {string} title @param {number[]} ids */
-  function related(title, ids) {
-    const items = ids.slice(0, MOST_LISTED).map((id) => {
-      const { label, words, text } = nodes[id];
-      const opening = `#${id + 1} ${label}: ${(words || text).slice(0, 80)}`;
-      return Object.assign(
-        button(opening, "Select it", () => select(id)),
-        { className: "related" },
-      );
-    });
-    return ids.length ? [make("h3", {}, title), ...items] : [];
-  }
+  const related = (title, ids) =>
+    listing(
+      title,
+      ids.map((id) => nodes[id]),
+      select,
+    );
   const parents = edges.filter((edge) => edge.from === node.id).map((edge) => edge.to);
   const replies = edges.filter((edge) => edge.to === node.id).map((edge) => edge.from);
   const suggested = node.state === "suggested" ? " (suggested)" : "";
@@ -47,7 +42,26 @@ export function messagePanel({ nodes, edges }, node, select, actions) {
   ];
 }
 
-/** @param {boolean} editable */
+/** @param {Label[]} tiles @param {(id: number) => void} select */
+export function overviewPanel(tiles, select) {
+  const largest = tiles
+    .map(({ node }) => node)
+    .sort((a, b) => (b.messages ?? 0) - (a.messages ?? 0));
+  const hint = tiles.length ? "Click a conversation to open it." : "No message is linked yet.";
+  return [make("p", { className: "faint" }, hint), ...listing("Largest", largest, select)];
+}
+
+/** @param {string} title @param {Node[]} nodes @param {(id: number) => void} select */
+function listing(title, nodes, select) {
+  const items = nodes.slice(0, MOST_LISTED).map(({ id, label, messages, problem, words, text }) => {
+    const name = make("b", {}, messages ? label : `#${id + 1} ${label}`);
+    const opening = make("span", { dir: "auto" }, (problem || words || text).slice(0, 100));
+    return make("button", { className: "related", onclick: () => select(id) }, name, opening);
+  });
+  return items.length ? [make("h3", {}, title), ...items] : [];
+}
+
+/** @param {boolean} editable @returns {HTMLElement[]} */
 export function helpPanel(editable) {
   const hints = [
     "Click a message to read it here.",
@@ -61,9 +75,9 @@ export function helpPanel(editable) {
 /** @param {Network} network @param {boolean} tiles */
 export function legend({ layers: [first, second] }, tiles) {
   const tileKeys = [
-    ["", "A tile is a conversation: its number of messages, and who began it"],
-    ["tile problem", "P problem"],
-    ["tile resolution", "R resolution"],
+    ["", "A tile is a conversation. Longer ones are wider and stronger."],
+    ["tile problem", "P problem only"],
+    ["tile resolution", "R has a resolution"],
     ...(second ? [["tile differs", "≠ differs"]] : []),
   ];
   const overlayKeys = [

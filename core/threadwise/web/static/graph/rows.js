@@ -1,6 +1,6 @@
 /** The narrow scene beside the transcript: one row a message, around the cursor. */
 
-import { arc, conversationOf, forest, lanes } from "./layout.js";
+import { arc, conversationOf, forest, lanes, ranks, within } from "./layout.js";
 
 /** @import { Dot, Graph, Node, Scene } from "./types.js" */
 
@@ -30,7 +30,7 @@ export function rowScene(graph, { layout, cursor, width, height, scrolled, befor
   );
   const conversations = [...Map.groupBy(ids, conversationOf(graph.edges)).values()];
   const laneOf = lanes(conversations, before);
-  const rank = new Map(conversations.flatMap((members) => members.map((id, n) => [id, n])));
+  const rank = ranks(conversations);
 
   const columnOf = tree ? new Map(tree.map((place) => [place.node.id, place.forks])) : laneOf;
   const columns = 1 + Math.max(0, ...shown.map((node) => columnOf.get(node.id) ?? 0));
@@ -78,7 +78,7 @@ export function rowScene(graph, { layout, cursor, width, height, scrolled, befor
  */
 function around(order, { edges }, cursor, count, shift) {
   const at = order.findIndex((node) => node.id === cursor);
-  const start = Math.max(0, Math.min(at - Math.floor(0.66 * count) + shift, order.length - count));
+  const start = within(at - Math.floor(0.66 * count) + shift, 0, order.length - count);
   const parents = new Set(edges.filter((edge) => edge.from === cursor).map((edge) => edge.to));
   const pinned = shift ? [] : order.slice(0, start).filter((node) => parents.has(node.id));
   let spare = pinned.length;

@@ -1,6 +1,6 @@
 /** Shows a scene with vis-network, which is only ever given the part that is in view. */
 
-import { paintAxis, paintBand, paintLabel, paintRing } from "./paint.js";
+import { paintAxis, paintBand, paintLabel, paintLeader, paintRing } from "./paint.js";
 import { hueOf, adoptTheme } from "./theme.js";
 
 /** @import { Box, Camera, Dot, EdgeKind, Label, Line, Scene } from "./types.js" */
@@ -26,10 +26,13 @@ export class Stage {
   camera = { x: 0, y: 0, scale: 1 };
   /** @type {number | null} */
   selected = null;
+  /** Conversations lose their colours, so that the differences of an overlay stand out. */
+  muted = false;
   width = 0;
   height = 0;
   /** @type {Pick<Scene, "dots" | "lines" | "labels" | "bands">} */
   seen = this.scene;
+  #theme;
   /** @type {Record<string, Map<string | number, string>>} What vis-network holds, as JSON. */
   #held = { nodes: new Map(), edges: new Map() };
 
@@ -41,26 +44,31 @@ export class Stage {
   constructor(element, { vis, options, edgeKinds }, onChange) {
     this.element = element;
     this.edgeKinds = edgeKinds;
-    this.theme = adoptTheme(element);
+    this.#theme = adoptTheme(element);
     /** @type {Record<string, any>} */
     this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
     this.network = new vis.Network(element, this.data, options);
     element.firstElementChild?.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
       for (const band of this.seen.bands) paintBand(pen, this.theme, band);
+      for (const label of this.seen.labels) paintLeader(pen, this.theme, label);
     });
     this.network.on("afterDrawing", this.#paintLabels.bind(this));
     this.observer = new ResizeObserver(() => {
-      this.theme = adoptTheme(element);
+      this.#theme = adoptTheme(element);
       this.#resize(element.clientWidth, element.clientHeight);
       onChange();
     });
     this.observer.observe(element);
     // The style sheet animates `color`, so that a change of theme is an event.
     element.addEventListener("transitionend", () => {
-      this.theme = adoptTheme(element);
+      this.#theme = adoptTheme(element);
       onChange();
     });
+  }
+
+  get theme() {
+    return this.muted ? { ...this.#theme, hues: [this.#theme.faint] } : this.#theme;
   }
 
   /** The part of the scene that is in view. @returns {Box} */

@@ -19,11 +19,11 @@ const LIGHT = {
 
 /** @type {Theme} */
 const DARK = {
-  paper: "#0e1117",
-  card: "#1a1e28",
+  paper: "#171615",
+  card: "#232324",
   ink: "#eceff4",
-  faint: "#9aa3b3",
-  rule: "#394050",
+  faint: "#a2a5ad",
+  rule: "#45464b",
   accent: "#96a2ff",
   problem: "#ffab66",
   resolution: "#74d69a",
@@ -48,3 +48,10 @@ export function adoptTheme(element) {
 
 /** @param {Theme} theme @param {number} index */
 export const hueOf = (theme, index) => theme.hues[index % theme.hues.length];
+
+/** @param {string} colour @param {number} opacity */
+export const faded = (colour, opacity) =>
+  colour +
+  Math.round(255 * opacity)
+    .toString(16)
+    .padStart(2, "0");

@@ -11,6 +11,7 @@
  * @property {boolean} [own] Its parents are the reader's own decision.
  * @property {unknown} [offered] The parents that were on screen before that decision.
  * @property {boolean} [starts] It is known, or suggested, to have no parent.
+ * @property {number} [messages] Its size, where it stands for a whole conversation.
  * @property {boolean} [notice]
  * @property {string} [time]
  * @property {string} [problem] The text of its problem sentences.
@@ -22,6 +23,7 @@
  * @typedef {{nodes: Node[], edges: Edge[]}} Graph Nodes are in posting order.
  * @typedef {Graph & {title: string, layers: string[], editable: boolean}} Network A whole stream.
  *
+ * @typedef {{width: number, height: number}} Size
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  * @typedef {{x: number, y: number, scale: number}} Camera The point at the top left, and the zoom.
  *
@@ -33,8 +35,14 @@
  * @property {Node} [node]
  *
  * @typedef {{from: Dot, to: Dot, kind: EdgeKind, smooth: object | boolean}} Line
- * @typedef {{node: Node, box: Box, form: "row" | "card" | "tile", hue: number}} Label
  * @typedef {{box: Box, hue: number}} Band The backdrop of one conversation.
+ *
+ * @typedef {object} Label
+ * @property {Node} node
+ * @property {Box} box
+ * @property {"row" | "card" | "tile"} form
+ * @property {number} hue
+ * @property {number} [leader] The x of its dot, where that is far enough off to need a line.
  *
  * @typedef {object} Scene Everything to draw, laid out.
  * @property {Dot[]} dots

@@ -1,6 +1,7 @@
 /** The graph beside the transcript: a window around the editor's cursor. */
 
 import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
+import { within } from "./layout.js";
 import { rowScene } from "./rows.js";
 import { loadLibrary, Stage } from "./stage.js";
 
@@ -80,7 +81,7 @@ export function createGraphView(element, { onSelect, onLink }) {
 
   /** @param {number} steps */
   function zoomBy(steps) {
-    zoom = Math.max(0, Math.min(zoom + steps, SCALES.length - 1));
+    zoom = within(zoom + steps, 0, SCALES.length - 1);
     draw();
   }
 
