@@ -14,6 +14,9 @@ from threadwise.stream import Annotation, Links, Message, Span, Stream
 Kind = Literal["parents", "sentence", "phrases"]
 Subject = tuple[Kind, int, int]
 
+_PARENTS: Subject = ("parents", 0, 0)
+_PHRASES: Subject = ("phrases", 0, 0)
+
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
@@ -58,8 +61,10 @@ def _message_disputes(stream: Stream, position: int, labels: LabelSet) -> Iterat
     if not (split := {subject: tally for subject, tally in votes.items() if len(tally) > 1}):
         return
     golden = dict(_answers(gold_of(message, labels), stream, labels))
-    sentences = [("sentence", span.start, span.end) for span in message.sentences or ()]
-    for subject in [("parents", 0, 0), *sentences, ("phrases", 0, 0)]:
+    sentences: list[Subject] = [
+        ("sentence", span.start, span.end) for span in message.sentences or ()
+    ]
+    for subject in (_PARENTS, *sentences, _PHRASES):
         if subject in split:
             alternatives = _shuffled(split[subject], (stream.id, message.id, subject))
             yield Dispute(position, message.id, *subject, alternatives, subject in golden)
@@ -71,7 +76,7 @@ def _answers(
     """Each answer in a form that is equal wherever gold takes two answers to agree."""
     if annotation.parents is not None:
         in_order = sorted(set(annotation.parents), key=stream.positions.__getitem__)
-        yield ("parents", 0, 0), tuple(in_order)
+        yield _PARENTS, tuple(in_order)
     for span in annotation.sentences:
         if span.label:
             yield ("sentence", span.start, span.end), labels.show(span.label)
@@ -79,7 +84,7 @@ def _answers(
         shown = {
             (span.start, span.end, labels.show(span.label or "")) for span in annotation.phrases
         }
-        yield ("phrases", 0, 0), tuple(Span(*fields) for fields in sorted(shown))
+        yield _PHRASES, tuple(Span(*fields) for fields in sorted(shown))
 
 
 def _shuffled(votes: Mapping[Hashable, int], place: object) -> tuple[Alternative, ...]:

@@ -28,7 +28,7 @@ FIGURE_COLUMNS = (
 
 def nested(study: Study) -> Record:
     """For each topic an entry a pair, and under "group" one for all the people together."""
-    pairs = {
+    pairs: Record = {
         topic: [_entry(study, Scope(topic, pair)) for pair in study.pairs(topic, overlapping=False)]
         for topic in TOPICS
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,7 @@ FEWEST_BLOCKS = 5
 MOST_BLOCKS = 200  # Beyond this neighbours are merged, which bounds the cost and loses little.
 
 Interval = tuple[float, float]
-Tallies = NDArray[np.float64] | csr_array
+Tallies: TypeAlias = NDArray[np.float64] | csr_array
 
 
 def interval(
@@ -56,7 +57,7 @@ def f1_gain_interval(
     """The interval of F1 after minus F1 before, from both models' counts on the same blocks."""
 
     def gain(totals: NDArray[np.float64]) -> float | None:
-        old, new = (Counts(*half).f1 for half in totals.reshape(2, 3).tolist())
+        old, new = (Counts(*map(round, half)).f1 for half in totals.reshape(2, 3).tolist())
         return None if old is None or new is None else new - old
 
     blocks = [astuple(old) + astuple(new) for old, new in zip(before, after, strict=True)]

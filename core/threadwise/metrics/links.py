@@ -5,6 +5,8 @@ from collections.abc import Collection
 from threadwise.metrics.counts import Counts
 from threadwise.stream import Links
 
+_START = {-1}  # Stands for the message itself.
+
 
 def link_counts(gold: Links, predicted: Links) -> Counts:
     """Count links as Kummerfeld et al. (2019) do: starting a conversation is a link to oneself.
@@ -19,6 +21,6 @@ def link_counts(gold: Links, predicted: Links) -> Counts:
 
 def parent_counts(gold: Collection[int], predicted: Collection[int] | None) -> Counts:
     """The link counts of one message."""
-    wanted = set(gold) or {None}
-    found = set() if predicted is None else set(predicted) or {None}
+    wanted = set(gold) or _START
+    found = set() if predicted is None else set(predicted) or _START
     return Counts(len(wanted & found), len(wanted), len(found))

@@ -15,17 +15,18 @@ from threadwise.web.frame import STATIC
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 
-PAIRS_A_PAGE = 10
+PAIRS_A_PAGE = 6
 
 _PICK, _NO_PICK = "agreement-pick", json.dumps(Choice(Scope("links", (), "blind")))
-_STYLE = (TEMPLATES / "tables.css").read_text("utf-8")
 _SCRIPT = (STATIC / "agreement/picks.js").read_text("utf-8")
 
 
 @st.fragment
 def explorer(study: Study, adjudicates: bool) -> None:
     """A fragment, so that the figures hold still under a reader's clicks while others work."""
+    st.html(TEMPLATES / "tables.css")
     st.html(STATIC / "agreement/page.css")
+    _listen_for_clicks()
     choice = _choice(study, *_topic_and_level(study))
     scope = choice.scope
 
@@ -95,12 +96,14 @@ def _choice(study: Study, topic: Topic, collapsed: bool) -> Choice:
 
 
 def _tables(template: str, study: Study, choice: Choice, **values: object) -> None:
+    tables = rendered(template, study=study, scope=choice.scope, choice=choice, **values)
+    st.html(f'<div class="agreement">{tables}</div>')
+
+
+def _listen_for_clicks() -> None:
     def remember() -> None:
-        if pick := st.session_state[template].pick:
+        if pick := st.session_state["clicks"].pick:
             st.session_state[_PICK] = pick
 
-    mount = st.components.v2.component(
-        "agreement_tables", html='<div class="agreement"></div>', css=_STYLE, js=_SCRIPT
-    )
-    html = rendered(template, study=study, scope=choice.scope, choice=choice, **values)
-    mount(key=template, data=html, on_pick_change=remember)
+    listener = st.components.v2.component("agreement_clicks", js=_SCRIPT)
+    listener(key="clicks", on_pick_change=remember)

@@ -1,19 +1,12 @@
-// Shows tables that the server rendered and escaped, and tells it which figure was clicked.
+// Tells the server which figure was clicked in the page's tables.
 
-/**
- * @param {{
- *   data: string,
- *   parentElement: HTMLElement,
- *   setTriggerValue: (name: string, value: unknown) => void,
- * }} component
- */
-export default function ({ data, parentElement, setTriggerValue }) {
-  const tables = /** @type {HTMLElement} */ (parentElement.querySelector(".agreement"));
-  const buttons = () => [...tables.querySelectorAll("button")];
-  const focused = buttons().findIndex((button) => button.matches(":focus"));
-  tables.innerHTML = data;
-  buttons()[focused]?.focus({ preventScroll: true });
-  for (const button of buttons()) {
-    button.onclick = () => setTriggerValue("pick", button.dataset.pick);
-  }
+/** @param {{ setTriggerValue: (name: string, value: unknown) => void }} component */
+export default function ({ setTriggerValue }) {
+  /** @param {MouseEvent} event */
+  const tell = ({ target }) => {
+    const button = target instanceof Element && target.closest(".agreement [data-pick]");
+    if (button) setTriggerValue("pick", button.getAttribute("data-pick"));
+  };
+  document.addEventListener("click", tell);
+  return () => document.removeEventListener("click", tell);
 }
