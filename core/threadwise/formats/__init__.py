@@ -1,19 +1,21 @@
-"""Reading and writing streams."""
+"""Reading and writing streams: `read` takes any supported export, `write` gives results back."""
 
-import gzip
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
+from threadwise.formats.options import FIELDS, ColumnsError, DateOrderError, ReadOptions
+from threadwise.formats.pseudonyms import pseudonym_key
+from threadwise.formats.readers import READERS
+from threadwise.formats.reading import read
+from threadwise.formats.report import Report
+from threadwise.formats.writers import WRITERS, write
 
-import orjson
-
-from threadwise.formats.record import to_message
-from threadwise.stream import Stream
-
-
-def read(path: Path) -> Iterator[Stream]:
-    """The streams in a JSON Lines file."""
-    with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rb") as lines:
-        for name, group in groupby(map(orjson.loads, lines), key=lambda record: record["stream"]):
-            records = list(group)
-            yield Stream(name, tuple(map(to_message, records)), records[0].get("title"))
+__all__ = [
+    "FIELDS",
+    "READERS",
+    "WRITERS",
+    "ColumnsError",
+    "DateOrderError",
+    "ReadOptions",
+    "Report",
+    "pseudonym_key",
+    "read",
+    "write",
+]

@@ -1,0 +1,172 @@
+"""From drafts to valid streams: the one path that every foreign format takes."""
+
+import hashlib
+import heapq
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from threadwise.errors import InputError
+from threadwise.formats import limits
+from threadwise.formats.draft import Draft, Post
+from threadwise.formats.report import Report
+from threadwise.stream import Message, Stream
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def assemble(draft: Draft, report: Report) -> Stream:
+    """The stream of a draft whose times are already in ISO 8601."""
+    name = _clean(draft.id, report)
+    for post in draft.posts:
+        if len(post.text) > limits.MESSAGE_LENGTH:
+            raise InputError(
+                f"stream {name!r} has a message of {len(post.text):,} characters; the limit is "
+                f"{limits.MESSAGE_LENGTH:,}."
+            )
+        post.text = _clean(post.text, report)
+        post.author = _clean(post.author or "", report) or None
+    posts = _with_unique_ids(draft.posts if draft.in_order else _by_time(draft.posts), report)
+    if _resolve_parents(posts, report):
+        posts = _parents_first(posts, report)
+    messages = tuple(
+        Message(str(p.id), p.text, p.author, p.time, p.notice, p.parents, by=p.by, extra=p.extra)
+        for p in posts
+    )
+    title = _clean(draft.title or "", report) or None
+    return Stream(name, messages, title, named_after_file=draft.named_after_file)
+
+
+def joined(drafts: list[Draft], report: Report) -> list[Draft]:
+    """Overlapping exports of one stream as one. Sharing an id alone does not make them so."""
+    kept: list[Draft] = []
+    uses = Counter(draft.id for draft in drafts)
+    holders: dict[tuple[object, ...], int] = {}
+    for draft in drafts:
+        posts = draft.posts if uses[draft.id] > 1 else []
+        contents = [(draft.id, p.id, p.author, p.time, p.text) for p in posts]
+        overlaps = Counter(holders[content] for content in contents if content in holders)
+        holder, shared = next(iter(overlaps.most_common(1)), (0, 0))
+        if shared and shared * 2 > min(len(posts), len(kept[holder].posts)):
+            report.leave_out("messages that an earlier file already gave", draft.id, shared)
+            new = [p for p, x in zip(posts, contents, strict=True) if holders.get(x) != holder]
+            kept[holder].posts += new
+            kept[holder].in_order = kept[holder].in_order and not new
+        else:
+            holder = len(kept)
+            kept.append(draft)
+        holders |= dict.fromkeys(contents, holder)
+    return kept
+
+
+def digest(*parts: object) -> str:
+    text = "\0".join(map(str, parts))
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def _clean(text: str, report: Report) -> str:
+    if "\0" in text or not text.isascii():
+        text, removed = _UNSTORABLE.subn("", text)
+        if removed:
+            report.leave_out("NUL characters and halves of characters", repr(text[:40]), removed)
+        if "\ufffd" in text:
+            report.note("texts with unreadable characters; --encoding may help", repr(text[:40]))
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _by_time(posts: list[Post]) -> list[Post]:
+    """Oldest first. A post without a time stays behind its neighbour."""
+    moments = [post.time and datetime.fromisoformat(post.time) for post in posts]
+    moments = [m if not m or m.tzinfo else m.replace(tzinfo=UTC) for m in moments]
+    known = [moment for moment in moments if moment]
+    if not known:
+        return posts
+    if known[0] > known[-1] and all(a >= b for a, b in pairwise(known)):
+        return posts[::-1]
+    latest = min(known)
+    keys = [latest := moment or latest for moment in moments]
+    return [posts[position] for position in sorted(range(len(posts)), key=keys.__getitem__)]
+
+
+def _with_unique_ids(posts: list[Post], report: Report) -> list[Post]:
+    """A post without an id gets one from its content, which a later export repeats."""
+    kept: list[Post] = []
+    uses: Counter[str] = Counter()
+    contents: set[tuple[str, str | None, str]] = set()
+    for post in posts:
+        given = post.id and _clean(post.id, report)
+        if given:
+            if (given, post.author, post.text) in contents:
+                report.leave_out("repeats of a message, with the same id and text", given)
+                continue
+            contents.add((given, post.author, post.text))
+            if given in uses:
+                report.note("different messages shared an id; the later got a suffix", given)
+        post.id = key = given or digest(post.author, post.time, post.text)
+        while post.id in uses:
+            uses[key] += 1
+            post.id = f"{key}~{uses[key]}"
+        uses[post.id] = 1
+        kept.append(post)
+    return kept
+
+
+def _resolve_parents(posts: list[Post], report: Report) -> bool:
+    """Drop the links that lead nowhere, and tell whether any parent comes after its reply."""
+    positions = {post.id: position for position, post in enumerate(posts)}
+    late = False
+    for position, post in enumerate(posts):
+        if post.parents:
+            others = [parent for parent in dict.fromkeys(post.parents) if parent != post.id]
+            post.parents = tuple(parent for parent in others if parent in positions)
+            late = late or any(positions[parent] > position for parent in post.parents)
+            if missing := len(others) - len(post.parents):
+                example = f"message {post.id}"
+                report.leave_out("links to messages that are not in the stream", example, missing)
+                post.parents = post.parents or None
+    return late
+
+
+def _parents_first(posts: list[Post], report: Report) -> list[Post]:
+    """Hold each reply back until its parents are out. A cycle is cut at its earliest message."""
+    positions = {post.id: position for position, post in enumerate(posts)}
+    awaited = [{positions[parent] for parent in post.parents or ()} for post in posts]
+    replies = defaultdict(list)
+    for position, parents in enumerate(awaited):
+        for parent in parents:
+            replies[parent].append(position)
+    ready = [position for position, parents in enumerate(awaited) if not parents]
+    stuck = 0
+    order: list[int] = []
+    while len(order) < len(posts):
+        if not ready:
+            stuck = next(x for x in range(stuck, len(posts)) if awaited[x])
+            child, parent = _link_in_cycle(stuck, awaited)
+            post, cut = posts[child], posts[parent].id
+            post.parents = tuple(x for x in post.parents or () if x != cut) or None
+            report.leave_out("links that closed a cycle", f"message {post.id}")
+            replies[parent].remove(child)
+            awaited[child].remove(parent)
+            ready += [] if awaited[child] else [child]
+            continue
+        order.append(position := heapq.heappop(ready))
+        for reply in replies[position]:
+            awaited[reply].remove(position)
+            if not awaited[reply]:
+                heapq.heappush(ready, reply)
+                if reply < position:
+                    report.note("replies were moved behind their parents", str(posts[reply].id))
+    return [posts[position] for position in order]
+
+
+def _link_in_cycle(position: int, awaited: list[set[int]]) -> tuple[int, int]:
+    steps: dict[int, int] = {}
+    while position not in steps:
+        steps[position] = min(awaited[position])
+        position = steps[position]
+    walked = list(steps)
+    earliest = min(walked[walked.index(position) :])
+    return earliest, steps[earliest]

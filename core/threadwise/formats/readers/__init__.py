@@ -1,0 +1,41 @@
+"""One module a format that can be read.
+
+A reader has `recognises(source)` and `read(sources, job)`, which gets all the files of its format
+and yields drafts, or finished streams where the file is exact. Files named like its optional
+`COMPANIONS` pattern come along with them.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from threadwise.errors import InputError
+
+READERS = {
+    "jsonl": "Threadwise JSON Lines",
+    "convokit": "ConvoKit",
+    "discourse": "Discourse",
+    "reddit": "Reddit",
+    "github": "GitHub issues",
+    "discord": "Discord",
+    "telegram": "Telegram",
+    "slack": "Slack",
+    "records": "JSON records",
+    "stackexchange": "Stack Exchange",
+    "xlsx": "Excel",
+    "mail": "mail",
+    "whatsapp": "WhatsApp",
+    "kummerfeld": "Kummerfeld corpus",
+    "irc": "IRC log",
+    "zoom": "Zoom chat",
+    "csv": "CSV",
+    "text": "plain text",
+}
+"""Module and title, in the order in which they are tried."""
+
+SYNONYMS = {"tsv": "csv", "json": "records", "mbox": "mail", "pipermail": "mail", "eml": "mail"}
+
+
+def reader(name: str) -> ModuleType:
+    if name not in READERS:
+        raise InputError(f"There is no format {name!r}. Choose from {', '.join(READERS)}.")
+    return import_module(f"{__name__}.{name}")

@@ -1,0 +1,92 @@
+"""The project's own format, read lazily: only unfinished streams are held in memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+
+from threadwise.errors import InputError
+from threadwise.formats import limits
+from threadwise.formats.draft import Job
+from threadwise.formats.record import Record
+from threadwise.formats.source import Source
+from threadwise.formats.validate import stream_name, valid_stream
+from threadwise.stream import Stream
+
+_STREAM = re.compile(r'"stream"\s*:\s*"([^"\\]*)"')
+_FENCE_OR_COMMENT = ("```", "//")
+
+
+def recognises(source: Source) -> bool:
+    ours = "id" in source.keys or not source.keys.isdisjoint(("parents", "sentences", "by"))
+    return ours and {"stream", "text"} <= source.keys and "post_stream" not in source.keys
+
+
+def read(sources: list[Source], job: Job) -> Iterator[Stream]:
+    for source in sources:
+        if re.match(r'\[|\{\s*\n\s*"', source.head):  # One array, or indented objects.
+            yield from exact_streams(enumerate(source.records(), 1), f"{source}, record", job)
+        else:
+            yield from _lazy_streams(source, job)
+
+
+def exact_streams(records: Iterable[tuple[int, Record]], where: str, job: Job) -> Iterator[Stream]:
+    """The streams of numbered records in this format, wherever they came from."""
+    streams = defaultdict(list)
+    for number, record in records:
+        streams[stream_name(record)].append((number, record))
+    for numbered in streams.values():
+        yield from _checked(numbered, where, job)
+
+
+def _lazy_streams(source: Source, job: Job) -> Iterator[Stream]:
+    """A first pass finds where each stream ends, so interleaved ones come out whole."""
+    last_lines: dict[str, int] = {}
+    broken = set()
+    number = 0
+    for number, line in _lines(source):
+        try:
+            last_lines[stream_name(orjson.loads(line))] = number
+        except orjson.JSONDecodeError as error:
+            job.fail(InputError(f"{source}, line {number}: not valid JSON ({error.msg})."))
+            broken.update(_STREAM.findall(line)[:1])
+    total = number
+    order = iter(name for name in last_lines if name not in broken)
+    due = next(order, None)
+    held: defaultdict[str, list[tuple[int, Any]]] = defaultdict(list)
+    for number, line in _lines(source):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            continue
+        if (name := stream_name(record)) not in broken:
+            held[name].append((number, record))
+        while due is not None and last_lines[due] <= number:
+            job.progress(number / total, f"Reading {source}")
+            yield from _checked(held.pop(due), f"{source}, line", job)
+            due = next(order, None)
+
+
+def _checked(records: list[tuple[int, Record]], where: str, job: Job) -> Iterator[Stream]:
+    try:
+        stream = valid_stream(records, where, job.report)
+    except InputError as error:
+        job.fail(error)
+    else:
+        records.clear()
+        yield stream
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    # Bytes that do not decode become lone surrogates, which the parser refuses with their line.
+    with source.open(errors="surrogateescape") as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.LINE_LENGTH), ""), 1):
+            if len(line) == limits.LINE_LENGTH:
+                raise InputError(
+                    f"{source}, line {number}: over the limit of "
+                    f"{limits.LINE_LENGTH // limits.MB} MB a line."
+                )
+            if not line.isspace() and not line.startswith(_FENCE_OR_COMMENT):
+                yield number, line.removeprefix("\ufeff")

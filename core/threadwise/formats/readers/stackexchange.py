@@ -1,0 +1,86 @@
+"""A Stack Exchange dump's Posts.xml, Comments.xml and Users.xml. A question is a stream."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.parsers import expat
+
+from threadwise.errors import InputError
+from threadwise.formats.draft import Accounts, Draft, Job, Post
+from threadwise.formats.html import html_to_text, xml_safe
+from threadwise.formats.source import Source
+
+COMPANIONS = re.compile(r"(?i)users\.xml")
+
+Rows = defaultdict[str, list[dict[str, str]]]
+
+_ROOT = re.compile(r"<(posts|comments|users)\b[^<>]*>\s*(<!--.*?-->\s*)*<row\s", re.DOTALL)
+_ILLEGAL_REFERENCE = re.compile(r"&#x0*(?:[0-8BCEF]|1[\dA-F]|D[89A-F]\w\w|FFF[EF]);", re.IGNORECASE)
+_QUESTION, _ANSWER = "1", "2"
+
+
+def recognises(source: Source) -> bool:
+    return source.head.startswith("<") and bool(_ROOT.search(source.head))
+
+
+def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+    sites: defaultdict[object, Rows] = defaultdict(lambda: defaultdict(list))
+    for source in sources:
+        _add_rows(source, sites[source.name.parent])
+    for rows in sites.values():
+        yield from _questions(rows, job)
+
+
+def _add_rows(source: Source, rows: Rows) -> None:
+    """Each row's attributes, under the name of the root element."""
+    elements: list[str] = []
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        if elements:
+            rows[elements[0]].append(attributes)
+        else:
+            elements.append(name)
+
+    def refuse(*_: object) -> None:
+        raise InputError(f"{source} declares a document type or entities, which are never loaded.")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.StartDoctypeDeclHandler = start, refuse
+    try:
+        parser.Parse(_ILLEGAL_REFERENCE.sub("", xml_safe(source.text().lstrip())), True)
+    except expat.ExpatError as error:
+        raise InputError(f"{source} is not valid XML: {error}.") from None
+
+
+def _questions(rows: Rows, job: Job) -> Iterator[Draft]:
+    accounts = Accounts()
+    names = {user["Id"]: user.get("DisplayName") for user in rows["users"]}
+
+    def post(row: dict[str, str], text: str, id: str, parent: str | None) -> Post:
+        user = row.get("OwnerUserId") or row.get("UserId")
+        shown = row.get("OwnerDisplayName") or row.get("UserDisplayName")
+        author = accounts.name(user, names.get(user or "") or shown or (user and f"user{user}"))
+        time = row.get("CreationDate")
+        return Post(text, author, time and f"{time.rstrip('Z')}Z", id, (parent,) if parent else ())
+
+    drafts: dict[str, Draft] = {}
+    draft_of: dict[str, Draft] = {}
+    accepted = {row.get("AcceptedAnswerId") for row in rows["posts"]}
+    for done, row in enumerate(rows["posts"]):
+        job.progress(done / len(rows["posts"]), "Reading the posts")
+        if row["PostTypeId"] not in (_QUESTION, _ANSWER):
+            job.report.leave_out("tag wikis and other posts outside questions", f"post {row['Id']}")
+            continue
+        question = row.get("ParentId") or row["Id"]
+        draft = draft_of[row["Id"]] = drafts.setdefault(question, Draft(f"question-{question}"))
+        draft.title = row.get("Title") or draft.title
+        draft.posts.append(post(row, html_to_text(row["Body"]), row["Id"], row.get("ParentId")))
+        if row["Id"] in accepted:
+            draft.posts[-1].extra["accepted"] = True
+    for row in rows["comments"]:
+        on = row["PostId"]
+        if on not in draft_of:
+            job.report.note("comments on posts that Posts.xml lacks stand alone", f"post {on}")
+            draft_of[on] = drafts.setdefault(on, Draft(f"post-{on}"))
+        draft_of[on].posts.append(post(row, row["Text"], f"c{row['Id']}", on))
+    return iter(drafts.values())

@@ -1,0 +1,127 @@
+"""The steps of a read: unpack, recognise, parse, assemble, and keep unrelated streams apart."""
+
+import codecs
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from threadwise.errors import InputError
+from threadwise.formats.assemble import assemble, joined
+from threadwise.formats.draft import Job, numbered
+from threadwise.formats.options import ReadOptions
+from threadwise.formats.pseudonyms import with_pseudonyms
+from threadwise.formats.readers import READERS, reader
+from threadwise.formats.recognise import by_format
+from threadwise.formats.report import Report
+from threadwise.formats.source import Source
+from threadwise.formats.unpack import Input, Unpacker
+from threadwise.progress import Progress, silent
+from threadwise.stream import Stream
+
+
+def read(
+    paths: Input | Iterable[Input],
+    options: ReadOptions | None = None,
+    report: Report | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Stream]:
+    """The streams in files, folders and archives of any supported format.
+
+    JSON Lines is read lazily, so an `InputError` may come after some streams. `report` learns
+    what was read and what was left out.
+    """
+    inputs: list = [paths] if isinstance(paths, str | Path | io.IOBase) else list(paths)
+    job = Job(options or ReadOptions(), Report() if report is None else report, progress or silent)
+    streams = _distinct(_streams(inputs, job), job.report)
+    if job.options.pseudonyms:
+        streams = with_pseudonyms(list(streams), job)
+    empty = True
+    for stream in streams:
+        empty = False
+        job.report.count(stream)
+        yield stream
+    if empty:
+        names = ", ".join(str(getattr(given, "name", given)) for given in inputs)
+        raise InputError(" ".join([f"No messages were found in {names}.", *job.report.remarks]))
+
+
+def _streams(inputs: list[Input], job: Job) -> Iterator[Stream]:
+    with TemporaryDirectory(prefix="threadwise-") as scratch:
+        unpacker = Unpacker(Path(scratch), job.report, _known(job.options.encoding))
+        try:
+            sources = [source for given in inputs for source in unpacker.sources(given)]
+        except OSError as error:
+            raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
+        for name, files in by_format(sources, job).items():
+            job.report.files[READERS[name]] += len(files)
+            yield from _read_format(name, files, job)
+
+
+def _read_format(name: str, sources: list[Source], job: Job) -> Iterator[Stream]:
+    where = str(sources[0]) + (" and the files with it" if len(sources) > 1 else "")
+    job.progress(0, f"Reading {where}")
+    drafts = []
+    with _explained(where, READERS[name]):
+        for item in reader(name).read(sources, job):
+            if isinstance(item, Stream):
+                yield item
+            elif item.posts:
+                drafts.append(item)
+        job.settle_times([post for draft in drafts for post in draft.posts], where)
+        drafts = joined(drafts, job.report)
+        for done, draft in enumerate(drafts):
+            job.progress(done / len(drafts), f"Reading {where}")
+            try:
+                yield assemble(draft, job.report)
+            except InputError as error:
+                job.fail(InputError(f"{where}: {error}"))
+
+
+@contextmanager
+def _explained(where: str, title: str) -> Iterator[None]:
+    """Readers take an export's layout for granted; this names the file when it is otherwise."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError(f"{where} nests deeper than the limit.") from None
+    except KeyError as error:
+        raise InputError(f"{where} cannot be read as {title}: {error} is missing.") from error
+    except (TypeError, ValueError, AttributeError, IndexError) as error:
+        raise InputError(
+            f"{where} cannot be read as {title}: a value is of the wrong kind ({error})."
+        ) from error
+
+
+def _distinct(streams: Iterable[Stream], report: Report) -> Iterator[Stream]:
+    """Unrelated streams that share an id get different ones; an exact repeat is left out."""
+    uses: Counter[str] = Counter()
+    contents = set()
+    for stream in streams:
+        content = (
+            stream.id,
+            hash(tuple((m.id, m.text, m.parents, m.sentences) for m in stream.messages)),
+        )
+        if content in contents and not stream.annotators:
+            report.leave_out("streams that an earlier file already gave", stream.id)
+            continue
+        contents.add(content)
+        name = stream.id
+        while name in uses:
+            uses[stream.id] += 1
+            name = numbered(stream.id, uses[stream.id])
+        uses[name] = 1
+        if name != stream.id:
+            report.note("streams of different files shared an id, and were kept apart", name)
+        yield stream if name == stream.id else replace(stream, id=name)
+
+
+def _known(encoding: str | None) -> str | None:
+    try:
+        name = encoding and codecs.lookup(encoding).name
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    return "utf-8-sig" if name == "utf-8" else name

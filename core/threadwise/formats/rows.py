@@ -1,0 +1,130 @@
+"""A foreign table's cells to posts, once its columns are known."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from threadwise.errors import InputError
+from threadwise.formats.draft import Accounts, Draft, Job, Post
+from threadwise.formats.html import html_to_text
+from threadwise.formats.source import Source
+
+Columns = dict[str, list[str]]
+
+TRUE = frozenset(["1", "1.0", "true", "yes"])
+_NOTHING = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
+_NO_AUTHOR = frozenset(["[deleted]", "NULL", "NaN", "N/A", "#N/A"])
+_WHOLE_NUMBER = re.compile(r"(-?\d+|\d{1,3}(?:[, \xa0\u202f]\d{3})+)(?:\.0+)?")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+_HTML = re.compile(r"\s*<(p|div|span|h\d|ul|ol|blockquote|pre|html)\b[^<>]*>", re.IGNORECASE)
+_REPLY_PREFIX = re.compile(r"^\w+: ")
+
+
+def drafts_of(
+    fields: Columns, others: Columns, numbers: list[int], name: str, source: Source, job: Job
+) -> Iterator[Draft]:
+    """`fields` are the mapped columns, and `others` all of them by their plain names."""
+    blank = [""] * len(numbers)
+    fields, others = defaultdict(lambda: blank, fields), defaultdict(lambda: blank, others)
+    streams, titles = _ids(fields["stream"], source), fields["title"]
+    threaded = any(streams)
+    if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
+        job.report.leave_out("titles of single rows, as no column names their streams", titles[0])
+        titles = blank
+    drafts: dict[str, Draft] = {}
+    for row, post in enumerate(_posts(fields, others, source, job)):
+        opening = others["topicmessage"][row]
+        if not (post.text.strip() or opening or (post.time and (post.author or post.id))):
+            job.report.leave_out("rows without a message", f"{source}, row {numbers[row]}")
+            continue
+        if threaded and not streams[row]:
+            job.report.note("rows without a stream joined the one above", f"row {numbers[row]}")
+        name = streams[row] or name
+        draft = drafts.get(name) or drafts.setdefault(
+            name, Draft(name, named_after_file=not threaded)
+        )
+        if not draft.title or _REPLY_PREFIX.sub("", draft.title) == titles[row]:
+            draft.title = titles[row]
+        if opening:  # Canvas repeats the topic's own post in the row of every reply.
+            if not draft.posts:
+                author, time = others["topicauthor"][row], others["topiccreatedat"][row]
+                draft.posts.append(Post(html_to_text(opening), author, time, "topic", ()))
+            post.parents = post.parents or ("topic",)
+        if post.text.strip() or not opening:
+            draft.posts.append(post)
+    yield from drafts.values()
+
+
+def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[Post]:
+    ids, accounts = _ids(fields["id"], source), Accounts()
+    posts = [
+        Post(
+            text,
+            None if author in _NO_AUTHOR else accounts.name(account, author),
+            f"{day} {clock}".strip() if ":" not in day else day,
+            id,
+            parents,
+            notice.strip().lower() in TRUE or deleted in TRUE,
+        )
+        for text, author, account, day, clock, id, parents, notice, deleted in zip(
+            _texts(fields["text"], others, job),
+            fields["author"],
+            _ids(fields["account"], None),
+            (day.removesuffix("T00:00:00") for day in fields["time"]),
+            fields["clock"],
+            ids,
+            _parents(fields["parent"], set(ids), source),
+            fields["notice"],
+            others["deleted"],
+            strict=True,
+        )
+    ]
+    if private := sum(cell not in ("", "0") for cell in others["privatereplyto"]):
+        job.report.note("private replies are among the messages", str(source), private)
+    job.settle_times(posts, source)
+    return posts
+
+
+def _texts(texts: list[str], others: Columns, job: Job) -> list[str]:
+    """A column that is mostly HTML becomes text; a stray tag is what somebody wrote."""
+    marked = sum(bool(_HTML.match(text)) for text in texts)
+    if marked * 2 > sum(map(bool, texts)) or "1" in others["messageformat"]:
+        job.report.note("HTML cells were turned into text", count=marked)
+        texts = [html_to_text(x) if "</" in x or "<br" in x else x for x in texts]
+    return [text or files for text, files in zip(texts, others["attachments"], strict=True)]
+
+
+def _ids(cells: list[str], source: Source | None) -> list[str | None]:
+    """Ids without what a spreadsheet adds to numbers. With a source, damaged ones are refused."""
+    ids = {cell: _id(cell) for cell in set(cells)}
+    if source and (rounded := next(filter(_ROUNDED.fullmatch, ids), None)):
+        raise InputError(
+            f"{source}: a spreadsheet has rounded the id {rounded}. Use the export as it came, "
+            "or open its ids as text."
+        )
+    return [ids[cell] for cell in cells]
+
+
+def _id(cell: str) -> str | None:
+    cell = cell.strip()
+    if not cell.isalnum() and (number := _WHOLE_NUMBER.fullmatch(cell)):
+        return re.sub(r"[^\d-]", "", number[1])
+    return None if cell.lower() in _NOTHING else cell
+
+
+def _parents(
+    cells: list[str], ids: set[str | None], source: Source
+) -> list[tuple[str, ...] | None]:
+    """An empty cell starts a conversation, unless the whole column is empty and so says nothing."""
+    if not any(map(str.strip, cells)):
+        return [None] * len(cells)
+    return [_listed(cell, ids) if cell else () for cell in _ids(cells, source)]
+
+
+def _listed(cell: str, ids: set[str | None]) -> tuple[str, ...]:
+    if cell in ids:
+        return (cell,)
+    parts = (_id(part) for part in re.split(r"""[\s,;|\[\]"']+""", cell))
+    # Tables scraped from Reddit put the parent's kind before its id.
+    parents = (x if x in ids else re.sub(r"^t[13]_", "", x) for x in parts if x)
+    return tuple(parent for parent in parents if parent in ids or parent not in ("0", "-1"))

@@ -1,0 +1,96 @@
+"""Rows to streams: the path that CSV, Excel and JSON records share."""
+
+from collections.abc import Iterator, Sequence
+
+import orjson
+
+from threadwise.errors import InputError
+from threadwise.formats.columns import guess_columns, header_score, plain
+from threadwise.formats.dates import read_times
+from threadwise.formats.draft import Draft, Job
+from threadwise.formats.options import FIELDS
+from threadwise.formats.readers.jsonl import exact_streams
+from threadwise.formats.record import Record
+from threadwise.formats.rows import TRUE, drafts_of
+from threadwise.formats.source import Source
+from threadwise.formats.spreadsheet import unguarded
+from threadwise.formats.writers.tables import MESSAGE_COLUMNS
+from threadwise.stream import Stream
+
+Row = tuple[int, Sequence[str]]
+"""A row's number in its file, and its cells."""
+
+HEADER_WITHIN = 30  # Rows of titles and export details that may stand above the header.
+
+
+def read_rows(source: Source, name: str, rows: list[Row], job: Job) -> Iterator[Draft | Stream]:
+    """The streams in a table. `name` is the stream's where no column gives one."""
+    rows = [row for row in rows if any(map(str.strip, row[1]))]
+    if not rows:
+        return
+    start = _header_position([cells for _, cells in rows[:HEADER_WITHIN]], job)
+    if start:
+        job.report.leave_out("rows above the header", f"{source}: {rows[0][1][0][:40]!r}", start)
+    header = [cell.strip() for cell in rows[start][1]]
+    body = [row for row in rows[start + 1 :] if row[1] != rows[start][1]]
+    numbers = [number for number, _ in body]
+    found = _mapped(header, source, job)
+    for number, cells in body:
+        if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
+            raise InputError(
+                f"{source}, row {number}: {len(cells)} cells under {len(header)} column names. "
+                "A text that holds the separator needs quotation marks around it."
+            )
+    columns = [
+        [cells[position] if position < len(cells) else "" for _, cells in body]
+        for position in range(len(header))
+    ]
+    if set(header) >= set(MESSAGE_COLUMNS) and not job.options.columns:
+        records = _exact_records(dict(zip(header, columns, strict=True)), numbers, source, job)
+        yield from exact_streams(records, f"{source}, row", job)
+        return
+    used = ", ".join(f"{field} = {header[found[field]]}" for field in FIELDS if field in found)
+    job.report.note(f"tables read with {used}", str(source))
+    if unused := [x for position, x in enumerate(header) if x and position not in found.values()]:
+        job.report.leave_out("other columns", ", ".join(unused), len(unused))
+    others = {plain(x): column for x, column in zip(header, columns, strict=True)}
+    fields = {field: columns[position] for field, position in found.items()}
+    yield from drafts_of(fields, others, numbers, name, source, job)
+
+
+def _header_position(top: list[Sequence[str]], job: Job) -> int:
+    filled = [min(sum(map(bool, cells)), 3) for cells in top]
+    scores = [header_score(cells, job.options.columns) for cells in top]
+    # One cell of a later row that happens to say "text" or "comment" is no header.
+    scores = [0 if x < 3 and max(filled[:at], default=0) == 3 else x for at, x in enumerate(scores)]
+    scores = scores if any(scores) else filled
+    return scores.index(max(scores))
+
+
+def _mapped(header: list[str], source: Source, job: Job) -> dict[str, int]:
+    """The columns' positions. The report keeps the first table's, for the page to offer."""
+    report, first = job.report, not job.report.columns
+    if first:
+        report.columns = list(dict.fromkeys(name for name in header if name))
+    found = guess_columns(header, job.options.columns, source)
+    if first:
+        report.mapping = {field: header[found[field]] for field in FIELDS if field in found}
+    return found
+
+
+def _exact_records(
+    columns: dict[str, list[str]], numbers: list[int], source: Source, job: Job
+) -> Iterator[tuple[int, Record]]:
+    """The messages of a table that was exported from here, spans and all."""
+    times = read_times(columns["time"], str(source), job.report, job.options.date_order)
+    for position, number in enumerate(numbers):
+        cells = {key: unguarded(columns[key][position]) for key in MESSAGE_COLUMNS}
+        record: Record = {key: cell or None for key, cell in cells.items()}
+        record |= {"text": cells["text"], "time": times[position]}
+        record["notice"] = cells["notice"].lower() in TRUE
+        for key in ("parents", "sentences", "phrases"):
+            try:
+                record[key] = record[key] and orjson.loads(record[key])
+            except orjson.JSONDecodeError:
+                raise InputError(f"{source}, row {number}: {key} is not a JSON list.") from None
+        yield number, record

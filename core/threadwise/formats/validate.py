@@ -1,0 +1,172 @@
+"""The rules of the project's own format. Nothing is mended here: spans and links are kept exact."""
+
+from collections.abc import Container, Iterable
+from datetime import datetime
+from typing import Any
+
+from threadwise.errors import InputError
+from threadwise.formats import limits
+from threadwise.formats.record import KNOWN_KEYS, Record, to_message
+from threadwise.formats.report import Report
+from threadwise.stream import Message, Stream
+
+_SPAN_KEYS = frozenset(["start", "end", "label", "assisted"])
+_ANSWER_KEYS = frozenset(["parents", "sentences", "phrases", "assisted", "note", "flagged"])
+
+
+class _Invalid(Exception):
+    """What is wrong with a record, before its place is added."""
+
+
+def valid_stream(records: Iterable[tuple[int, Record]], where: str, report: Report) -> Stream:
+    """The stream of these numbered records. `where` goes before a number, as in "a.jsonl, line"."""
+    messages: dict[str, Message] = {}
+    name, title = "", None
+    for number, record in records:
+        try:
+            _check_message(record, messages, report)
+        except _Invalid as problem:
+            raise InputError(f"{where} {number}: {problem}.") from None
+        messages[record["id"]] = to_message(record)
+        name, title = record["stream"], title or record.get("title")
+        if record.get("title") and record["title"] != title:
+            report.leave_out("titles after a stream's first", f"{where} {number}")
+    return Stream(name, tuple(messages.values()), title or None)
+
+
+def stream_name(record: Any) -> str:
+    """The stream that a record belongs to; "" if it names none, which the check then refuses."""
+    name = record.get("stream") if type(record) is dict else None
+    return str(name) if type(name) in (str, int) else ""
+
+
+def _check_message(record: Any, earlier: Container[str], report: Report) -> None:
+    if type(record) is not dict:
+        raise _Invalid("a message must be a JSON object")
+    for key in ("stream", "id", "text"):
+        if record.get(key) is None:
+            raise _Invalid(f'"{key}" is missing')
+    record["stream"], record["id"] = _id(record["stream"], "stream"), _id(record["id"], "id")
+    if record["id"] in earlier:
+        raise _Invalid(f"the id {record['id']!r:.80} is used twice in its stream")
+    for key in ("text", "author", "time", "title"):
+        _check_text(record.get(key), key)
+    if record.get("time") is not None:
+        _check_time(record)
+    _check_flag(record.get("notice"), "notice")
+    length = len(record["text"])
+    _check_answers(record, length, earlier, report)
+    by = record.get("by")
+    if by is not None and type(by) is not dict:
+        raise _Invalid('"by" must be an object with one entry an annotator')
+    for name, answers in (by or {}).items():
+        _check_text(name, "by")
+        if not name.strip():
+            raise _Invalid('an annotator under "by" has no name')
+        _check_annotation(answers, name, length, earlier, report)
+    for key in ("adjudicated", "reference"):
+        if record.get(key) is not None:
+            _check_annotation(record[key], key, length, earlier, report)
+    for key in record.keys() - KNOWN_KEYS:
+        _check_carried({key: record[key]}, key, 0)
+
+
+def _check_annotation(
+    answers: Any, name: str, length: int, earlier: Container[str], report: Report
+) -> None:
+    try:
+        if type(answers) is not dict:
+            raise _Invalid("the answers must be an object")
+        _check_answers(answers, length, earlier, report)
+        _check_text(answers.get("note"), "note")
+        _check_flag(answers.get("assisted"), "assisted")
+        _check_flag(answers.get("flagged"), "flagged")
+    except _Invalid as problem:
+        raise _Invalid(f"under {name!r:.80}, {problem}") from None
+    for key in answers.keys() - _ANSWER_KEYS:
+        report.leave_out("unknown keys inside an annotator's answers", key)
+
+
+def _check_answers(answers: Record, length: int, earlier: Container[str], report: Report) -> None:
+    if (parents := answers.get("parents")) is not None:
+        if type(parents) is not list:
+            raise _Invalid('"parents" must be a list of ids')
+        answers["parents"] = list(dict.fromkeys(_id(parent, "parents") for parent in parents))
+        for parent in answers["parents"]:
+            if parent not in earlier:
+                raise _Invalid(f"the parent {parent!r:.80} is not an earlier message of its stream")
+    for key in ("sentences", "phrases"):
+        if answers.get(key) is not None:
+            _check_spans(answers[key], key, length, report)
+
+
+def _check_spans(spans: Any, key: str, length: int, report: Report) -> None:
+    if type(spans) is not list or any(type(span) is not dict for span in spans):
+        raise _Invalid(f'"{key}" must be a list of objects with "start" and "end"')
+    previous_end = 0
+    for span in spans:
+        start, end = span.get("start"), span.get("end")
+        if type(start) is not int or type(end) is not int:
+            raise _Invalid(f'"start" and "end" in "{key}" must be whole numbers')
+        if not 0 <= start < end <= length:
+            raise _Invalid(
+                f"the span {start} to {end} is not within the {length} characters of text"
+            )
+        if key == "sentences" and start < previous_end:
+            raise _Invalid(f"the sentence {start} to {end} starts before the previous one ends")
+        previous_end = end
+        _check_text(span.get("label"), "label")
+        _check_flag(span.get("assisted"), "assisted")
+        if not span.keys() <= _SPAN_KEYS:
+            report.leave_out("unknown keys inside spans", min(span.keys() - _SPAN_KEYS))
+
+
+def _id(value: Any, key: str) -> str:
+    if type(value) is int:
+        return str(value)
+    if type(value) is not str or not value:
+        raise _Invalid(f'an id in "{key}" must be a string that is not empty, not {value!r:.40}')
+    _check_text(value, key)
+    return value
+
+
+def _check_text(value: Any, key: str) -> None:
+    if value is None:
+        return
+    if type(value) is not str:
+        raise _Invalid(f'"{key}" must be a string, not {value!r:.40}')
+    if len(value) > limits.MESSAGE_LENGTH:
+        raise _Invalid(f'"{key}" is over the limit of {limits.MESSAGE_LENGTH:,} characters')
+    if "\0" in value:
+        raise _Invalid(f'"{key}" holds a NUL character')
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise _Invalid(f'"{key}" holds a lone surrogate, half of a character') from None
+
+
+def _check_time(record: Record) -> None:
+    record["time"] = record["time"].strip() or None
+    try:
+        if record["time"]:
+            datetime.fromisoformat(record["time"])
+    except ValueError:
+        raise _Invalid(
+            f"the time {record['time']!r:.60} is not ISO 8601, such as 2024-01-31T09:30:00Z"
+        ) from None
+
+
+def _check_flag(value: Any, key: str) -> None:
+    if value is not None and value not in (True, False):
+        raise _Invalid(f'"{key}" must be true or false, not {value!r:.40}')
+
+
+def _check_carried(value: Any, key: str, depth: int) -> None:
+    if depth > limits.NESTING:
+        raise _Invalid(f'"{key}" nests deeper than the limit of {limits.NESTING}')
+    if type(value) is str:
+        _check_text(value, key)
+    elif type(value) in (list, dict):
+        for item in (*value, *value.values()) if type(value) is dict else value:
+            _check_carried(item, key, depth + 1)
