@@ -10,6 +10,7 @@ from threadwise.store import schema
 from threadwise.store.project import Project, open_project
 
 ROWS_A_BATCH = 5_000
+_WORK_IN_PROGRESS = shutil.ignore_patterns("jobs", ".*", "*.lock")
 
 
 def copy_project(source: Project, folder: Path, *, database: str | None = None) -> Project:
@@ -22,7 +23,7 @@ def copy_project(source: Project, folder: Path, *, database: str | None = None) 
     try:
         copy = open_project(folder, database=database, create=True)
         if (models := source.folder / "models").is_dir():
-            shutil.copytree(models, copy.folder / "models")
+            shutil.copytree(models, copy.folder / "models", ignore=_WORK_IN_PROGRESS)
         with source.database.reading() as reader, copy.database.writing() as writer:
             _copy_rows(reader, writer)
             if not copy.database.is_sqlite:  # PostgreSQL's counter ignores copied keys.

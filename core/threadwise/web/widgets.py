@@ -23,10 +23,6 @@ def plain(text: str) -> str:
     return re.sub(r"\\[:@]|(?<=www)\\\.", "\\g<0>\u2060", escaped)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def editor_url(stream_id: str, message_id: str | None = None, page: str = "annotate") -> str:
     place = {"stream": stream_id} | ({} if message_id is None else {"message": message_id})
     return f"/{page}?{urlencode(place)}"

@@ -8,7 +8,8 @@ from threadwise.store.assignments import assign, plan, unassign
 from threadwise.store.people import Role, list_people
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams
-from threadwise.web.widgets import PICKER_SIZE, counted
+from threadwise.web.widgets import PICKER_SIZE
+from threadwise.words import counted
 
 
 def assignment_form(project: Project) -> None:

@@ -7,7 +7,8 @@ import streamlit as st
 
 from threadwise.store.activity import late_changes, workloads
 from threadwise.store.project import Project
-from threadwise.web.widgets import counted, plain
+from threadwise.web.widgets import plain
+from threadwise.words import counted
 
 CHANGES_LISTED = 20
 

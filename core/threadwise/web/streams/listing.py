@@ -8,7 +8,8 @@ from threadwise.store.activity import StreamProgress, queue, stream_progress
 from threadwise.store.assignments import assignments_of
 from threadwise.store.streams import StreamSummary, count_streams, delete_stream, list_streams
 from threadwise.store.study import Visitor
-from threadwise.web.widgets import counted, page_offset, plain
+from threadwise.web.widgets import page_offset, plain
+from threadwise.words import counted
 
 PAGE_SIZE = 15
 COLUMNS = (10, 2, 3, 3, 0.8)
