@@ -7,21 +7,16 @@ from threadwise.web.session import visitor
 from threadwise.web.widgets import pick_stream, stop_if_empty
 
 me = visitor()
-labels = me.settings.labels
 stop_if_empty(me.project)
 
-header = st.container(horizontal=True)
-with header:
+with st.container(horizontal=True):
     layers = Layers(me.view(pick_stream(me.project).id))
     drawing = pick_layers(layers)
+    download_menu(layers, drawing)
 
-graph_view(layers.view, drawing)
+drawn = graph_view(layers.view, drawing)
 if layers.blind:
     st.caption("Where your assignment is blind, only your own decisions are shown.")
 
-with st.spinner("Reading the graph…"):
-    layer = layers[drawing.layer]
-    overlay = layers[drawing.overlay] if drawing.overlay else None
-with header:
-    download_menu(layer, overlay, labels)
-analytics_section(layer, overlay, labels)
+if drawn:
+    analytics_section(layers, drawing)

@@ -3,27 +3,19 @@
 from collections import defaultdict
 from typing import Any
 
-from pyvis.network import Network
-
 from threadwise.graph import reply_graph
 from threadwise.graph.overlay import Difference, differences, overlaid_links
 from threadwise.labels import LabelSet
 from threadwise.web.graph.layers import Layer
+from threadwise.web.graph.style import new_network
 
 TEXT_LENGTH = 3000
 EXCERPT_LENGTH = 300
 
 
-class _NodeIds(set[int]):
-    """pyvis looks every id up in a list, which takes quadratic time. This stands in for it."""
-
-    append = set.add
-
-
 def network_data(first: Layer, second: Layer | None, labels: LabelSet) -> dict[str, Any]:
     """Nodes are named by position. Keys with nothing to say are left out."""
-    network = Network(directed=True)
-    network.node_ids = _NodeIds()
+    network = new_network()
     noted = _notes(first, second, labels) if second else {}
     for name, node in reply_graph(first.stream, labels).nodes.items():
         position, text = node["position"], node["text"]

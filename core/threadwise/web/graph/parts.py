@@ -6,15 +6,13 @@ import re
 import streamlit as st
 
 from threadwise import formats
-from threadwise.labels import LabelSet
 from threadwise.store.study import View
 from threadwise.web.editor.saving import identity_of
-from threadwise.web.graph.layers import GOLD, REFERENCE, WORKING, Layer, Layers
-from threadwise.web.graph.network import network_data
+from threadwise.web.graph.layers import GOLD, REFERENCE, WORKING, Layers
 from threadwise.web.graph.offline import offline_html
-from threadwise.web.graph.routes import Drawing
+from threadwise.web.graph.routes import Drawing, network_of
 
-QUICK_TO_PREDICT = 3_000  # Messages.
+LONG_STREAM = 3_000  # Messages.
 
 _MOUNT = """
 export default (component) => {
@@ -29,7 +27,7 @@ def pick_layers(layers: Layers) -> Drawing:
     titles, stream = layers.titles, layers.view.stream
     # A long stream opens on the links that it has, if any, and does not wait for a prediction.
     ready = [name for name in (GOLD, REFERENCE) if name in titles and stream.links]
-    first = ready[0] if ready and len(stream.messages) > QUICK_TO_PREDICT else WORKING
+    first = ready[0] if ready and len(stream.messages) > LONG_STREAM else WORKING
     names = list(titles)
     layer = st.selectbox(
         "Show",
@@ -51,16 +49,16 @@ def pick_layers(layers: Layers) -> Drawing:
     return Drawing(stream.id, layer, overlay or "")
 
 
-def download_menu(layer: Layer, overlay: Layer | None, labels: LabelSet) -> None:
+def download_menu(layers: Layers, drawing: Drawing) -> None:
     def graphml() -> bytes:
         file = io.BytesIO()
-        formats.write([layer.stream], file, "graphml")
+        formats.write([layers[drawing.layer].stream], file, "graphml")
         return file.getvalue()
 
     def html() -> str:
-        return offline_html(network_data(layer, overlay, labels))
+        return offline_html(network_of(layers, drawing))
 
-    name = re.sub(r"[^\w-]+", "-", layer.stream.id).strip("-")[:80] or "graph"
+    name = re.sub(r"[^\w-]+", "-", drawing.stream).strip("-")[:80] or "graph"
     with st.popover("Download", icon=":material/download:"):
         for title, make, suffix, mime in (
             ("HTML that opens offline", html, "html", "text/html"),
@@ -72,12 +70,20 @@ def download_menu(layer: Layer, overlay: Layer | None, labels: LabelSet) -> None
         st.caption("Both hold the messages' text. For a picture, press PNG above the graph.")
 
 
-def graph_view(view: View, drawing: Drawing) -> None:
-    """The browser fetches the graph itself, so that a rerun sends none of it again."""
+def graph_view(view: View, drawing: Drawing) -> bool:
+    """The browser fetches the graph itself, so that a rerun sends none of it again.
+
+    Returns False while it is fetching a long one, which more work here would only hold up.
+    """
     component = st.components.v2.component("graph", js=_MOUNT)
+    long = len(view.stream.messages) > LONG_STREAM
     data = {
         "drawing": vars(drawing),
         "identity": identity_of(view.visitor),
+        "awaited": long,
         "focus": view.stream.positions.get(st.query_params.get("message", "")),
     }
-    component(key="graph", data=data, on_saved_change=lambda: None)
+    state = component(
+        key="graph", data=data, on_saved_change=lambda: None, on_drawn_change=lambda: None
+    )
+    return not long or state.get("drawn") == vars(drawing)

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from threadwise.store.study import Visitor
 from threadwise.web.graph.layers import Layers
+from threadwise.web.graph.network import network_data
 from threadwise.web.graph.style import drawing_style, vis_network_file
 from threadwise.web.routing import route
 
@@ -20,12 +21,13 @@ class Drawing:
     overlay: str = ""
 
 
-def _network(visitor: Visitor, asked: Drawing) -> dict[str, Any]:
-    from threadwise.web.graph.network import network_data  # pyvis would slow the server's start.
+def network_of(layers: Layers, drawing: Drawing) -> dict[str, Any]:
+    overlay = layers[drawing.overlay] if drawing.overlay else None
+    return network_data(layers[drawing.layer], overlay, layers.view.visitor.settings.labels)
 
-    layers = Layers(visitor.view(asked.stream))
-    overlay = layers[asked.overlay] if asked.overlay else None
-    return network_data(layers[asked.layer], overlay, visitor.settings.labels)
+
+def _network(visitor: Visitor, drawing: Drawing) -> dict[str, Any]:
+    return network_of(Layers(visitor.view(drawing.stream)), drawing)
 
 
 def _library(request: Request) -> Response:

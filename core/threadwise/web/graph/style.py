@@ -25,6 +25,25 @@ EDGE_KINDS = {
 }
 
 
+class _NodeIds(set[int]):
+    """pyvis looks every id up in a list, which takes quadratic time. This stands in for it."""
+
+    append = set.add
+
+
+def new_network() -> Any:
+    """An empty pyvis network whose nodes stay where they are put."""
+    from pyvis.network import Network  # It brings IPython with it, which is slow to load.
+
+    network = Network(directed=True)
+    network.node_ids = _NodeIds()
+    network.toggle_physics(False)
+    network.toggle_drag_nodes(False)
+    network.inherit_edge_colors(False)
+    network.set_edge_smooth("continuous")
+    return network
+
+
 def vis_network_file() -> Path:
     """The copy of vis-network that pyvis bundles, found without importing pyvis."""
     spec = find_spec("pyvis")
@@ -35,14 +54,7 @@ def vis_network_file() -> Path:
 @cache
 def drawing_style() -> dict[str, Any]:
     """vis-network's options, with physics off, and the look of each kind of edge."""
-    from pyvis.network import Network  # It brings IPython with it, which is slow to load.
-
-    network = Network(directed=True)
-    network.toggle_physics(False)
-    network.toggle_drag_nodes(False)
-    network.inherit_edge_colors(False)
-    network.set_edge_smooth("continuous")
-    options = orjson.loads(network.options.to_json())
+    options = orjson.loads(new_network().options.to_json())
     options["interaction"] |= {"dragView": False, "zoomView": False, "selectable": False}
     options["edges"]["arrows"] = {"to": {"enabled": True, "scaleFactor": 0.35}}
     options |= {

@@ -10,14 +10,16 @@ import streamlit as st
 from threadwise.graph import analytics, reply_graph
 from threadwise.graph.overlay import differences
 from threadwise.labels import LabelSet
-from threadwise.web.graph.layers import Layer
+from threadwise.web.graph.layers import Layer, Layers
 from threadwise.web.graph.network import answer_in_words
+from threadwise.web.graph.routes import Drawing
 
 MOST_ROWS = 1000
 TEXT_LENGTH = 200
 
 
-def analytics_section(layer: Layer, overlay: Layer | None, labels: LabelSet) -> None:
+def analytics_section(layers: Layers, drawing: Drawing) -> None:
+    layer, labels = layers[drawing.layer], layers.view.visitor.settings.labels
     graph = reply_graph(layer.stream, labels)
     shapes, unanswered = analytics.conversation_shapes(graph), analytics.unanswered_questions(graph)
     _figures(graph, shapes, unanswered)
@@ -27,7 +29,8 @@ def analytics_section(layer: Layer, overlay: Layer | None, labels: LabelSet) -> 
         "Longest discussions": partial(analytics.discussion_starters, graph),
         "Who replies to whom": partial(analytics.who_replies_to_whom, graph),
     }
-    if overlay:
+    if drawing.overlay:
+        overlay = layers[drawing.overlay]
         tables = {"Differences": partial(_differences, layer, overlay, labels)} | tables
     for tab, (title, table) in zip(st.tabs(list(tables)), tables.items(), strict=True):
         with tab:

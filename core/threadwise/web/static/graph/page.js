@@ -8,7 +8,8 @@ import { loadLibrary } from "./stage.js";
 /**
  * @typedef {object} Component
  * @property {ShadowRoot} parentElement
- * @property {{drawing: Record<string, string>, identity: string, focus: number | null}} data
+ * @property {{drawing: Record<string, string>, identity: string, focus: number | null, awaited: boolean}} data
+ * @property {(name: string, value: unknown) => void} setStateValue
  * @property {(name: string, value: unknown) => void} setTriggerValue
  */
 
@@ -61,6 +62,7 @@ class GraphPage {
       this.explorer.status.textContent = "Loading…";
       if (!(await this.#load())) return;
       this.explorer.status.textContent = "";
+      if (component.data.awaited) this.component.setStateValue("drawn", component.data.drawing);
     }
     const { focus } = this.component.data;
     if (focus !== null && focus !== this.#focus) {

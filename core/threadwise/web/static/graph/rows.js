@@ -17,12 +17,19 @@ const ELBOW = { enabled: true, type: "horizontal", roundness: 1 };
  * @param {number} view.height
  * @param {number} view.scrolled How far the reader has scrolled away from the cursor.
  * @param {Map<number, number>} view.before The lanes of the last scene.
- * @returns {Scene & {lanes: Map<number, number>}}
+ * @returns {Scene & {lanes: Map<number, number>, scrolled: number}}
  */
 export function rowScene(graph, { layout, cursor, width, height, scrolled, before }) {
   const tree = layout === "tree" ? forest(graph) : null;
   const order = tree?.map((place) => place.node) ?? graph.nodes;
-  const shown = around(order, graph, cursor, Math.floor(height / ROW), Math.round(scrolled / ROW));
+  const count = Math.floor(height / ROW);
+  const lastStart = Math.max(0, order.length - count);
+  const at = order.findIndex((node) => node.id === cursor);
+  const home = within(at - Math.floor(0.66 * count), 0, lastStart);
+  scrolled = within(scrolled, -home * ROW, (lastStart - home) * ROW);
+  const start = home + Math.round(scrolled / ROW);
+  const rows = order.slice(start, start + count);
+  const shown = start === home ? withParents(rows, graph, cursor) : rows;
   const rowOf = new Map(shown.map((node, row) => [node.id, row]));
   const edges = graph.edges.filter((edge) => rowOf.has(edge.from));
   const ids = [...new Set([...rowOf.keys(), ...edges.map((edge) => edge.to)])].sort(
@@ -65,24 +72,27 @@ export function rowScene(graph, { layout, cursor, width, height, scrolled, befor
     const box = { x: left, y: y - ROW / 2 + 1, width: width - left - 4, height: ROW - 2 };
     return { node, box, hue, form: /** @type {const} */ ("row") };
   });
-  return { dots: [...dots.values()], lines, labels, bands: [], width, height, lanes: laneOf };
+  return {
+    dots: [...dots.values()],
+    lines,
+    labels,
+    bands: [],
+    width,
+    height,
+    lanes: laneOf,
+    scrolled,
+  };
 }
 
 /**
- * As many messages as fit, with the cursor two thirds down and its far parents pinned on top.
- * @param {Node[]} order
+ * The rows that fit, with the cursor's other parents pinned on top in place of the first few.
+ * @param {Node[]} rows
  * @param {Graph} graph
  * @param {number} cursor
- * @param {number} count
- * @param {number} shift
  */
-function around(order, { edges }, cursor, count, shift) {
-  const at = order.findIndex((node) => node.id === cursor);
-  const start = within(at - Math.floor(0.66 * count) + shift, 0, order.length - count);
+function withParents(rows, { nodes, edges }, cursor) {
   const parents = new Set(edges.filter((edge) => edge.from === cursor).map((edge) => edge.to));
-  const pinned = shift ? [] : order.slice(0, start).filter((node) => parents.has(node.id));
-  let spare = pinned.length;
-  const makesWay = (/** @type {Node} */ node) =>
-    node.id < cursor && !parents.has(node.id) && spare-- > 0;
-  return [...pinned, ...order.slice(start, start + count).filter((node) => !makesWay(node))];
+  const pinned = nodes.filter((node) => parents.has(node.id) && !rows.includes(node));
+  const spare = rows.filter(({ id }) => id !== cursor && !parents.has(id)).slice(0, pinned.length);
+  return [...pinned, ...rows.filter((node) => !spare.includes(node))];
 }

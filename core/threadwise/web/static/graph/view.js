@@ -68,9 +68,7 @@ export function createGraphView(element, { onSelect, onLink }) {
   });
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
-    const shown = stage?.scene.labels.map((label) => label.node) ?? [];
-    const end = event.deltaY < 0 ? graph.nodes[0] : graph.nodes.at(-1);
-    if (end && !shown.includes(end)) scrolled += event.deltaY;
+    scrolled += event.deltaY;
     draw();
   });
 
@@ -91,7 +89,7 @@ export function createGraphView(element, { onSelect, onLink }) {
     stage.camera = { x: 0, y: 0, scale: SCALES[zoom] };
     const { width, height } = stage.view;
     const scene = rowScene(graph, { layout, cursor, width, height, scrolled, before });
-    before = scene.lanes;
+    [before, scrolled] = [scene.lanes, scene.scrolled];
     Object.assign(stage, { scene, selected: cursor }).draw();
   }
 
