@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from threadwise.words import printable
+
 if TYPE_CHECKING:
     from threadwise.formats import ReadOptions, Report
     from threadwise.stream import Stream
@@ -37,7 +39,7 @@ class Reading:
         self.reports.append(report := Report())
         yield from read(paths, options, report)
         for line in (report.headline, *report.remarks):
-            typer.echo("".join(x if x.isprintable() else " " for x in line), err=True)
+            typer.echo(printable(line), err=True)
 
 
 def _option(help: str, metavar: str | None = None) -> Any:

@@ -61,7 +61,7 @@ def guess_columns(
     found = {}
     for field, name in chosen.items():
         if name and name not in header and plain(name) not in names:
-            raise ColumnsError(f"{where} has no column {name!r}. Its columns are: {listed}.")
+            raise ColumnsError(f"{where} has no column {name!r}.", f"Its columns are: {listed}.")
         if name:
             found[field] = header.index(name) if name in header else names.index(plain(name))
     for field, candidates in _RANKED.items():
@@ -73,7 +73,7 @@ def guess_columns(
         found["author"] = found.pop("account")
     if "text" not in found:
         raise ColumnsError(
-            f"{where}: no column looks like the messages' text. Name it with --text-column. "
-            f"The columns are: {listed}."
+            f"{where}: no column looks like the messages' text.",
+            f"Name it with --text-column. The columns are: {listed}.",
         )
     return found

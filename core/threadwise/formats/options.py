@@ -44,3 +44,11 @@ class DateOrderError(InputError):
 
 class ColumnsError(InputError):
     """A table's columns have to be mapped by hand."""
+
+    def __init__(self, problem: str, advice: str = "") -> None:
+        super().__init__(f"{problem} {advice}".strip())
+        self.problem = problem
+
+
+class UnknownFormatError(InputError):
+    """No reader recognised a file."""

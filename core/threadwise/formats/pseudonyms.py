@@ -5,7 +5,6 @@ import re
 import secrets
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +18,8 @@ _KEPT_KEYS = ("accepted", "outcome", "thread")  # Any other key might hold a nam
 def pseudonym_key(project_folder: Path) -> bytes:
     """The project's secret, made on first use, which keeps pseudonyms alike between imports."""
     path = project_folder / "pseudonym.key"
-    with suppress(FileExistsError):
-        path.touch(mode=0o600, exist_ok=False)
+    path.touch(mode=0o600)
+    if not path.read_bytes():
         path.write_bytes(secrets.token_bytes(32))
     return path.read_bytes()
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import monotonic
 
 from threadwise.errors import InputError
 from threadwise.formats.assemble import assemble, joined
@@ -19,7 +20,7 @@ from threadwise.formats.recognise import by_format
 from threadwise.formats.report import Report
 from threadwise.formats.source import Source
 from threadwise.formats.unpack import Input, Unpacker
-from threadwise.progress import Progress, silent
+from threadwise.progress import Progress
 from threadwise.stream import Stream
 
 
@@ -35,7 +36,7 @@ def read(
     what was read and what was left out.
     """
     inputs: list = [paths] if isinstance(paths, str | Path | io.IOBase) else list(paths)
-    job = Job(options or ReadOptions(), Report() if report is None else report, progress or silent)
+    job = Job(options or ReadOptions(), Report() if report is None else report, _paced(progress))
     streams = _distinct(_streams(inputs, job), job.report)
     if job.options.pseudonyms:
         streams = with_pseudonyms(list(streams), job)
@@ -117,6 +118,19 @@ def _distinct(streams: Iterable[Stream], report: Report) -> Iterator[Stream]:
         if name != stream.id:
             report.note("streams of different files shared an id, and were kept apart", name)
         yield stream if name == stream.id else replace(stream, id=name)
+
+
+def _paced(progress: Progress | None) -> Progress:
+    """Readers report every stream, which is more often than a bar can be drawn."""
+    last = 0.0
+
+    def paced(fraction: float, activity: str) -> None:
+        nonlocal last
+        if progress and monotonic() - last > 0.1:
+            last = monotonic()
+            progress(fraction, activity)
+
+    return paced
 
 
 def _known(encoding: str | None) -> str | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from threadwise.errors import InputError
 from threadwise.formats.draft import Job
+from threadwise.formats.options import UnknownFormatError
 from threadwise.formats.readers import READERS, SYNONYMS, reader
 from threadwise.formats.source import Source
 
@@ -55,4 +56,4 @@ def _unrecognised(source: Source) -> InputError:
         problem = (
             f"is in no format that was recognised. Name one with --format: {', '.join(READERS)}"
         )
-    return InputError(f"{source} {problem}.")
+    return UnknownFormatError(f"{source} {problem}.")

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from threadwise.stream import Stream
+from threadwise.words import counted
 
 
 @dataclass(slots=True)
@@ -59,7 +60,3 @@ class Report:
             for kind, remarks in (("Left out", self.left_out), ("Note", self.notes))
             for what, remark in remarks.items()
         ] + [f"Skipped: {error}" for error in self.skipped]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,6 +6,7 @@ archive never reach the file system.
 
 import bz2
 import gzip
+import io
 import lzma
 import re
 import sys
@@ -55,11 +56,13 @@ class Unpacker:
     written: int = 0
 
     def sources(self, given: Input) -> Iterator[Source]:
-        if given == "-":
+        if str(given) == "-":
             given = sys.stdin.buffer
         if not isinstance(given, str | Path):
-            name = PurePosixPath(str(getattr(given, "name", "stream")).strip("<>"))
-            yield from self._opened(PurePosixPath(name.name), self._saved(given, name), named=True)
+            name = _inside(str(getattr(given, "name", "stream")).strip("<>"))
+            alone = len(name.parts) == 1  # Else it is part of an uploaded folder.
+            if alone or not isinstance(given, io.BytesIO) or self._wanted(name):
+                yield from self._opened(name, self._saved(given, name), named=alone)
             return
         path = Path(given)
         name = PurePosixPath(_printable(path.as_posix()))

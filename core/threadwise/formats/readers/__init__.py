@@ -22,17 +22,24 @@ READERS = {
     "records": "JSON records",
     "stackexchange": "Stack Exchange",
     "xlsx": "Excel",
-    "mail": "mail",
+    "mail": "Mail",
     "whatsapp": "WhatsApp",
     "kummerfeld": "Kummerfeld corpus",
     "irc": "IRC log",
     "zoom": "Zoom chat",
     "csv": "CSV",
-    "text": "plain text",
+    "text": "Plain text",
 }
 """Module and title, in the order in which they are tried."""
 
-SYNONYMS = {"tsv": "csv", "json": "records", "mbox": "mail", "pipermail": "mail", "eml": "mail"}
+SYNONYMS = {
+    "tsv": "csv",
+    "json": "records",
+    "mbox": "mail",
+    "pipermail": "mail",
+    "eml": "mail",
+    "moodle": "csv",
+}
 
 
 def reader(name: str) -> ModuleType:

@@ -10,7 +10,7 @@ from threadwise.formats.draft import Accounts, Draft, Job, Post
 from threadwise.formats.html import html_to_text, xml_safe
 from threadwise.formats.source import Source
 
-COMPANIONS = re.compile(r"(?i)users\.xml")
+COMPANIONS = re.compile(r"(?i)(users|badges|posthistory|postlinks|tags|votes)\.xml")
 
 Rows = defaultdict[str, list[dict[str, str]]]
 
@@ -26,7 +26,10 @@ def recognises(source: Source) -> bool:
 def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     sites: defaultdict[object, Rows] = defaultdict(lambda: defaultdict(list))
     for source in sources:
-        _add_rows(source, sites[source.name.parent])
+        if COMPANIONS.fullmatch(source.name.name) and not recognises(source):
+            job.report.leave_out("a dump's files that hold no messages", source.name.name)
+        else:
+            _add_rows(source, sites[source.name.parent])
     for rows in sites.values():
         yield from _questions(rows, job)
 
