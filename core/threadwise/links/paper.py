@@ -48,8 +48,9 @@ class PaperMethod(LinkPredictor):
         vectors = term_vectors(tuple(stream.messages[post].text for post in posts))
         found = defaultdict(list)
         for pairs in cosines(vectors, rows, self.reach(len(posts) - 1)):
-            children, parents, weights = self.linked(pairs, len(posts) - 1)
-            for best in np.lexsort((-parents, -weights)):
+            (children, parents, _), weights = pairs, self.penalised(pairs, len(posts) - 1)
+            passed = np.flatnonzero(weights > self.threshold)
+            for best in passed[np.lexsort((-parents[passed], -weights[passed]))]:
                 reason = f"similarity {weights[best]:.2f}"
                 found[children[best]].append(Candidate(posts[parents[best]], None, reason))
         return found
@@ -63,14 +64,13 @@ class PaperMethod(LinkPredictor):
         }.get(self.method, replies)
         return max(0, int(np.ceil(min(limit, replies))) - 1)
 
-    def linked(self, pairs: Pairs, replies: int) -> Pairs:
-        """The entries of W that pass the threshold once this method has penalised them."""
+    def penalised(self, pairs: Pairs, replies: int) -> np.ndarray:
+        """These entries of W as this method weighs them: the paper's matrices A, B and C."""
         children, parents, weights = pairs
         distances = children - parents
         if self.method == "time-distance":
-            weights = weights / distances
-        passed = (weights > self.threshold) & (distances <= self.reach(replies))
-        return children[passed], parents[passed], weights[passed]
+            return weights / distances
+        return weights * (distances <= self.reach(replies))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -81,7 +81,8 @@ class PaperMethod(LinkPredictor):
         return cls(**json.loads((folder / f"links-{method}.json").read_bytes()))
 
 
-PUBLISHED = {
+# As published, but for the last: its printed 0.65 is out of reach of all but adjacent messages.
+DEFAULTS = {
     settings.method: settings
     for settings in (
         PaperMethod("previous"),

@@ -10,6 +10,7 @@ from threadwise.suggestion import Candidate, LinkSuggestion
 
 NOTHING_KNOWN: Links = MappingProxyType({})
 NOTICE = LinkSuggestion((), (Candidate(None, 1.0, "is a notice"),))
+TOO_FEW = "There are no reply links to learn from yet. Decide the parents of some messages first."
 
 
 class LinkPredictor(ABC):

@@ -1,0 +1,101 @@
+"""Turning a finished ranking into suggestions, with second parents and reasons."""
+
+from functools import cache
+
+import numpy as np
+
+from threadwise.links.ranking import Ranking
+from threadwise.suggestion import Candidate, LinkSuggestion
+
+SHOWN = 5
+UNLIKELY = 0.005  # Past the first three, candidates below this chance are not shown.
+
+
+def suggestions(ranking: Ranking, second_parent: np.ndarray) -> list[LinkSuggestion]:
+    """One for each asked row. `second_parent` weighs `runner_up_features`."""
+    chances, asked = ranking.chances, ranking.posts.asked[ranking.posts.ranked]
+    order = best_first(ranking)
+    has_second = (runner_up_features(ranking) * second_parent).sum(axis=1) > 0
+    chosen = np.flatnonzero(asked)[:, None], order[asked, :SHOWN]
+    parents = ranking.posts.position[ranking.parent[chosen]]
+    shown = (parents >= 0) & ((chances[chosen] > UNLIKELY) | (np.arange(SHOWN) < 3))
+    clues = _clues(ranking)
+    codes = sum(clue * np.int32(1 << n) for n, clue in enumerate(clues.values()))
+    kinds, kind = np.unique(codes[chosen][shown], return_inverse=True)
+    reasons = np.array([_reason(code, tuple(clues)) for code in kinds.tolist()], dtype=object)
+    found = map(
+        Candidate,
+        np.where(chosen[1] == 0, None, parents)[shown].tolist(),
+        chances[chosen][shown].astype(float).round(4).tolist(),
+        reasons[kind].tolist(),
+    )
+    made = []
+    for count, second in zip(shown.sum(axis=1).tolist(), has_second[asked].tolist(), strict=True):
+        ranked = tuple([next(found) for _ in range(count)])
+        picked = [c.parent for c in ranked[: 1 + second] if c.parent is not None]
+        made.append(LinkSuggestion(tuple(sorted(picked)), ranked))
+    return made
+
+
+def best_first(ranking: Ranking) -> np.ndarray:
+    return np.argsort(-np.mean(ranking.scores, axis=0), axis=1, kind="stable")
+
+
+def runner_up_features(ranking: Ranking) -> np.ndarray:
+    """What tells whether the runner-up is a parent too. All zero where it cannot be."""
+    order = best_first(ranking)[:, :2]
+    both = np.arange(len(order))[:, None], order
+    features, parents, chances = ranking.features, ranking.parent[both], ranking.chances[both]
+    is_pointed_at = (
+        features["addresses its author"]
+        | features["also names its author"]
+        | (features["quote: share of the best match"] > 0.3)
+    )[both]
+    authors = ranking.posts.author[parents]
+    one_author = authors[:, 0] == authors[:, 1]
+    columns = np.column_stack(
+        [
+            np.ones(len(order)),
+            np.log(chances + 1e-3),
+            one_author,
+            is_pointed_at.all(axis=1) & ~one_author,
+            is_pointed_at.all(axis=1) & one_author,
+            features["same author"][both],
+            features["stems: share of this message"][both],
+            features["this author already replied to it"][both],
+            features["candidate: question mark"][both],
+            features["this message: length"],
+        ]
+    )
+    return columns * ((order > 0) & (parents >= 0)).all(axis=1, keepdims=True)
+
+
+def _clues(ranking: Ranking) -> dict[str, np.ndarray]:
+    """The reasons that can be given, the most telling first."""
+    f = ranking.features
+    starts, is_own = f["starts a conversation"], f["same author"]
+    is_question = f["candidate: question mark"] > 0
+    return {
+        "is the first message": starts & (f["messages so far"] == 0),
+        "asks a new question": starts & is_question,
+        "opens a new topic": starts,
+        "quotes it": (f["quote: share of the best match"] > 0.3) & (f["quote: amount shared"] > 1),
+        "addresses its author": f["addresses its author"] | f["also names its author"],
+        "credits its author": f["credits its author with a quote"],
+        "repeats its words": f["echo: amount shared"] > 1.3,
+        "follows up their own message": is_own,
+        "was addressed in it": f["it addressed this author"],
+        "was answered in it": (f["it replies to this author"] > 0.5) & ~is_own,
+        "follows its question": is_question & ~is_own & ~starts,
+        "shares rare words": f["rare words: share of this message"] > 0.3,
+        "stays in the same conversation": f["same conversation as the author's last"] > 0.6,
+        "comes right after it": f["comes just before"],
+        "responds to the first post": f["is the first post"],
+    }
+
+
+@cache
+def _reason(code: int, names: tuple[str, ...]) -> str:
+    given = [name for n, name in enumerate(names) if code >> n & 1]
+    starts = "opens a new topic" in given
+    return ", ".join(given[: 1 if starts else 2]) or "no direct clue"
