@@ -15,14 +15,20 @@ PHRASES = "phrases"  # All of a message's phrases are one dispute.
 
 def dispute_payloads(document: Document) -> list[Payload]:
     """Every dispute, settled or not. First come the verdicts that an annotator has since upset."""
-    found = {}
-    for dispute in disputes(document.stream, document.visitor.settings.labels, settled=True):
-        alternatives = [_alternative(document, dispute, each) for each in dispute.alternatives]
-        found[dispute.position, _subject(dispute)] = alternatives
-    changed = dict(_changed_verdicts(document))
+    labels = document.visitor.settings.labels
+    found = {
+        (dispute.position, _subject(dispute)): {
+            "alternatives": [_alternative(document, dispute, x) for x in dispute.alternatives],
+            "settled": dispute.settled,
+        }
+        for dispute in disputes(document.stream, labels, settled=True)
+    }
+    changed = {place: {"alternatives": agreed} for place, agreed in _changed_verdicts(document)}
     return [
-        {"position": n, "item": item, "alternatives": options, "changed": (n, item) in changed}
-        for (n, item), options in (changed | found).items()
+        {"position": place[0], "item": place[1], "changed": place in changed}
+        | dispute
+        | {"settled": place not in changed and dispute["settled"]}
+        for place, dispute in (changed | found).items()
     ]
 
 

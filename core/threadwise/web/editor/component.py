@@ -1,5 +1,6 @@
 """Puts the editor on a page."""
 
+import re
 from dataclasses import asdict
 
 import streamlit as st
@@ -19,13 +20,14 @@ _LOADER = """export default async (component) =>
 
 
 def editor(me: Visitor, stream_id: str, task: Task) -> None:
-    """The editor, at `?message=` if the address names one. It fills the rest of the window."""
-    labels = me.settings.labels
+    """Fill the rest of the window with the editor, at the address's `message` and `start`."""
+    labels, start = me.settings.labels, st.query_params.get("start", "")
     setup = {
         "identity": identity_of(me),
         "stream": stream_id,
         "task": task,
         "message": st.query_params.get("message"),
+        "start": int(start) if re.fullmatch("[0-9]{1,9}", start) else None,
         "labels": [asdict(label) for label in labels.labels],
         "aliases": {name: labels.show(name) for name in (*THREE.names, *RICH.names)},
         "choiceKeys": choice_keys(labels),

@@ -123,7 +123,8 @@ def messages(visitor: Visitor, asked: Stretch) -> Payload:
     found = [document.message(n) for n in document.within(asked.start, asked.stop)]
     answers = (message[source] for message in found for source in ("decided", "given"))
     parents = {parent for each in answers for parent in each.get("parents", ())}
-    return {"messages": found, "quotes": document.quotes(parents), "size": document.size}
+    quotes = document.quotes(parents | {message["position"] for message in found})
+    return {"messages": found, "quotes": quotes, "size": document.size}
 
 
 def item_name(item: Item) -> str:

@@ -52,7 +52,7 @@ def search(visitor: Visitor, asked: Search) -> Payload:
         text = document.stream.messages[quote["position"]].text
         if words[0] not in quote["text"].casefold() and (at := text.lower().find(words[0])) > 0:
             quote["match"] = "…" + text[max(0, at - 40) :][:QUOTE_LENGTH]
-    return {"quotes": quotes, "more": len(quotes) == PAGE}
+    return {"quotes": quotes, "more": len(quotes) == PAGE, "size": document.size}
 
 
 def doubts(visitor: Visitor, asked: Around) -> Payload:

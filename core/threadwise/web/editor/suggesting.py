@@ -33,7 +33,8 @@ def suggestions(visitor: Visitor, asked: Wanted) -> Payload:
     found = list(suggest(document, document.within(asked.start, asked.stop), asked.work))
     named = {parent for each in found for parent in each["answers"]["parents"]}
     named |= {candidate.parent for each in found for candidate in each["candidates"]}
-    return {"model": version, "suggestions": found, "quotes": document.quotes(named - {None})}
+    quotes = document.quotes(named - {None})
+    return {"model": version, "suggestions": found, "quotes": quotes, "size": document.size}
 
 
 def suggest(document: Document, span: range, work: Work) -> Iterator[Payload]:

@@ -1,0 +1,81 @@
+// The entry point. Streamlit calls it again on every change of data or theme.
+
+/** @import { Opening, Setup } from "./types.js" */
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { Editor } from "./editor.js";
+import { outboxOf } from "./outbox.js";
+
+const SHEETS = ["frame", "toolbar", "transcript", "text", "chat", "dock", "dialogs"];
+const MARGIN = 12;
+
+const styled = Promise.all(
+  SHEETS.map((name) => {
+    const href = new URL(`${name}.css`, import.meta.url).href;
+    return new Promise((onload) =>
+      document.head.append(h("link", { rel: "stylesheet", href, onload })),
+    );
+  }),
+);
+
+/** @type {{parent: HTMLElement, setup: string, close: () => void} | undefined} */
+let mounted;
+
+/**
+ * @param {{parentElement: HTMLElement, data: Setup, setTriggerValue: (name: string, value: string) => void}} component
+ * @returns {() => void} What Streamlit calls when the component leaves the page.
+ */
+export function mount({ parentElement: parent, data, setTriggerValue }) {
+  const setup = JSON.stringify(data);
+  if (mounted?.parent === parent && mounted.setup === setup) return () => closeIfGone(parent);
+  mounted?.close();
+  const controller = new AbortController();
+  const root = h("div", { class: "editor", "data-stream": data.stream });
+  const close = () => {
+    controller.abort();
+    root.remove();
+  };
+  mounted = { parent, setup, close };
+  parent.append(root);
+  open(root, data, controller.signal, (stream) => setTriggerValue("open", stream)).catch((error) =>
+    root.replaceChildren(
+      h("p", { class: "failure", role: "alert" }, `This stream did not open. ${error.message}`),
+    ),
+  );
+  return () => closeIfGone(parent);
+}
+
+/** Streamlit also cleans up after a call that a newer one has overtaken. @param {HTMLElement} parent */
+function closeIfGone(parent) {
+  if (mounted?.parent !== parent || parent.isConnected) return;
+  mounted.close();
+  mounted = undefined;
+}
+
+/** @param {HTMLElement} root @param {Setup} setup @param {AbortSignal} signal @param {(stream: string) => void} openStream */
+async function open(root, setup, signal, openStream) {
+  const outbox = outboxOf(setup.identity);
+  // What an earlier visit left unsent goes first, so that the stream arrives with it.
+  await outbox.flush();
+  const { stream, task, message } = setup;
+  /** @type {[Opening, unknown]} */
+  const [opening] = await Promise.all([
+    get("opening", { stream, task, message: message ?? "" }),
+    styled,
+  ]);
+  if (signal.aborted) return;
+  fillWindow(root, signal);
+  await new Editor(setup, opening, { root, outbox, signal, open: openStream }).start(opening);
+}
+
+/** @param {HTMLElement} root @param {AbortSignal} signal */
+function fillWindow(root, signal) {
+  const fit = () => {
+    const top = root.getBoundingClientRect().top + (root.closest("section")?.scrollTop ?? 0);
+    root.style.height = `calc(100dvh - ${Math.round(top) + MARGIN}px)`;
+  };
+  const observer = new ResizeObserver(() => requestAnimationFrame(fit));
+  observer.observe(root.closest(".stMainBlockContainer") ?? document.body);
+  signal.addEventListener("abort", () => observer.disconnect());
+  fit();
+}

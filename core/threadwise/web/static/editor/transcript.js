@@ -1,0 +1,164 @@
+// The scrolling transcript. Only the rows near the viewport exist, whatever the stream's size.
+
+/** @import { Editor } from "./editor.js" */
+import { h } from "./dom.js";
+import { listenForPointer } from "./pointer.js";
+import { Row } from "./row.js";
+import { CHUNK } from "./stream.js";
+
+const LEAST_ROW_PX = { compact: 26, roomy: 64 };
+const SPARE_ROWS = 12;
+/** The current line rests this far down: its candidates are above it. */
+const RESTING = 0.68;
+const MARGIN_PX = 44;
+
+export class Transcript {
+  /** The positions of the rows, in order. @type {number[]} */
+  positions = [];
+  /** @type {Map<number, Row>} */
+  #rows = new Map();
+  #centre = 0;
+  #revealing = true;
+  #selection = "";
+  #scrolledTo = 0;
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.element = h("div", {
+      class: "transcript",
+      role: "feed",
+      "aria-label": "Transcript",
+      tabindex: "0",
+      onscroll: () => this.#onScroll(),
+    });
+    listenForPointer(editor, this.element);
+  }
+
+  focus() {
+    this.element.focus({ preventScroll: true });
+  }
+
+  /** Brings the cursor into view at the next draw. */
+  reveal() {
+    this.#revealing = true;
+  }
+
+  /** Leaves the rows where they are, under the mouse that has just selected one. */
+  holdStill() {
+    this.#revealing = false;
+    this.#selection = this.#selected();
+    this.#centre = this.editor.cursor.position;
+  }
+
+  /** The first and last positions on screen. */
+  visible() {
+    const { scrollTop, clientHeight } = this.element;
+    const seen = this.positions.filter((position) => {
+      const { offsetTop, offsetHeight } = this.#row(position).element;
+      return offsetTop + offsetHeight > scrollTop + 8 && offsetTop < scrollTop + clientHeight;
+    });
+    return [seen[0] ?? 0, seen.at(-1) ?? 0];
+  }
+
+  draw() {
+    const { cursor, stream } = this.editor;
+    const selection = this.#selected();
+    this.#revealing ||= selection !== this.#selection;
+    this.#selection = selection;
+    if (this.#revealing) this.#centre = cursor.position;
+    // Rows come, go and change height around this one, which must not move on screen.
+    const anchor = this.#rows.get(this.#centre)?.element;
+    const offset = anchor ? anchor.offsetTop - this.element.scrollTop : 0;
+
+    this.#placeRows();
+    const context = Row.context(this.editor, this.positions);
+    for (const position of this.positions) this.#row(position).draw(context);
+    this.element.classList.toggle("partial", this.positions.length < stream.size);
+
+    if (anchor?.isConnected) this.element.scrollTop = anchor.offsetTop - offset;
+    if (this.#revealing) this.#scrollToCursor(!anchor);
+    this.#revealing = false;
+    this.#scrolledTo = this.element.scrollTop;
+    this.#quoteHiddenParents();
+  }
+
+  #selected() {
+    const { position, items } = this.editor.cursor;
+    return `${position} ${items}`;
+  }
+
+  /** @param {number} position */
+  #row(position) {
+    return /** @type {Row} */ (this.#rows.get(position));
+  }
+
+  #placeRows() {
+    const { view, stream, compact } = this.editor;
+    const least = compact ? LEAST_ROW_PX.compact : LEAST_ROW_PX.roomy;
+    const reach = Math.ceil(this.element.clientHeight / least) + SPARE_ROWS;
+    const [above, below] = [-1, 1].map((way) => this.#loaded(view.walk(this.#centre, way, reach)));
+    this.#loaded([this.#centre + CHUNK].filter((position) => position < stream.size));
+    this.positions = [...above.reverse(), this.#centre, ...below];
+    const kept = new Set(this.positions);
+    for (const [position, row] of this.#rows) {
+      if (kept.has(position)) continue;
+      row.element.remove();
+      this.#rows.delete(position);
+    }
+    let next = this.element.firstElementChild;
+    for (const position of this.positions) {
+      const row = this.#rows.get(position) ?? new Row(this.editor, position);
+      this.#rows.set(position, row);
+      if (row.element === next) next = next.nextElementSibling;
+      else this.element.insertBefore(row.element, next);
+    }
+  }
+
+  /** Those up to the first that is missing, which is then fetched. @param {number[]} positions */
+  #loaded(positions) {
+    const { stream } = this.editor;
+    const missing = positions.findIndex((position) => !stream.messages.has(position));
+    if (missing < 0) return positions;
+    // Without a connection the rows end here; the next key or scroll asks again.
+    stream.load(positions[missing]).then(
+      () => this.editor.draw(),
+      () => {},
+    );
+    return positions.slice(0, missing);
+  }
+
+  /** @param {boolean} jumped */
+  #scrollToCursor(jumped) {
+    const { element } = this;
+    const row = this.#row(this.editor.cursor.position).element;
+    const height = element.clientHeight;
+    const top = row.offsetTop - element.scrollTop;
+    const resting = Math.max(height * 0.15, height * RESTING - row.offsetHeight);
+    const tall = row.offsetHeight > height * 0.5;
+    const line = row.querySelector(".focus");
+    const entering = !line || line === row.querySelector(".sentence");
+    if (jumped || (top > resting && (entering || !tall))) element.scrollTop += top - resting;
+    else if (top < height * 0.15 && (entering || !tall)) element.scrollTop += top - height * 0.15;
+    if (!line) return;
+    const box = line.getBoundingClientRect();
+    const frame = element.getBoundingClientRect();
+    const past = Math.max(0, box.bottom - (frame.bottom - MARGIN_PX));
+    element.scrollTop += Math.min(past, box.top - (frame.top + MARGIN_PX));
+  }
+
+  #quoteHiddenParents() {
+    const { stream, cursor } = this.editor;
+    const [first] = this.visible();
+    const hidden = stream.parents(cursor.position).some((at) => at < first || !this.#rows.has(at));
+    this.#rows.get(cursor.position)?.element.classList.toggle("quoting", hidden);
+  }
+
+  #onScroll() {
+    if (this.element.scrollTop === this.#scrolledTo) return;
+    const [first, last] = this.visible();
+    const middle = (this.positions.indexOf(first) + this.positions.indexOf(last)) >> 1;
+    this.#centre = this.positions[middle] ?? this.#centre;
+    this.editor.draw();
+  }
+}
