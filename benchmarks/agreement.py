@@ -63,7 +63,7 @@ def page_seconds(folder: Path) -> dict[str, float]:
             page.set_default_timeout(120_000)
             times = {}
             for visit in ("page, first visit", "page, again"):
-                page.goto("/")
+                page.goto("/account")
                 page.locator("[data-test-script-state=notRunning] h1").wait_for()
                 times[visit] = wall_seconds(partial(open_agreement, page))
             return times | {"page, a figure clicked": wall_seconds(partial(choose_figure, page))}

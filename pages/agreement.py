@@ -19,6 +19,6 @@ with errors_shown():
     if study.topics:
         with heading:
             downloads(study)
-        explorer(study, me.adjudicates)
+        explorer(study, me)
     else:
         how_to_begin(me, study)

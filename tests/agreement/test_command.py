@@ -74,6 +74,13 @@ def test_names_stay_text_in_the_terminal_the_report_and_the_spreadsheet(run, pro
     ]
 
 
+def test_a_file_given_to_report_by_mistake_is_not_overwritten(run, project, tmp_path):
+    (precious := tmp_path / "study.jsonl").write_text("decisions")
+    result = run("agreement", "--project", project.folder, "--report", precious, check=False)
+    assert "exists already" in result.stderr
+    assert precious.read_text() == "decisions"
+
+
 def test_the_methods_paragraph_states_the_design_and_the_figures():
     links = {"a": "0112" * 10, "b": "0121" * 10, "c": "0112" * 9 + "...."}
     stream = annotated(links, assisted={("a", n) for n in range(4)})

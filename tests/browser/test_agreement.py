@@ -46,6 +46,7 @@ def test_from_an_empty_study_to_figures_disagreements_and_the_report(project, se
         page.get_by_role("button", name="Report").click()
     assert "3 annotators on 40 messages" in download.value.path().read_text("utf-8")
 
+    expect(found.get_by_role("link", name="Adjudicate")).to_have_count(5)
     found.get_by_role("link", name="Open in s").first.click()
     expect(page).to_have_url(re.compile(r"/annotate\?stream=s&message=5$"))
     record(project, "Bo", [Edit("s", "5", "sentence", "PROBLEM", 0, 7)])

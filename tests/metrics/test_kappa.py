@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
 from sklearn.metrics import cohen_kappa_score
 
-from threadwise.metrics.bootstrap import f1_gain_interval, interval
-from threadwise.metrics.counts import Counts
+from threadwise.metrics.bootstrap import interval
 from threadwise.metrics.kappa import (
     NO_ITEMS,
     ONE_CATEGORY,
@@ -119,7 +118,7 @@ def test_too_few_blocks_give_no_interval():
     assert cohen_kappa("abab", "abba", blocks=[0, 1, 2, 3]).interval is None
 
 
-def test_a_steady_gain_has_an_interval_above_zero_however_much_blocks_differ():
-    before = [Counts(n % 9, 10, 10) for n in range(300)]
-    after = [counts + Counts(correct=1) for counts in before]
-    assert f1_gain_interval(before, after) == pytest.approx((0.1, 0.1))
+def test_merging_many_blocks_keeps_the_width_of_the_interval():
+    sample = np.random.default_rng(0).normal(size=(2500, 1))
+    low, high = interval(sample, lambda totals: totals[0] / 2500)
+    assert high - low == pytest.approx(2 * 1.96 / 50, rel=0.15)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from threadwise.labels import LabelSet
-from threadwise.stream import Annotation, Message, Stream
+from threadwise.stream import Annotation, Message, Span, Stream
 
 Topic = Literal["links", "sentences", "phrases"]
 TOPICS: tuple[Topic, ...] = ("links", "sentences", "phrases")
@@ -92,6 +92,7 @@ def _word_labels(
             span.end - span.start
         )
     assisted = any(span.assisted for span in annotation.phrases)
-    for word in _WORD.finditer(message.text):
-        marked = (mark for mark in marks[word.start() : word.end()] if mark != NO_PHRASE)
-        yield word.span(), Answer(next(marked, NO_PHRASE), assisted)
+    for sentence in message.sentences or (Span(0, len(message.text)),):
+        for word in _WORD.finditer(message.text, sentence.start, sentence.end):
+            marked = (mark for mark in marks[word.start() : word.end()] if mark != NO_PHRASE)
+            yield word.span(), Answer(next(marked, NO_PHRASE), assisted)

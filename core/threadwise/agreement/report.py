@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from threadwise import __version__
 from threadwise.agreement.comparison import Scope
 from threadwise.agreement.measures import MEASURES, figure, measures_of
 from threadwise.agreement.ratings import UNITS, Topic
@@ -65,7 +66,7 @@ def _sentences(study: Study) -> Iterator[str]:
             f"Intervals are 95% percentile intervals from {RESAMPLES:,} bootstrap resamples of "
             f"{' or '.join(resampled)} (seed {study.seed}), widened for small numbers of them."
         )
-    yield "Figures were computed with Threadwise."
+    yield f"Figures were computed with Threadwise {__version__}."
 
 
 def _results(study: Study, scope: Scope) -> Iterator[str]:

@@ -8,6 +8,7 @@ import typer
 
 from threadwise.commands.options import DEFAULT_PROJECT, AsJson, DatabaseUrl, OptionalProject
 from threadwise.commands.reading import Reading, reads_files
+from threadwise.errors import InputError
 
 File = Path | None
 
@@ -40,6 +41,9 @@ def agreement(
     from threadwise.agreement.study import study_in
     from threadwise.agreement.text import study_text
 
+    for file in (report, disagreements):
+        if file and file.exists():
+            raise InputError(f"{file} exists already. Name a new file to write.")
     if path and not project:
         opened, streams = None, reading.streams(path)
     else:

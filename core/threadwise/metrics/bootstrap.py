@@ -1,7 +1,6 @@
 """Seeded 95% intervals that resample blocks, since neighbouring messages are not independent."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -9,8 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from scipy.special import ndtr, stdtrit
-
-from threadwise.metrics.counts import Counts
 
 RESAMPLES = 1000
 FEWEST_BLOCKS = 5
@@ -49,19 +46,6 @@ def block_sums(tallies: Tallies, blocks: ArrayLike) -> NDArray[np.float64]:
     cells = (block * size // max(len(numbers), 1), np.arange(len(block)))
     membership = csr_array((np.ones(len(block)), cells), shape=(size, len(block)))
     return (membership @ csr_array(tallies)).toarray()
-
-
-def f1_gain_interval(
-    before: Sequence[Counts], after: Sequence[Counts], *, seed: int = 0
-) -> Interval | None:
-    """The interval of F1 after minus F1 before, from both models' counts on the same blocks."""
-
-    def gain(totals: NDArray[np.float64]) -> float | None:
-        old, new = (Counts(*map(round, half)).f1 for half in totals.reshape(2, 3).tolist())
-        return None if old is None or new is None else new - old
-
-    blocks = [astuple(old) + astuple(new) for old, new in zip(before, after, strict=True)]
-    return interval(blocks, gain, seed=seed)
 
 
 @lru_cache(maxsize=8)

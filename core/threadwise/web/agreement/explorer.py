@@ -10,6 +10,7 @@ from threadwise.agreement.ratings import UNITS, Topic
 from threadwise.agreement.study import Study
 from threadwise.agreement.tables import TEMPLATES, Choice, rendered
 from threadwise.agreement.wording import TOPIC_TITLES, which, who
+from threadwise.store.study import Visitor
 from threadwise.web.agreement.listing import disagreement_list
 from threadwise.web.frame import STATIC
 from threadwise.web.widgets import page_offset, plain
@@ -22,7 +23,7 @@ _SCRIPT = (STATIC / "agreement/picks.js").read_text("utf-8")
 
 
 @st.fragment
-def explorer(study: Study, adjudicates: bool) -> None:
+def explorer(study: Study, me: Visitor) -> None:
     """A fragment, so that the figures hold still under a reader's clicks while others work."""
     st.html(TEMPLATES / "tables.css")
     st.html(STATIC / "agreement/page.css")
@@ -48,7 +49,7 @@ def explorer(study: Study, adjudicates: bool) -> None:
         )
         _tables("details", study, choice)
     with disagreements:
-        disagreement_list(study, choice, adjudicates)
+        disagreement_list(study, choice, me)
 
 
 def _topic_and_level(study: Study) -> tuple[Topic, bool]:

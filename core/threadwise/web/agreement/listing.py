@@ -8,17 +8,21 @@ from threadwise.agreement.disagreements import Disagreement, differing, disagree
 from threadwise.agreement.measures import MEASURES
 from threadwise.agreement.study import Study
 from threadwise.agreement.tables import Choice, rendered
+from threadwise.labels import LabelSet
+from threadwise.store.study import Visitor
 from threadwise.web.widgets import plain
 from threadwise.words import counted
 
 PAGE_SIZE = 6
 
 
-def disagreement_list(study: Study, choice: Choice, adjudicates: bool) -> None:
+def disagreement_list(study: Study, choice: Choice, me: Visitor) -> None:
     comparison = study.compare(choice.scope)
-    found = disagreements(comparison, differing(comparison, choice.measure, choice.labels))
+    indexes = differing(comparison, choice.measure, choice.labels)
+    found = disagreements(comparison, indexes)
+    words = f" on {counted(len(indexes), 'word')}" if choice.scope.topic == "phrases" else ""
     with st.container(key="disagreements", gap="xsmall"):
-        st.header(counted(len(found), "disagreement"), anchor=False)
+        st.header(counted(len(found), "disagreement") + words, anchor=False)
         st.caption(plain(_described(choice)) if found else "They agree on every one of these.")
         page = 1
         if (pages := ceil(len(found) / PAGE_SIZE)) > 1:
@@ -30,7 +34,7 @@ def disagreement_list(study: Study, choice: Choice, adjudicates: bool) -> None:
             for one in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
                 with st.container(border=True, gap="xsmall"):
                     st.html(rendered("disagreement", topic=choice.scope.topic, found=one))
-                    _links(one, adjudicates and study.model not in one.answers)
+                    _links(one, me.adjudicates and _is_dispute(one, study, me.settings.labels))
 
 
 def _described(choice: Choice) -> str:
@@ -42,6 +46,12 @@ def _described(choice: Choice) -> str:
     if MEASURES[choice.measure].of_conversations:
         return "Those that put a message in different conversations."
     return f"Those behind {MEASURES[choice.measure].title}, in posting order."
+
+
+def _is_dispute(found: Disagreement, study: Study, labels: LabelSet) -> bool:
+    """A model has no vote, and labels that the project shows alike need no verdict."""
+    votes = [answer for name, answer in found.answers.items() if name != study.model]
+    return len({labels.show(vote) if isinstance(vote, str) else vote for vote in votes}) > 1
 
 
 def _links(found: Disagreement, can_settle: bool) -> None:

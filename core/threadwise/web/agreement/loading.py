@@ -5,17 +5,31 @@ import streamlit as st
 from threadwise.agreement.study import Study, study_in
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams, revisions
+from threadwise.stream import Stream
 from threadwise.training.versions import active_version
 
 
 def current_study(project: Project, *, model: bool) -> Study:
-    settings = project.settings
+    settings, stamps = project.settings, revisions(project)
     models = (active_version(project), settings.glossary) if model else None
-    state = (settings.id, settings.labels, tuple(revisions(project).values()), models)
-    return _study(project, model, hash(state))
+    state = hash((settings.id, settings.labels, tuple(stamps.values()), models))
+    return _study(project, stamps, model, state)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Comparing decisions…")
-def _study(_project: Project, model: bool, state: int) -> Study:
-    streams = load_streams(_project, min_annotators=1 if model else 2)
-    return study_in(_project, streams, model=model)
+def _study(_project: Project, _stamps: dict[str, int], model: bool, state: int) -> Study:
+    """Reads only the streams that changed since the last time."""
+    kept = _streams_by_revision(model)
+    before = kept.copy()
+    changed = [name for name, stamp in _stamps.items() if stamp not in before]
+    fresh = {x.id: x for x in load_streams(_project, changed, min_annotators=1 if model else 2)}
+    current = {stamp: before.get(stamp) or fresh.get(name) for name, stamp in _stamps.items()}
+    kept.clear()
+    kept.update(current)
+    return study_in(_project, filter(None, current.values()), model=model)
+
+
+@st.cache_resource
+def _streams_by_revision(model: bool) -> dict[int, Stream | None]:
+    """None stands for a stream with too few annotators."""
+    return {}
