@@ -19,6 +19,6 @@ with errors_shown():
     if study.topics:
         with heading:
             downloads(study)
-        explorer(study, me)
+        explorer(study)
     else:
         how_to_begin(me, study)

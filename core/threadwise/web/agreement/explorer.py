@@ -10,9 +10,9 @@ from threadwise.agreement.ratings import UNITS, Topic
 from threadwise.agreement.study import Study
 from threadwise.agreement.tables import TEMPLATES, Choice, rendered
 from threadwise.agreement.wording import TOPIC_TITLES, which, who
-from threadwise.store.study import Visitor
 from threadwise.web.agreement.listing import disagreement_list
 from threadwise.web.frame import STATIC
+from threadwise.web.session import visitor
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 
@@ -23,8 +23,9 @@ _SCRIPT = (STATIC / "agreement/picks.js").read_text("utf-8")
 
 
 @st.fragment
-def explorer(study: Study, me: Visitor) -> None:
+def explorer(study: Study) -> None:
     """A fragment, so that the figures hold still under a reader's clicks while others work."""
+    me = visitor(lambda me: me.sees_everything)  # The page's own check does not run again.
     st.html(TEMPLATES / "tables.css")
     st.html(STATIC / "agreement/page.css")
     _listen_for_clicks()
