@@ -1,0 +1,146 @@
+"""The CRF of Raghavan et al. (2010): words, parts of speech and position in the thread."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from threadwise.labels import LabelSet
+from threadwise.progress import Progress
+from threadwise.sentences.batch import Batch
+from threadwise.sentences.chain import Chain, fit_chain
+from threadwise.sentences.induction import Conjunction, conjoined, induce
+from threadwise.sentences.labeller import (
+    Labeller,
+    heaviest,
+    read_model,
+    with_confidence,
+    write_model,
+)
+from threadwise.sentences.phrases import as_phrases
+from threadwise.sentences.states import NO_LEANING, States, states_in, targets_of, translated
+from threadwise.sentences.wording import masked_sentences
+from threadwise.sentences.words import common_words, frequent, incidence, numbered
+from threadwise.stream import Stream
+
+PARTS_OF_SPEECH = {"NN": "noun", "VB": "verb", "RB": "adverb", "JJ": "adjective"}
+THIRDS = ("<BEGIN>", "<MIDDLE>", "<END>")
+PENALTY = 3.0
+ITERATIONS = 60
+
+
+@dataclass(frozen=True)
+class PaperOptions:
+    """The paper's experiments differ in these switches. The defaults are its best model's."""
+
+    words: bool = True
+    parts_of_speech: bool = True
+    position: bool = True
+    induction: bool = True
+    collapse: bool = True  # Train on the project's labels, even where the gold is finer.
+    phrases: bool = False
+
+
+@dataclass(frozen=True)
+class Paper(Labeller):
+    options: PaperOptions
+    states: States
+    common: list[str]
+    atoms: list[str]
+    features: Sequence[Conjunction]
+    chain: Chain
+    leaning = NO_LEANING
+
+    @property
+    def method(self) -> str:  # type: ignore[override]
+        return "paper-phrases" if self.options.phrases else "paper"
+
+    def units(self, stream: Stream) -> Stream:
+        return as_phrases(stream) if self.options.phrases else stream
+
+    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
+        marginals = self.chain.marginals(self._matrix(batch), batch.discussion[batch.message])
+        return translated(marginals, self.states, labels)
+
+    def decide(
+        self, batch: Batch, labels: LabelSet, glossary: Sequence[str]
+    ) -> Iterable[tuple[int, float]]:
+        inputs = self._matrix(batch), batch.discussion[batch.message]
+        shown = translated(np.eye(len(self.states)), self.states, labels).argmax(axis=1)
+        chances = translated(self.chain.marginals(*inputs), self.states, labels)
+        return with_confidence(shown[self.chain.best_path(*inputs)], chances)
+
+    def top_features(self) -> list[tuple[str, float]]:
+        states, weights = list(self.states), self.chain.weights
+        names = (
+            f"{' & '.join(self.atoms[atom] for atom in feature) or 'any sentence'} → {states[best]}"
+            for feature, best in zip(self.features, weights.argmax(axis=1), strict=True)
+        )
+        return heaviest(names, np.ptp(weights, axis=1))
+
+    def save(self, folder: Path) -> None:
+        settings = {name: getattr(self, name) for name in ("states", "common", "atoms", "features")}
+        settings["options"] = asdict(self.options)
+        write_model(folder, self.method, settings, **self.chain._asdict())
+
+    @classmethod
+    def load(cls, folder: Path, method: str) -> "Paper":
+        settings, arrays = read_model(folder, method)
+        return cls(
+            **settings | {"options": PaperOptions(**settings["options"])}, chain=Chain(**arrays)
+        )
+
+    def _matrix(self, batch: Batch) -> csr_array:
+        rows = _atoms(batch, set(self.common), self.options)
+        return conjoined(incidence(rows, numbered(self.atoms)), self.features)
+
+
+def fit_paper(batch: Batch, labels: LabelSet, options: PaperOptions, progress: Progress) -> Paper:
+    gold = [labels.show(x) if x and options.collapse else x for x in batch.labels]
+    states = states_in(gold, labels)
+    targets, thread = targets_of(gold, states), batch.discussion[batch.message]
+    common = common_words(batch.discussions)
+    rows = _atoms(batch, common, options)
+    atoms = frequent(rows, 2)
+    present = incidence(rows, numbered(atoms))
+
+    def train(features: Sequence[Conjunction], iterations: int) -> tuple[Chain, csr_array]:
+        matrix = conjoined(present, features)
+        size = len(states)
+        return fit_chain(
+            matrix, thread, targets, size, penalty=PENALTY, iterations=iterations
+        ), matrix
+
+    def marginals(features: Sequence[Conjunction]) -> np.ndarray:
+        chain, matrix = train(features, ITERATIONS // 4)
+        return chain.marginals(matrix, thread)
+
+    features: list[Conjunction] = [(), *((atom,) for atom in range(len(atoms)))]
+    if options.induction:
+        features = induce(present, targets, marginals, progress)
+    progress(0.9, "Training the CRF")
+    return Paper(options, states, sorted(common), atoms, features, train(features, ITERATIONS)[0])
+
+
+def _atoms(batch: Batch, common: Container[str], options: PaperOptions) -> list[list[str]]:
+    """Each sentence's single features."""
+    third = 3 * (batch.number - batch.first) // (batch.last - batch.first + 1)
+    rows = []
+    for n, words in enumerate(masked_sentences(batch, common)):
+        row = list(words) if options.words else []
+        if options.parts_of_speech:
+            for word, part in zip(words, _parts_of_speech(batch.tokens[n]), strict=True):
+                if part:
+                    row += [f"<{part}>", f"{word}/{part}"] if options.words else [f"<{part}>"]
+        if options.position:
+            row.append(THIRDS[third[batch.message[n]]])
+        rows.append(row)
+    return rows
+
+
+def _parts_of_speech(tokens: list[str]) -> list[str | None]:
+    from textblob.en import parser
+
+    return [PARTS_OF_SPEECH.get(tag[:2]) for _, tag in parser.find_tags(tokens)]

@@ -1,0 +1,100 @@
+"""The default labeller: word scores, then networks over their context, then a CRF."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, hstack
+
+from threadwise.labels import LabelSet
+from threadwise.sentences.batch import Batch
+from threadwise.sentences.chain import Chain, softmax
+from threadwise.sentences.context import overlap_columns, score_columns
+from threadwise.sentences.labeller import Labeller, read_model, write_model
+from threadwise.sentences.states import States, translated
+from threadwise.sentences.structure import Columns, as_matrix, glossary_terms, structure_columns
+from threadwise.sentences.wording import Wording
+
+
+class Networks(NamedTuple):
+    """Networks of one hidden layer, side by side: the first axis counts them."""
+
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    def chances(self, evidence: np.ndarray) -> np.ndarray:
+        each = (
+            softmax(np.maximum(evidence @ hidden + hidden_bias, 0) @ output + output_bias)
+            for hidden, hidden_bias, output, output_bias in zip(*self, strict=True)
+        )
+        return np.mean(list(each), axis=0)
+
+
+@dataclass(frozen=True)
+class Stacked(Labeller):
+    states: States
+    wording: Wording
+    word_weights: np.ndarray
+    networks: Networks
+    chain: Chain
+    leaning: Sequence[float]
+    importance: list[tuple[str, float]]
+    method = "stacked"
+
+    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
+        scores = softmax(word_features(batch, self.wording) @ self.word_weights)
+        evidence = as_matrix(evidence_columns(batch, scores, self.wording, glossary))
+        features = chain_features(self.networks.chances(evidence))
+        return translated(self.chain.marginals(features, batch.turn), self.states, labels)
+
+    def top_features(self) -> list[tuple[str, float]]:
+        return [(name, share) for name, share in self.importance]
+
+    def save(self, folder: Path) -> None:
+        settings = {
+            "states": self.states,
+            "wording": asdict(self.wording),
+            "leaning": self.leaning,
+            "importance": self.importance,
+        }
+        arrays = self.networks._asdict() | self.chain._asdict()
+        write_model(folder, self.method, settings, words=self.word_weights.astype("f2"), **arrays)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Stacked":
+        settings, arrays = read_model(folder, cls.method)
+        return cls(
+            **settings | {"wording": Wording(**settings["wording"])},
+            word_weights=arrays["words"].astype(np.float32),
+            networks=Networks(*(arrays[name] for name in Networks._fields)),
+            chain=Chain(*(arrays[name] for name in Chain._fields)),
+        )
+
+
+def word_features(batch: Batch, wording: Wording) -> csr_array:
+    """The wording, and a second copy of it for replies: "it works" depends on who says it."""
+    words = wording.matrix(batch)
+    opens = batch.number == batch.first
+    roles = np.c_[opens, batch.by_asker & ~opens, ~batch.by_asker][batch.message].astype("f4")
+    copies = [diags_array(0.6 * role) @ words for role in roles.T[1:]]
+    return hstack([words, *copies, csr_array(roles)], format="csr")
+
+
+def evidence_columns(
+    batch: Batch, scores: np.ndarray, wording: Wording, glossary: Sequence[str]
+) -> Columns:
+    terms = glossary_terms(batch, glossary)
+    return (
+        {f"wording of {name}": block for name, block in score_columns(batch, scores).items()}
+        | structure_columns(batch, terms)
+        | overlap_columns(batch, wording.rarity)
+    )
+
+
+def chain_features(chances: np.ndarray) -> np.ndarray:
+    logs = np.log(chances + 1e-3) / 2
+    return np.c_[logs - logs.mean(axis=1, keepdims=True), np.ones(len(chances))]

@@ -1,0 +1,52 @@
+"""A sentence's wording as sparse features, over a vocabulary that holds no names."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from threadwise.sentences.batch import Batch
+from threadwise.sentences.words import common_words, frequent, incidence, masked, numbered
+
+FEWEST_SENTENCES = 3
+
+
+@dataclass(frozen=True)
+class Wording:
+    rarity: dict[str, float]  # The common words, from 0 (in every sentence) to about 1.
+    features: list[str]
+
+    @classmethod
+    def learn(cls, batch: Batch) -> "Wording":
+        common = common_words(batch.discussions)
+        rows = masked_sentences(batch, common)
+        words = sorted(common)
+        counts = incidence(rows, numbered(words)).sum(axis=0)
+        rarity = (1 - np.log(counts, dtype=float) / np.log(len(rows) + 1)).round(2)
+        features = frequent(map(_ngrams, rows), FEWEST_SENTENCES)
+        return cls(dict(zip(words, rarity.tolist(), strict=True)), features)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return numbered(self.features)
+
+    def matrix(self, batch: Batch) -> csr_array:
+        """Sentences by features, each row of length one."""
+        found = incidence(map(_ngrams, masked_sentences(batch, self.rarity)), self._index)
+        return diags_array(np.maximum(found.sum(axis=1), 1) ** -0.5) @ found
+
+
+def masked_sentences(batch: Batch, common: Container[str]) -> list[list[str]]:
+    names = (batch.names[n] for n in batch.discussion[batch.message].tolist())
+    return [masked(tokens, common, who) for tokens, who in zip(batch.tokens, names, strict=True)]
+
+
+def _ngrams(words: list[str]) -> Iterator[str]:
+    yield from words
+    yield from map(" ".join, pairwise(["<start>", *words, "<end>"]))
+    yield " ".join(["<start>", *words[:2]])
+    yield f"<{min(len(words), 12)} tokens>"
+    yield from (f"{word[:4]}…" for word in words if len(word) > 4 and word[0] != "<")
