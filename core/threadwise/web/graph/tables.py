@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -70,7 +71,7 @@ def _table(title: str, frame: pd.DataFrame) -> None:
         for row, _ in st.session_state[key].selection.cells:
             st.query_params["message"] = shown["message"].iloc[row]
 
-    columns: dict[str, object] = {
+    columns: dict[str, Any] = {
         name: name.replace("_", " ").capitalize() for name in frame if name.islower()
     }
     if "message" not in frame:
