@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 Task = Literal["links", "sentences"]
 TASKS: tuple[Task, ...] = ("links", "sentences")
 
-_STREAMS_A_BATCH = 64
+_MESSAGES_A_BATCH = 2_000
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,7 @@ def predict_many(
     """`predict` for each stream, lazily and in batches, which is faster on short threads."""
     if only not in (None, *TASKS):
         raise InputError(f"Cannot predict only {only!r}: choose links or sentences.")
-    remaining = iter(streams)
-    while batch := list(islice(remaining, _STREAMS_A_BATCH)):
+    for batch in batches(streams):
         if only != "sentences":
             batch = _with_links(batch, models)
         if only != "links":
@@ -74,13 +72,39 @@ def predict_many(
         yield from batch
 
 
+def batches(streams: Iterable[Stream]) -> Iterator[list[Stream]]:
+    """Enough streams at a time to keep the models busy, and few enough to bound memory."""
+    batch: list[Stream] = []
+    messages = 0
+    for stream in streams:
+        batch.append(stream)
+        messages += len(stream.messages)
+        if messages >= _MESSAGES_A_BATCH:
+            yield batch
+            batch, messages = [], 0
+    if batch:
+        yield batch
+
+
 def completed_links(stream: Stream, predictor: "LinkPredictor") -> Links:
     """The stream's own links, with predicted ones for the messages that have none."""
-    known = stream.links
-    if len(known) == len(stream.messages):
-        return known
-    suggestions = predictor.predict(stream, known)
-    return {n: known.get(n, suggestion.parents) for n, suggestion in enumerate(suggestions)}
+    return all_completed_links([stream], predictor)[0]
+
+
+def all_completed_links(streams: Sequence[Stream], predictor: "LinkPredictor") -> list[Links]:
+    """`completed_links` for each stream. Those that have no links are predicted in one batch."""
+    from threadwise.links import links_of
+
+    bare = iter(predictor.predict_many([stream for stream in streams if not stream.links]))
+
+    def completed(stream: Stream) -> Links:
+        if not stream.links:
+            return links_of(next(bare))
+        if len(stream.links) == len(stream.messages):
+            return stream.links
+        return {**links_of(predictor.predict(stream, stream.links)), **stream.links}
+
+    return list(map(completed, streams))
 
 
 def with_parents(stream: Stream, links: Links) -> Stream:
@@ -102,7 +126,7 @@ def _with_labels(streams: list[Stream], models: Models) -> list[Stream]:
     from threadwise.text import with_sentences
 
     streams = [with_sentences(stream) for stream in streams]
-    links = [completed_links(stream, models.links) for stream in streams]
+    links = all_completed_links(streams, models.links)
     suggested = models.sentences.predict_many(
         streams, links, labels=models.labels, glossary=models.glossary
     )

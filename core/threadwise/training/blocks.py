@@ -12,6 +12,7 @@ from itertools import count, groupby
 
 from threadwise.prediction import Task
 from threadwise.stream import Message, Span, Stream
+from threadwise.training.link_scores import scored_links
 
 HELD_OUT_ONE_IN = 4
 LONG_STREAM = 100  # A stream of more messages than this is split, a shorter one taken whole.
@@ -41,7 +42,7 @@ class Block:
 
     @property
     def items(self) -> int:
-        return sum(_items(message, self.task) for message in self.messages)
+        return item_count(self.messages, self.task)
 
 
 def gold_blocks(streams: Iterable[Stream], tasks: Sequence[Task]) -> dict[Task, list[Block]]:
@@ -107,8 +108,13 @@ def without_seen(blocks: Iterable[Block], seen: Collection[str]) -> list[Block]:
 
 
 def gold_positions(stream: Stream, task: Task) -> list[int]:
-    first = 1 if task == "links" else 0  # A first message can only start a conversation.
-    return [n for n in range(first, len(stream.messages)) if _items(stream.messages[n], task)]
+    if task == "links":
+        return list(scored_links(stream))
+    return [n for n, message in enumerate(stream.messages) if _items(message, task)]
+
+
+def item_count(messages: Iterable[Message], task: Task) -> int:
+    return sum(_items(message, task) for message in messages)
 
 
 def _items(message: Message, task: Task) -> int:

@@ -70,10 +70,14 @@ class Job:
         worker = _spawn(order)
         while worker.poll() is None and self.status().run != order.run:
             time.sleep(0.02)
-        threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie.
         status = self.status()
         if status.run != order.run:
             raise self._busy() if status.state == "running" else ThreadwiseError(_NO_START)
+
+    def start_quietly(self) -> None:
+        """Start a worker unless one is running, and return at once. Of two, one bows out."""
+        if self.status().state != "running":
+            _spawn(Order(str(self.project.folder), self.name, uuid4().hex, None))
 
     def status(self) -> Status:
         if (status := self._last_report()).state != "running":
@@ -166,4 +170,5 @@ def _spawn(order: Order) -> "subprocess.Popen[bytes]":
     assert worker.stdin
     with worker.stdin:
         worker.stdin.write(msgspec.json.encode(order))
+    threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie.
     return worker

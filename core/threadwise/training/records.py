@@ -6,6 +6,11 @@ from typing import Literal
 from threadwise.prediction import TASKS, Task
 
 Start = Literal["shipped", "scratch"]
+MOST_SEED = 2**31 - 1
+
+TITLES: dict[Task, str] = {"links": "Reply links", "sentences": "Sentence labels"}
+UNITS: dict[Task, str] = {"links": "messages", "sentences": "sentences"}
+NEW, CURRENT, ANNOTATORS = "New model", "Current model", "Annotators with each other"
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,28 @@ class Version:
     @property
     def name(self) -> str:
         return f"{self.task}-{self.number}"
+
+    @property
+    def summary(self) -> str:
+        """How it was made and scored, in words."""
+        card, unit = self.scorecard, UNITS[self.task]
+        origin = "adapted on" if self.start == "shipped" else "trained from scratch on"
+        made = (
+            f"Method {self.method}, {origin} {self.trained_on:,} {unit} "
+            f"(seed {self.seed}, data {self.fingerprint[:8]})."
+        )
+        if not card.gain.items:
+            return made
+        manner = (
+            "all decided with no suggestion on screen"
+            if card.blind
+            else "some decided with a suggestion on screen, which flatters the model that made it"
+        )
+        scored = f"Scored on {card.gain.items:,} held-out {unit}, {manner}."
+        if card.gain.low is None or card.gain.high is None:
+            return f"{made} {scored}"
+        gain = f"{card.gain.low * 100:+.1f} to {card.gain.high * 100:+.1f} points"
+        return f"{made} {scored} The gain's 95% interval is {gain}."
 
 
 @dataclass(frozen=True)

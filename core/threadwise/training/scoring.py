@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from threadwise.metrics.bootstrap import FEWEST_BLOCKS, interval
 from threadwise.stream import Stream
 from threadwise.training.blocks import BLOCK_SIZE, HELD_OUT_ONE_IN, Block
-from threadwise.training.records import Score, Scorecard
+from threadwise.training.records import ANNOTATORS, CURRENT, NEW, UNITS, Score, Scorecard
 from threadwise.training.tasks import Answer, Learner, Model
-
-NEW, CURRENT, ANNOTATORS = "New model", "Current model", "Annotators with each other"
 
 Sheets = list[list[Answer]]
 """One model's answers, in one list a block."""
@@ -82,12 +80,12 @@ def _verdict(learner: Learner, gain: Score, before: Sheets, after: Sheets) -> tu
     if gain.low <= 0:
         # An interval narrows with the square root of the number of items.
         more = gain.items * (((gain.value - gain.low) / gain.value) ** 2 - 1) * HELD_OUT_ONE_IN
-        advice = f" Gold on about {_rounded(more):,} more {learner.unit} would tell."
+        advice = f" Gold on about {_rounded(more):,} more {UNITS[learner.task]} would tell."
         return False, f"It scores {points} higher, which may be chance." + advice * (more < 20_000)
     # Mistaken labels swell the rare classes, and so reward a model that over-uses them in F1.
     # They favour no model in the number of right answers.
     if _right(after) < _right(before):
-        return False, f"It scores {points} higher, but gets fewer {learner.unit} right."
+        return False, f"It scores {points} higher, but gets fewer {UNITS[learner.task]} right."
     return True, f"It scores {points} higher, and that is unlikely to be chance."
 
 
@@ -95,7 +93,7 @@ def shortfall(learner: Learner, sheets: Sheets) -> str:
     """How much more gold a fair comparison takes."""
     items = max(learner.fewest - _count(sheets), 0) * HELD_OUT_ONE_IN
     blocks = max(FEWEST_BLOCKS - len(sheets), 0) * HELD_OUT_ONE_IN
-    wanted = [f"{_rounded(items)} more {learner.unit}"] * bool(items)
+    wanted = [f"{_rounded(items)} more {UNITS[learner.task]}"] * bool(items)
     wanted += [f"{blocks} more threads (or stretches of {BLOCK_SIZE} messages)"] * bool(blocks)
     return f"Review about {', in '.join(wanted)}."
 

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threadwise import links, sentences
+from threadwise.errors import InputError
 from threadwise.labels import IGNORE, LabelSet
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.labels import label_counts
 from threadwise.metrics.links import parent_counts
-from threadwise.prediction import Models, Task, completed_links, with_parents
+from threadwise.prediction import Models, Task, all_completed_links, with_parents
 from threadwise.progress import Progress, silent
 from threadwise.store.gold import gold_of
 from threadwise.stream import Message, Span, Stream
@@ -43,7 +44,6 @@ class Learner(ABC):
     glossary: tuple[str, ...] = ()
 
     task: ClassVar[Task]
-    unit: ClassVar[str]
     fewest: ClassVar[int]  # Held-out items needed before a new model may take over.
 
     def prepared(self, blocks: Sequence[Block]) -> list[Block]:
@@ -84,7 +84,7 @@ class Learner(ABC):
 
 
 class LinkLearner(Learner):
-    task, unit, fewest = "links", "messages", 50
+    task, fewest = "links", 50
 
     def disputes(self, answer: Answer) -> bool:
         # Confidence is in the best parent, and says nothing against a second one.
@@ -139,19 +139,26 @@ class LinkLearner(Learner):
 
 
 class SentenceLearner(Learner):
-    task, unit, fewest = "sentences", "sentences", 100
+    task, fewest = "sentences", 100
 
     def prepared(self, blocks: Sequence[Block]) -> list[Block]:
         # Labellers read the reply graph. The shipped link model fills its gaps, not the active
         # one, so that the new model depends on the gold and the seed alone.
-        linked = []
-        for group in by_stream(blocks):
-            stream = with_parents(group[0].stream, completed_links(group[0].stream, links.load()))
-            linked += [replace(block, stream=stream) for block in group]
-        return linked
+        groups = by_stream(blocks)
+        streams = [group[0].stream for group in groups]
+        linked = map(with_parents, streams, all_completed_links(streams, links.load()))
+        return [
+            replace(block, stream=stream)
+            for group, stream in zip(groups, linked, strict=True)
+            for block in group
+        ]
 
     def load(self, folder: Path | None = None) -> Model:
-        return sentences.load(self.recipe.sentence_method, folder)
+        if (method := self.recipe.sentence_method) not in sentences.METHODS:
+            raise InputError(
+                f"Cannot retrain {method!r}. Choose from: {', '.join(sentences.METHODS)}."
+            )
+        return sentences.load(method, folder)
 
     def of(self, models: Models) -> Model:
         return models.sentences

@@ -1,7 +1,6 @@
 """How unsure the active models are about each stream, so that a queue can put the worst first."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from statistics import fmean
@@ -11,7 +10,7 @@ from threadwise.progress import Progress, silent
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams, revisions
 from threadwise.stream import Stream
-from threadwise.training.jobs import BusyError, Job
+from threadwise.training.jobs import Job
 from threadwise.training.versions import active_models, active_version
 
 MESSAGES_SAMPLED = 300
@@ -34,8 +33,7 @@ def uncertainties(project: Project, stream_ids: Collection[str]) -> dict[str, fl
     kept = job.result(_Kept) or _Kept()
     known = {name: kept.streams[name] for name in stream_ids if name in kept.streams}
     if stream_ids and (len(known) < len(stream_ids) or kept.version != active_version(project)):
-        with suppress(BusyError):
-            job.start()
+        job.start_quietly()
     return known
 
 

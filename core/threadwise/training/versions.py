@@ -35,8 +35,12 @@ def active_models(project: "Project") -> Models:
 
 def active_version(project: "Project") -> str:
     """A name for the active pair, such as `links-3+sentences-shipped`."""
+    return "+".join(active_names(project).values())
+
+
+def active_names(project: "Project") -> dict[Task, str]:
     numbers = _active_numbers(project)
-    return "+".join(f"{task}-{numbers.get(task, 'shipped')}" for task in TASKS)
+    return {task: f"{task}-{numbers.get(task, 'shipped')}" for task in TASKS}
 
 
 def active_versions(project: "Project") -> dict[Task, Version]:
@@ -77,15 +81,17 @@ def seen_by(project: "Project", version: Version | None) -> set[str]:
     return (version and read_json(version_folder(project, version) / SEEN, set[str])) or set()
 
 
-def activate(project: "Project", name: str) -> None:
-    """Use this version from now on. `links-shipped` and `sentences-shipped` go back."""
+def activate(project: "Project", *names: str) -> None:
+    """Use these versions from now on. `links-shipped` and `sentences-shipped` go back."""
+    shipped = {f"{task}-shipped": task for task in TASKS}
     with _exclusively(project):
         numbers = _active_numbers(project)
-        if name in {f"{task}-shipped" for task in TASKS}:
-            numbers = {task: n for task, n in numbers.items() if name != f"{task}-shipped"}
-        else:
-            version = find_version(project, name)
-            numbers[version.task] = version.number
+        for name in names:
+            if name in shipped:
+                numbers.pop(shipped[name], None)
+            else:
+                version = find_version(project, name)
+                numbers[version.task] = version.number
         write_json(models_folder(project) / "active.json", numbers)
 
 

@@ -1,0 +1,71 @@
+"""The page's charts. Scores come in from 0 to 1 and are drawn in points, from 0 to 100."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from threadwise.training.records import NEW, CurvePoint, Score
+
+BLUE, GREY = "#6574e8", "#8b92a3"
+_ROW_HEIGHT = 34
+
+
+def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
+    """One dot a model on the line of its interval, with its figure beside it."""
+    frame = _frame(scores).dropna(subset="F1")
+    frame["colour"] = [BLUE if name == NEW else GREY for name in frame["name"]]
+    frame["end"] = frame["high"].fillna(frame["F1"])
+    base = alt.Chart(frame, height=alt.Step(_ROW_HEIGHT)).encode(
+        y=_names("name"), color=alt.Color("colour:N", scale=None), tooltip=_SCORE_TIP
+    )
+    dots = base.mark_circle(size=130, opacity=1).encode(
+        x=_points("F1", "F1, with its 95% interval")
+    )
+    lines = base.mark_rule(strokeWidth=3, strokeCap="round", opacity=0.5).encode(x="low", x2="high")
+    figures = base.mark_text(align="left", dx=12, fontSize=13, fontWeight=600).encode(
+        x="end", text=alt.Text("F1:Q", format=".1f")
+    )
+    return alt.layer(dots, lines, figures)
+
+
+def curve_chart(points: Sequence[CurvePoint], unit: str) -> alt.LayerChart:
+    frame = _frame([point.score for point in points]).assign(size=[p.trained_on for p in points])
+    base = alt.Chart(frame, height=220).encode(
+        x=alt.X("size:Q", title=f"Gold {unit} trained on", axis=alt.Axis(tickCount=6))
+    )
+    height = alt.Y("F1:Q", title="Held-out F1", scale=alt.Scale(zero=False))
+    line = base.mark_line(color=BLUE, point={"color": BLUE, "size": 60})
+    band = base.mark_area(color=BLUE, opacity=0.15).encode(y="low", y2="high")
+    return alt.layer(line.encode(y=height, tooltip=["size", *_SCORE_TIP]), band)
+
+
+def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
+    frame = pd.DataFrame(weights, columns=["Feature", "Weight"])
+    bars = alt.Chart(frame, height=alt.Step(22)).mark_bar(color=BLUE, cornerRadiusEnd=3)
+    return bars.encode(
+        y=_names("Feature"),
+        x=alt.X("Weight:Q", title=None, axis=alt.Axis(tickCount=4)),
+        tooltip=["Feature", alt.Tooltip("Weight:Q", format=".3f")],
+    )
+
+
+def _frame(scores: Sequence[Score]) -> pd.DataFrame:
+    figures = [(score.value, score.low, score.high) for score in scores]
+    frame = pd.DataFrame(figures, columns=["F1", "low", "high"], dtype=float) * 100
+    return frame.assign(name=[s.name for s in scores], items=[s.items for s in scores])
+
+
+def _names(column: str) -> alt.Y:
+    axis = alt.Axis(labelLimit=300, labelFontSize=13, labelOverlap=False)
+    return alt.Y(f"{column}:N", sort=None, title=None, axis=axis)
+
+
+def _points(column: str, title: str) -> alt.X:
+    scale = alt.Scale(domain=(0, 108), nice=False)  # Leaves room for a figure beside 100.
+    return alt.X(
+        f"{column}:Q", title=title, scale=scale, axis=alt.Axis(values=[*range(0, 101, 20)])
+    )
+
+
+_SCORE_TIP = [*(alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")), "items"]

@@ -1,0 +1,131 @@
+"""The Compare tab: every method on the project's gold or on a labelled file."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from threadwise.store.project import Project
+from threadwise.training import tables
+from threadwise.training.comparison import Comparison, Request, hand_over, label_sets
+from threadwise.training.jobs import Job
+from threadwise.training.label_scores import LabellerScores
+from threadwise.training.studies import Studies
+from threadwise.training.text import as_json_text
+from threadwise.training.versions import active_versions
+from threadwise.web.models.paper_charts import confusion_chart, parameter_chart
+from threadwise.web.models.running import job_status, start_button
+from threadwise.web.widgets import plain
+
+GOLD, FILE = "This project's gold", "A labelled file"
+
+
+def compare_tab(project: Project) -> None:
+    job = Job(project, "comparison")
+    _request_form(job)
+    job_status(job)
+    if not (comparison := job.result(Comparison)):
+        st.caption(
+            "Scores the shipped models, the methods of both papers and simple rules against "
+            "answers that you trust. Nothing is changed."
+        )
+        return
+    evaluation = comparison.evaluation
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.header(plain(comparison.request.file or GOLD), width="stretch")
+        st.download_button(
+            "Download",
+            lambda: as_json_text(comparison),
+            "scores.json",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    _notes(evaluation.notes)
+    if evaluation.links:
+        _table(tables.link_table(evaluation.links))
+    for table in tables.labeller_tables(evaluation.sentences):
+        _table(table)
+    _labeller_details(evaluation.sentences, key="methods")
+    if comparison.studies:
+        _studies(comparison.studies)
+
+
+def _request_form(job: Job) -> None:
+    project = job.project
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button = st.container(width="content")
+        source = st.segmented_control(
+            "Score against", [GOLD, FILE], default=GOLD, required=True, label_visibility="collapsed"
+        )
+        with st.popover("Options", icon=":material/tune:"):
+            offered = list(label_sets(project))
+            labels = st.selectbox("Label set", offered, offered.index(project.settings.labels.name))
+            phrases = st.checkbox("Score phrases too")
+            own = bool(active_versions(project)) and st.checkbox(
+                "Include this project's models", True, help="Leaves out what they trained on."
+            )
+        studies = st.toggle(
+            "Run both papers' studies too",
+            help="Wang's tuning and Raghavan's ablation. They can take minutes.",
+        )
+    file = st.file_uploader(FILE, label_visibility="collapsed") if source == FILE else None
+
+    def request() -> Request:
+        if file:
+            hand_over(project, file, file.name)
+        return Request(file.name if file else None, labels, phrases, own, studies)
+
+    with button:
+        start_button(
+            job, "Compare", request, icon="leaderboard", ready=source == GOLD or bool(file)
+        )
+
+
+def _studies(studies: Studies) -> None:
+    st.header("The papers' studies")
+    _notes(studies.notes)
+    if wang := studies.wang:
+        _table(tables.tuning_table(wang))
+        charts = [
+            parameter_chart(wang, best, parameter)
+            for parameter in ("threshold", "window")
+            for best in wang.best
+            if getattr(best, parameter)
+        ]
+        for start in range(0, len(charts), 3):
+            for column, chart in zip(st.columns(3), charts[start : start + 3], strict=False):
+                column.altair_chart(chart, width="stretch")
+        for column, table in zip(
+            st.columns(2, gap="large"), tables.length_tables(wang), strict=False
+        ):
+            with column:
+                _table(table)
+    if studies.raghavan:
+        _table(tables.ablation_table(studies.raghavan))
+        _labeller_details(studies.raghavan, key="ablation")
+
+
+def _labeller_details(rows: Sequence[LabellerScores], key: str) -> None:
+    if not rows:
+        return
+    named = {row.title: row for row in rows}
+    with st.container(border=True):
+        scores = named[st.selectbox("Label by label", list(named), key=key, width=420)]
+        left, right = st.columns(2, gap="large")
+        with left:
+            _table(tables.per_label_table(scores))
+        right.altair_chart(confusion_chart(scores.confusion), width="stretch")
+
+
+def _table(table: tables.Table) -> None:
+    if table.title:
+        st.subheader(plain(table.title))
+    frame = pd.DataFrame(table.rows, columns=table.header)
+    figure = st.column_config.NumberColumn(format="%.1f")
+    formats = dict.fromkeys(frame.select_dtypes(float), figure)
+    st.dataframe(frame, hide_index=True, column_config=formats, height="content", placeholder="–")
+
+
+def _notes(notes: Sequence[str]) -> None:
+    if notes:
+        st.caption(plain(" ".join(notes)))

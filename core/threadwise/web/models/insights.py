@@ -1,0 +1,86 @@
+"""The Check-up tab: the learning curve, probable mistakes and the heaviest features."""
+
+import streamlit as st
+
+from threadwise.prediction import TASKS
+from threadwise.store.project import Project
+from threadwise.training.jobs import Job
+from threadwise.training.records import TITLES, UNITS, Checkup, Recipe, Suspect
+from threadwise.training.versions import active_models
+from threadwise.web.models.charts import curve_chart, weight_chart
+from threadwise.web.models.running import job_status, start_button
+from threadwise.web.widgets import page_offset, plain
+from threadwise.words import counted
+
+PAGE_SIZE = 5
+FEATURES_SHOWN = 20
+
+
+def checkup_tab(project: Project) -> None:
+    job = Job(project, "checkup")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start_button(job, "Check the gold", Recipe, icon="fact_check")
+        st.caption(
+            "Shows whether more gold would still help, and which answers are probably mistakes. "
+            "It takes a few times as long as retraining, and changes nothing."
+        )
+    job_status(job)
+    for column, checkup in zip(
+        st.columns(2, gap="large"), job.result(list[Checkup]) or [], strict=False
+    ):
+        with column:
+            st.header(TITLES[checkup.task])
+            _curve(checkup)
+            _suspects(checkup)
+
+
+def features_tab(project: Project) -> None:
+    st.caption("What weighs most in the models that are in use.")
+    models = active_models(project)
+    for column, task in zip(st.columns(2, gap="large"), TASKS, strict=True):
+        with column:
+            st.header(TITLES[task])
+            if weights := (models.links if task == "links" else models.sentences).top_features():
+                st.altair_chart(weight_chart(weights[:FEATURES_SHOWN]), width="stretch")
+            else:
+                st.info("This method has settings, but no learned features.")
+
+
+def _curve(checkup: Checkup) -> None:
+    st.subheader("Learning curve")
+    if len(checkup.curve) < 2:
+        st.info("There is too little gold for a curve. Review a few more threads.")
+        return
+    st.altair_chart(curve_chart(checkup.curve, UNITS[checkup.task]), width="stretch")
+    st.caption("While the line still climbs, more gold will help. The band is the 95% interval.")
+
+
+def _suspects(checkup: Checkup) -> None:
+    st.subheader("Probably mislabelled")
+    when = plain(checkup.created[:16].replace("T", " "))
+    among = f"among {checkup.items:,} {UNITS[checkup.task]}, as of {when} UTC"
+    if not checkup.suspects:
+        st.caption(f"Nothing stands out {among}.")
+        return
+    st.caption(f"{counted(len(checkup.suspects), 'answer')} that a model firmly disputes, {among}.")
+    offset = page_offset(len(checkup.suspects), PAGE_SIZE, f"suspects-{checkup.task}")
+    for suspect in checkup.suspects[offset : offset + PAGE_SIZE]:
+        _suspect(suspect)
+
+
+def _suspect(suspect: Suspect) -> None:
+    place = {"stream": suspect.stream, "message": suspect.message}
+    if suspect.start is not None:
+        place["start"] = str(suspect.start)
+    with st.container(border=True, gap="xsmall"):
+        st.text(" ".join(suspect.text.split()))
+        st.caption(
+            f"**Gold:** {plain(suspect.gold)}  \n"
+            f"**Model, {suspect.confidence:.0%} sure:** {plain(suspect.suggested)}"
+        )
+        st.page_link(
+            "pages/annotate.py",
+            label="Open in the editor",
+            icon=":material/edit:",
+            query_params=place,
+        )
