@@ -1,0 +1,127 @@
+"""What a conversation shows about how it ended, and about which reply did the work.
+
+Everything comes from labels, links, authors and a few English phrases. A file's own `accepted`
+and `outcome` are never read.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+
+from threadwise.solutions.posts import CONFIRMATION, FAILED, Post
+from threadwise.solutions.terms import terms
+
+Evidence = dict[str, float]
+
+_THANKS = re.compile(r"\b(thank|thx|ty\b|cheers|appreciate)", re.IGNORECASE)
+_SUCCESS = re.compile(
+    r"\b(solved|resolved|fixed|worked|works|working now|now working|did (it|the trick|the job)"
+    r"|(figured|sorted) (it|this|that)? ?out|got it|found (it|the|a|my)|perfect|exactly what"
+    r"|that was (it|the)|turn(s|ed) out|never ?mind|nvm|(problem|issue|mistake) was|solution)",
+    re.IGNORECASE,
+)
+_SETBACK = re.compile(r"\b(still|but|however|unfortunately|no luck|same)\b|n[o'’]t work", re.I)
+_INTENTION = re.compile(
+    r"(\bwill|['’]ll|\bgoing to|\bgonna|\blet me) (try|give|check|look|have|take|test|see)", re.I
+)
+
+
+def outcome_evidence(posts: Sequence[Post]) -> Evidence:
+    """Signs that the asker has confirmed a fix or found their own."""
+    returns = [post for post in posts[1:] if post.by_asker]
+    if not returns:
+        return {}
+    last = returns[-1]
+    confirmed = max(post.says(CONFIRMATION) for post in returns)
+    return {
+        "asker returns": 1,
+        "confirmation": confirmed,
+        "any confirmation": confirmed > 0,
+        "last confirms": last.says(CONFIRMATION),
+        "own fix": max(map(_surest_step, returns)),
+        "last has own fix": _surest_step(last),
+        "words of success": any(_SUCCESS.search(post.words) for post in returns),
+        "last has words of success": bool(_SUCCESS.search(last.words)),
+        "last thanks": bool(_THANKS.search(last.words)),
+        "last has setback": bool(_SETBACK.search(last.words)),
+        "last has intention": bool(_INTENTION.search(last.words)),
+        "last asks": "?" in last.words,
+        "last has problem": bool(last.problem),
+        "asker ends it": last is posts[-1],
+        "helper has steps": any(post.steps for post in posts if not post.by_asker),
+    }
+
+
+def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
+    """Signs, for each post after the first, that it is the answer."""
+    replies = posts[1:]
+    with_steps = [post for post in replies if post.steps]
+    helpers = [post for post in replies if not post.by_asker]
+    settling = max((post for post in replies if post.by_asker), key=_approval, default=None)
+    settled = _approval(settling) if settling else 0.0
+    before = [post for post in with_steps if settling and post.position < settling.position]
+    credited = set(terms(settling.message.text)) if settling and settled else set()
+    last_problem = max(
+        (post.position for post in posts if post.by_asker and post.problem), default=0
+    )
+
+    evidence, reaction = [], None
+    for post in reversed(replies):
+        size = max(1, len(post.sentences))
+        own = {
+            "has steps": bool(post.steps),
+            "surest step": _surest_step(post),
+            "steps": math.log1p(sum(step.confidence for step in post.steps)),
+            "length": math.log1p(len(post.words)) / 2,
+            "share of steps": len(post.steps) / size,
+            "share of failed": len(post.labelled(FAILED)) / size,
+            "asks back": post.says("CLARIFICATION_REQUEST"),
+            "has code or link": "```" in post.words or "://" in post.words,
+            "first helper": post in helpers[:1],
+            "first with steps": post in with_steps[:1],
+            "last with steps": post in with_steps[-1:],
+            "after the last problem": post.position >= last_problem,
+            "last before approval": settled * (post in before[-1:]),
+            "after approval": settled
+            * (settling is not None and post.position > settling.position),
+        }
+        if post.by_asker:
+            own |= {
+                "by asker": 1,
+                "own fix": _surest_step(post),
+                "own success": bool(_SUCCESS.search(post.words)),
+                "own problem": bool(post.problem),
+                "own thanks": bool(_THANKS.search(post.words)),
+            }
+            reaction = post
+        elif reaction and settling:
+            words = set(terms(post.words))
+            earlier = post.position < settling.position
+            own |= {
+                "approved next": _approval(reaction),
+                "problem next": bool(reaction.problem),
+                "approval replies to it": settled * (post.position in settling.parents),
+                "approval names it": settled * earlier * _names(settling, post),
+                "approval echoes it": settled
+                * earlier
+                * len(words & credited)
+                / math.sqrt(1 + len(words) * len(credited))
+                * 3,
+            }
+        evidence.append(own)
+    return evidence[::-1]
+
+
+def _surest_step(post: Post) -> float:
+    return max((step.confidence for step in post.steps), default=0.0)
+
+
+def _approval(post: Post) -> float:
+    """From 0 to 1: how plainly a post of the asker's says that all is well."""
+    cues = bool(_THANKS.search(post.words)) + bool(_SUCCESS.search(post.words))
+    return (2 * post.says(CONFIRMATION) + cues) / 4
+
+
+def _names(post: Post, other: Post) -> bool:
+    name = (other.message.author or "").casefold()
+    return len(name) > 2 and name in post.words.casefold()

@@ -1,0 +1,80 @@
+"""Cards as JSON Lines, CSV and Markdown, written one at a time."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import BinaryIO
+
+import orjson
+
+from threadwise.formats.spreadsheet import write_csv
+from threadwise.solutions.card import Card, Excerpt
+
+_PARTS = {
+    "problem": "Problem",
+    "resolution": "Resolution",
+    "failed": "Did not work",
+    "confirmation": "Confirmation",
+}
+_FACTS = ("stream", "message", "title", "outcome", "review", "author", "time", "replies")
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
+
+
+def _write_jsonl(cards: Iterable[Card], file: BinaryIO) -> None:
+    file.writelines(orjson.dumps(card, option=orjson.OPT_APPEND_NEWLINE) for card in cards)
+
+
+def _write_csv(cards: Iterable[Card], file: BinaryIO) -> None:
+    def row(card: Card) -> list[object]:
+        parts = [getattr(card, part) for part in _PARTS]
+        top = [answer.message for answer in card.answers[:1]]
+        parts.append([step for step in card.resolution if step.message in top])
+        texts = ("\n".join(excerpt.plain for excerpt in part) for part in parts)
+        return [*(getattr(card, fact) for fact in _FACTS), *texts]
+
+    write_csv(file, [*_FACTS, *_PARTS, "top_answer"], map(row, cards))
+
+
+def _write_markdown(cards: Iterable[Card], file: BinaryIO) -> None:
+    for card in cards:
+        file.write("".join(f"{block}\n\n" for block in _blocks(card)).encode())
+
+
+def _blocks(card: Card) -> Iterator[str]:
+    yield f"## {_escaped(card.title)}"
+    place = _escaped(f"stream {card.stream}, message {card.message}")
+    yield f"**{card.outcome.capitalize()}** · {card.review} · {place}"
+    for part, heading in _PARTS.items():
+        excerpts: Sequence[Excerpt] = getattr(card, part)
+        if excerpts:
+            yield f"### {heading}"
+            marks = (f"{n}. " if part == "resolution" else "- " for n in count(1))
+            yield "\n".join(map(_list_item, marks, excerpts))
+
+
+def _list_item(mark: str, excerpt: Excerpt) -> str:
+    if not excerpt.code:
+        return mark + _escaped(excerpt.text)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", excerpt.plain))])
+    return mark + f"\n{' ' * len(mark)}".join([fence, *excerpt.plain.splitlines(), fence])
+
+
+def _escaped(text: str) -> str:
+    """One line that Markdown shows as it stands: no images, links or HTML."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str
+    mime: str
+    write: Callable[[Iterable[Card], BinaryIO], None]
+
+
+FORMATS = {
+    "jsonl": Format("JSON Lines", ".jsonl", "application/jsonl", _write_jsonl),
+    "csv": Format("CSV", ".csv", "text/csv", _write_csv),
+    "markdown": Format("Markdown", ".md", "text/markdown", _write_markdown),
+}

@@ -1,0 +1,94 @@
+"""A conversation's outcome and its best answers, by two small linear models over `evidence`."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from threadwise.solutions.card import Answer, Outcome
+from threadwise.solutions.evidence import Evidence, answer_evidence, outcome_evidence
+from threadwise.solutions.posts import CONFIRMATION, Post
+
+SHIPPED = Path(__file__).with_name("judge.json")
+
+Weights = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Judge:
+    solved: Weights
+    accepted: Weights
+
+    def outcome(self, posts: Sequence[Post]) -> Outcome:
+        confirmations = (x for post in posts[1:] for x in post.labelled(CONFIRMATION))
+        if any(sentence.reviewed for sentence in confirmations):
+            return Outcome.SOLVED
+        if not any(post.steps for post in posts):
+            return Outcome.OPEN
+        is_solved = _score(self.solved, outcome_evidence(posts)) > 0
+        return Outcome.SOLVED if is_solved else Outcome.ANSWERED
+
+    def answers(self, posts: Sequence[Post]) -> tuple[Answer, ...]:
+        """The replies that hold resolution steps, best first."""
+        odds = {
+            post: math.exp(_score(self.accepted, evidence))
+            for post, evidence in zip(posts[1:], answer_evidence(posts), strict=True)
+            if post.steps
+        }
+        total = sum(odds.values())
+        return tuple(
+            Answer(post.message.id, post.message.author, round(odds[post] / total, 3))
+            for post in sorted(odds, key=lambda post: -odds[post])
+        )
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(orjson.dumps(self, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+@cache
+def shipped_judge() -> Judge:
+    return Judge(**orjson.loads(SHIPPED.read_bytes()))
+
+
+class Example(NamedTuple):
+    posts: Sequence[Post]
+    outcome: Outcome
+    accepted: str | None  # The id of the answer that the forum's users marked.
+
+
+def fit(examples: Iterable[Example]) -> Judge:
+    endings, solved, contrasts = [], [], []
+    for posts, outcome, accepted in examples:
+        if evidence := outcome_evidence(posts):
+            endings.append(evidence)
+            solved.append(outcome is Outcome.SOLVED)
+        replies = dict(zip((x.message.id for x in posts[1:]), answer_evidence(posts), strict=True))
+        if accepted in replies:
+            best = replies.pop(accepted)
+            contrasts += [(_minus(best, other), 1 / len(replies)) for other in replies.values()]
+    # Each contrast goes in both ways round, which makes ranking a two-class problem.
+    rows = [row for contrast, _ in contrasts for row in (contrast, _minus({}, contrast))]
+    shares = [share for _, share in contrasts for _ in range(2)]
+    return Judge(_weights(endings, solved), _weights(rows, [True, False] * len(contrasts), shares))
+
+
+def _weights(rows: list[Evidence], truth: list[bool], shares: list[float] | None = None) -> Weights:
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+
+    columns = DictVectorizer(sparse=False)
+    model = LogisticRegression(fit_intercept=False, max_iter=1000)
+    model.fit(columns.fit_transform(rows), truth, shares)
+    return dict(zip(columns.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
+
+
+def _minus(first: Evidence, second: Evidence) -> Evidence:
+    return {name: first.get(name, 0) - second.get(name, 0) for name in first | second}
+
+
+def _score(weights: Weights, evidence: Evidence) -> float:
+    return sum(weights.get(name, 0) * value for name, value in evidence.items())

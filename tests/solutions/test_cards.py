@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.builders import stream_of
+from tests.solutions.threads import ASKS, CONFIRMS, FIXES, MISSES, RETURNS, SOLVED, thread
+from threadwise.formats import read
+from threadwise.labels import RICH, THREE, Label, LabelSet
+from threadwise.prediction import Models, predict, shipped_models
+from threadwise.solutions.extract import cards_of, stream_cards
+from threadwise.solutions.posts import posts_by_conversation
+from threadwise.stream import Annotation
+from threadwise.suggestion import LabelSuggestion
+
+
+def cards(stream, labels=RICH):
+    return next(cards_of([stream], Models(labels=labels)))
+
+
+def texts(excerpts):
+    return [excerpt.text for excerpt in excerpts]
+
+
+def relabelled(stream, change):
+    messages = (
+        replace(m, sentences=tuple(replace(x, label=change(x.label)) for x in m.sentences))
+        for m in stream.messages
+    )
+    return replace(stream, messages=tuple(messages))
+
+
+def card_over_predictions(gold, labels):
+    """The card of SOLVED, where the model is right and `gold` turns its labels into gold."""
+    predicted = thread(*SOLVED)
+    suggested = [
+        [LabelSuggestion(x.start, x.end, x.label, 0.9) for x in message.sentences]
+        for message in predicted.messages
+    ]
+    stream = relabelled(predicted, gold)
+    posts = posts_by_conversation(stream, stream.links, suggested, labels)
+    return stream_cards(stream, list(posts))[0]
+
+
+def test_a_card_sorts_the_sentences_and_says_where_each_is():
+    stream = thread(*SOLVED, title="Error 49")
+    [card] = cards(stream)
+    assert (card.title, card.outcome, card.review) == ("Error 49", "solved", "reviewed")
+    assert texts(card.problem) == [ASKS[2][1], ASKS[3][1], RETURNS[1][1]]
+    assert texts(card.resolution) == [FIXES[1][1], FIXES[2][1]]
+    assert texts(card.failed) == [MISSES[1][1]]
+    assert texts(card.confirmation) == [CONFIRMS[1][1]]
+    for excerpt in card.problem + card.resolution + card.failed:
+        message = stream.messages[stream.positions[excerpt.message]]
+        assert message.text[excerpt.start : excerpt.end] == excerpt.text
+
+
+@pytest.mark.parametrize(
+    ("posts", "outcome"),
+    [
+        ([ASKS], "open"),
+        ([ASKS, MISSES, RETURNS], "open"),
+        ([ASKS, FIXES], "answered"),
+        ([ASKS, FIXES, ("ann", ("GREETING", "Thanks, I will try that."))], "answered"),
+        ([ASKS, ("ann", ("RESOLUTION_STEP", "Solved: the cable was loose."))], "solved"),
+    ],
+)
+def test_outcomes(posts, outcome):
+    assert cards(thread(*posts))[0].outcome == outcome
+
+
+def test_the_answer_that_the_asker_confirms_ranks_first_and_steps_keep_their_order():
+    early = ("bob", ("RESOLUTION_STEP", "Print it as an image."))
+    late = ("di", ("RESOLUTION_STEP", "Or buy another printer."))
+    [card] = cards(thread(ASKS, early, RETURNS, FIXES, CONFIRMS, late))
+    assert card.answers[0].author == "cy"
+    assert [step.author for step in card.resolution] == ["bob", "cy", "cy", "di"]
+    assert [step.author for step in card.best_steps[:2]] == ["cy", "cy"]
+
+
+def test_each_conversation_of_a_chat_has_a_card_and_notices_have_none():
+    questions = [{"text": f"why is disk {n} full?", "parents": ()} for n in range(6)]
+    joins = {"text": "bo has joined", "notice": True, "parents": ()}
+    reply = {"text": "empty the bin", "parents": ("2",)}
+    made = cards(stream_of(joins, *questions, reply, title="#help"))
+    assert [card.title for card in made] == [question["text"] for question in questions]
+    assert [card.replies for card in made] == [0, 1, 0, 0, 0, 0]
+    assert cards(stream_of(joins)) == []
+
+
+def test_gold_overrides_one_prediction_and_leaves_the_rest():
+    card = card_over_predictions({"RESOLUTION_STEP": "IGNORE"}.get, THREE)
+    assert (card.resolution, card.outcome, card.review) == ((), "open", "partly reviewed")
+    assert len(card.problem) == 3
+
+
+def test_three_label_gold_keeps_what_it_cannot_say_as_predicted():
+    card = card_over_predictions(RICH.collapse, THREE)
+    assert (card.outcome, card.review) == ("solved", "reviewed")
+    assert [x.reviewed for x in card.resolution + card.failed] == [True, True, False]
+
+
+def test_rich_gold_can_deny_a_failed_suggestion():
+    assert card_over_predictions(RICH.collapse, RICH).failed == ()
+
+
+def test_a_projects_own_labels_count_as_what_they_collapse_to():
+    own = LabelSet("own", (Label("Fault", "f", "PROBLEM"), Label("Cure", "c", "RESOLUTION")))
+    [card] = cards(thread(("ann", ("Fault", "It hums.")), ("bo", ("Cure", "Oil it."))), own)
+    assert (texts(card.problem), texts(card.resolution)) == (["It hums."], ["Oil it."])
+
+
+def test_the_shipped_models_find_the_fix_in_raw_text():
+    posts = ({"author": m.author, "text": m.text} for m in thread(*SOLVED).messages)
+    [card] = cards(stream_of(*posts))
+    assert (card.outcome, card.review, card.answers[0].author) == ("solved", "predicted", "cy")
+    assert ASKS[2][1] in texts(card.problem)
+
+
+@pytest.fixture(scope="module")
+def real_threads(corpora):
+    threads = list(read(corpora / "support-threads/dev.jsonl.gz"))[::4]
+    return [
+        replace(x, messages=tuple(m.with_answers(Annotation()) for m in x.messages))
+        for x in threads
+    ]
+
+
+def test_a_files_own_verdicts_are_not_read(real_threads):
+    assert any(m.extra.get("accepted") for x in real_threads for m in x.messages)
+    blind = [
+        replace(x, messages=tuple(replace(m, extra={}) for m in x.messages)) for x in real_threads
+    ]
+    assert list(cards_of(blind, shipped_models())) == list(cards_of(real_threads, shipped_models()))
+
+
+def test_cards_hold_the_sentences_that_predict_calls_resolution(real_threads):
+    for stream in real_threads:
+        messages = predict(stream, shipped_models()).messages
+        steps = {(m.id, x.start) for m in messages for x in m.sentences if x.label == "RESOLUTION"}
+        assert {(x.message, x.start) for card in cards(stream) for x in card.resolution} == steps

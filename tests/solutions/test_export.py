@@ -1,0 +1,45 @@
+import csv
+import json
+from io import BytesIO, StringIO
+
+from markdown_it import MarkdownIt
+
+from threadwise.solutions.card import Answer, Card, Excerpt, Outcome
+from threadwise.solutions.export import FORMATS
+
+MARKUP = "![x](x.png) <img src=x> *a* `b` # 1. [c]"
+CARD = Card(
+    "s",
+    "1",
+    "=1+1",
+    Outcome.SOLVED,
+    problem=(Excerpt(MARKUP, "1", 0, 1), Excerpt("1. é\n- two", "1", 2, 3)),
+    resolution=(
+        Excerpt("Wait.", "2", 0, 5),
+        Excerpt("```sh\nls\n\n``` <b>\n```", "3", 0, 9, code=True),
+    ),
+    failed=(Excerpt("Reboot.", "2", 6, 13),),
+    answers=(Answer("3", "cy", 0.8), Answer("2", "bo", 0.2)),
+)
+
+
+def written(name):
+    FORMATS[name].write([CARD], file := BytesIO())
+    return file.getvalue().decode("utf-8-sig")
+
+
+def test_json_lines_hold_the_whole_card():
+    assert Card.from_record(json.loads(written("jsonl"))) == CARD
+
+
+def test_csv_has_a_row_for_each_card_and_no_formulas():
+    [row] = csv.DictReader(StringIO(written("csv")))
+    assert (row["title"], row["outcome"], row["failed"]) == ("'=1+1", "solved", "Reboot.")
+    assert (row["resolution"], row["top_answer"]) == ("Wait.\nls\n\n``` <b>", "ls\n\n``` <b>")
+
+
+def test_markdown_shows_users_text_as_it_stands():
+    html = MarkdownIt().render(written("markdown"))
+    assert f"<li>{MARKUP.replace('<', '&lt;').replace('>', '&gt;')}</li>" in html
+    assert "<li>1. é - two</li>" in html
+    assert "<ol>\n<li>Wait.</li>\n<li>\n<pre><code>ls\n\n``` &lt;b&gt;\n</code></pre>" in html
