@@ -1,0 +1,136 @@
+"""A card as HTML. Users' text reaches it only through `escape`."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+
+from threadwise.solutions.card import Card, Excerpt, Outcome, Review
+from threadwise.solutions.terms import marked
+from threadwise.web.widgets import editor_url
+
+# Sentences on a folded card.
+PROBLEM_SHOWN, STEPS_SHOWN, ASIDES_SHOWN = 4, 5, 1
+LONG = 250  # Characters at which a sentence may be cut short there.
+# Past these, the reader is better off in the thread.
+MOST_SENTENCES, MOST_CHARACTERS = 150, 1500
+
+OUTCOME_MEANINGS = {
+    Outcome.SOLVED: "The asker confirmed a fix or found their own",
+    Outcome.ANSWERED: "A fix was offered, and the asker has not confirmed it",
+    Outcome.OPEN: "No fix stands",
+}
+REVIEW_MEANINGS = {
+    Review.PREDICTED: "A model chose these sentences. Click one to correct it",
+    Review.PARTLY_REVIEWED: "Ticked sentences have a gold label, and a model chose the rest",
+    Review.REVIEWED: "Every sentence of this conversation has a gold label",
+}
+
+
+@dataclass(frozen=True)
+class CardView:
+    card: Card
+    terms: Collection[str] = ()  # To highlight.
+
+    def html(self) -> str:
+        card = self.card
+        trouble = self._problem() + self._aside("failed", "Did not work", card.failed)
+        fix = self._resolution() + self._aside("confirmation", "Confirmed", card.confirmation)
+        return (
+            f'<article class="card {card.outcome} {card.review.name.lower()}">{self._header()}'
+            f'<div class="halves"><div>{trouble}</div><div>{fix}</div></div>'
+            f"{self._toggle()}</article>"
+        )
+
+    def _toggle(self) -> str:
+        card = self.card
+        parts = [
+            (card.problem, PROBLEM_SHOWN),
+            (card.resolution, STEPS_SHOWN),
+            (card.failed, ASIDES_SHOWN),
+            (card.confirmation, ASIDES_SHOWN),
+        ]
+        more = sum(max(0, len(part) - shown) for part, shown in parts)
+        texts = (excerpt.plain for part, _ in parts for excerpt in part)
+        if not (more or any(len(text) > LONG or text.count("\n") > 3 for text in texts)):
+            return ""
+        label = f"Show {more:,} more" if more else "Show in full"
+        return (
+            f'<details class="unfold"><summary><span class="more">{label}</span>'
+            '<span class="less">Show less</span></summary></details>'
+        )
+
+    def _header(self) -> str:
+        card = self.card
+        replies = {0: "no replies", 1: "1 reply"}.get(card.replies, f"{card.replies:,} replies")
+        facts = filter(None, (card.author, (card.time or "")[:10], replies, card.stream))
+        return (
+            f'<header><h3><a dir="auto" href="{escape(editor_url(card.stream, card.message))}">'
+            f"{self._marked(card.title)}</a></h3>"
+            f'<span class="review" title="{REVIEW_MEANINGS[card.review]}">'
+            f"{card.review.capitalize()}</span>"
+            f'<span class="outcome" title="{OUTCOME_MEANINGS[card.outcome]}">'
+            f"{card.outcome.capitalize()}</span>"
+            f'<p class="facts">{escape(" · ".join(facts))}</p></header>'
+        )
+
+    def _problem(self) -> str:
+        problem = self.card.problem[:MOST_SENTENCES]
+        if not problem:
+            opening = f'<p class="opening" dir="auto">{self._marked(self.card.opening)}</p>'
+            return _section("problem", "No problem stated. It opens with", opening)
+        matching_first = sorted(problem[1:], key=lambda excerpt: not self._matches(excerpt))
+        shown = [problem[0], *matching_first][:PROBLEM_SHOWN]
+        return _section("problem", "Problem", self._list(problem, shown))
+
+    def _resolution(self) -> str:
+        card = self.card
+        ranks = {answer.message: rank for rank, answer in enumerate(card.answers, 1)}
+        best_first = card.best_steps
+        kept, shown = set(best_first[:MOST_SENTENCES]), best_first[:STEPS_SHOWN]
+        by_message = groupby((x for x in card.resolution if x in kept), key=lambda x: x.message)
+        answers = "".join(
+            self._answer(list(steps), ranks.get(message) if len(ranks) > 1 else None, shown)
+            for message, steps in by_message
+        )
+        return _section("resolution", "Resolution", answers or '<p class="none">No fix found.</p>')
+
+    def _aside(self, kind: str, heading: str, excerpts: Sequence[Excerpt]) -> str:
+        listed = self._list(excerpts[:MOST_SENTENCES], excerpts[:ASIDES_SHOWN])
+        return _section(kind, heading, listed) if excerpts else ""
+
+    def _answer(self, steps: Sequence[Excerpt], rank: int | None, shown: Sequence[Excerpt]) -> str:
+        badge = (
+            "" if rank is None else "<b>Top answer</b>" if rank == 1 else f"<i>Ranked {rank}</i>"
+        )
+        extra = "" if steps[0] in shown else "extra "
+        return (
+            f'<div class="{extra}answer"><p class="by">{escape(steps[0].author or "")}{badge}</p>'
+            f"{self._list(steps, shown)}</div>"
+        )
+
+    def _list(self, excerpts: Iterable[Excerpt], shown: Sequence[Excerpt]) -> str:
+        return f"<ol>{''.join(self._item(excerpt, excerpt in shown) for excerpt in excerpts)}</ol>"
+
+    def _item(self, excerpt: Excerpt, shown: bool) -> str:
+        url = f"{editor_url(self.card.stream, excerpt.message)}&start={excerpt.start}"
+        text = self._marked(excerpt.plain)
+        classes = ("" if shown else "extra") + (" gold" if excerpt.reviewed else "")
+        return (
+            f'<li class="{classes}"><a dir="auto" draggable="false" href="{escape(url)}">'
+            f"{f'<pre>{text}</pre>' if excerpt.code else f'<span>{text}</span>'}</a></li>"
+        )
+
+    def _matches(self, excerpt: Excerpt) -> bool:
+        return any(match for _, match in marked(excerpt.text[:MOST_CHARACTERS], self.terms))
+
+    def _marked(self, text: str) -> str:
+        text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"
+        return "".join(
+            f"<mark>{escape(piece)}</mark>" if match else escape(piece)
+            for piece, match in marked(text, self.terms)
+        )
+
+
+def _section(kind: str, heading: str, content: str) -> str:
+    return f'<section class="{kind}"><h4>{heading}</h4>{content}</section>'
