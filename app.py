@@ -1,1 +1,36 @@
-"""Streamlit entry."""
+"""Streamlit entry: navigation and sign-in."""
+
+import streamlit as st
+
+from threadwise.web import server
+from threadwise.web.frame import account_page, page_frame
+from threadwise.web.session import visitor
+
+
+def main() -> None:
+    page_frame()
+    me = visitor()
+    pages = [
+        ("Streams", "forum", True),
+        ("Annotate", "edit_note", True),
+        ("Graph", "account_tree", True),
+        ("Agreement", "handshake", me.sees_everything),
+        ("Adjudicate", "gavel", me.adjudicates),
+        ("Models", "model_training", me.is_owner),
+        ("Solutions", "lightbulb", me.sees_everything),
+        ("Project", "tune", me.is_owner),
+    ]
+    menu = [
+        st.Page(
+            f"pages/{title.lower()}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            visibility="visible" if offered else "hidden",
+        )
+        for title, icon, offered in pages
+    ]
+    st.navigation([*menu, account_page(me)], position="top").run()
+
+
+# A function, not a script: with a script, a deep link into pages/ would skip this file.
+app = st.App(main, **server.options())

@@ -1,3 +1,36 @@
 """Reply graphs and problem and resolution labels for online discussions."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Each name is imported on first use, so that commands start without pandas or scikit-learn.
+_EXPORTS = {
+    "errors": "ThreadwiseError",
+    "stream": "Stream Message Span",
+    "labels": "THREE RICH",
+    "prediction": "Models",
+    "notebook": "read write predict evaluate cards search message_frame sentence_frame",
+    "graph": "reply_graph",
+    "agreement.frames": "measure_agreement",
+    "examples": "example_streams demo_streams",
+    "store.project": "open_project",
+    "store.imports": "add_streams",
+    "exports": "gold_streams annotator_streams",
+    "training.retrain": "retrain",
+    "training.versions": "active_models",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'threadwise' has no attribute {name!r}")
+    return getattr(import_module(f"threadwise.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

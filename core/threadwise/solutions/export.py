@@ -18,6 +18,7 @@ _PARTS = {
     "confirmation": "Confirmation",
 }
 _FACTS = ("stream", "message", "title", "outcome", "review", "author", "time", "replies")
+CARD_COLUMNS = [*_FACTS, *_PARTS, "top_answer"]
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
 
@@ -25,15 +26,17 @@ def _write_jsonl(cards: Iterable[Card], file: BinaryIO) -> None:
     file.writelines(orjson.dumps(card, option=orjson.OPT_APPEND_NEWLINE) for card in cards)
 
 
-def _write_csv(cards: Iterable[Card], file: BinaryIO) -> None:
-    def row(card: Card) -> list[object]:
-        parts = [getattr(card, part) for part in _PARTS]
-        top = [answer.message for answer in card.answers[:1]]
-        parts.append([step for step in card.resolution if step.message in top])
-        texts = ("\n".join(excerpt.plain for excerpt in part) for part in parts)
-        return [*(getattr(card, fact) for fact in _FACTS), *texts]
+def card_row(card: Card) -> list[object]:
+    """The card as plain cells, under `CARD_COLUMNS`."""
+    parts = [getattr(card, part) for part in _PARTS]
+    top = [answer.message for answer in card.answers[:1]]
+    parts.append([step for step in card.resolution if step.message in top])
+    texts = ("\n".join(excerpt.plain for excerpt in part) for part in parts)
+    return [*(getattr(card, fact) for fact in _FACTS), *texts]
 
-    write_csv(file, [*_FACTS, *_PARTS, "top_answer"], map(row, cards))
+
+def _write_csv(cards: Iterable[Card], file: BinaryIO) -> None:
+    write_csv(file, CARD_COLUMNS, map(card_row, cards))
 
 
 def _write_markdown(cards: Iterable[Card], file: BinaryIO) -> None:

@@ -24,6 +24,8 @@ def copy_project(source: Project, folder: Path, *, database: str | None = None) 
         copy = open_project(folder, database=database, create=True)
         if (models := source.folder / "models").is_dir():
             shutil.copytree(models, copy.folder / "models", ignore=_WORK_IN_PROGRESS)
+        for key in source.folder.glob("*.key"):
+            shutil.copy(key, copy.folder)
         with source.database.reading() as reader, copy.database.writing() as writer:
             _copy_rows(reader, writer)
             if not copy.database.is_sqlite:  # PostgreSQL's counter ignores copied keys.

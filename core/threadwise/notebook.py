@@ -1,0 +1,91 @@
+"""The commands' work for notebooks: lists of streams in, pandas frames out."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from threadwise import formats, prediction
+from threadwise.labels import THREE, LabelSet
+from threadwise.prediction import Models, Task
+from threadwise.solutions.card import Outcome
+from threadwise.solutions.export import CARD_COLUMNS, card_row
+from threadwise.solutions.extract import cards_of
+from threadwise.solutions.refresh import project_index, refresh
+from threadwise.solutions.search import closest
+from threadwise.store.project import Project
+from threadwise.stream import Stream
+from threadwise.training import evaluation, tables
+
+
+def read(path: str | Path, **options: Any) -> list[Stream]:
+    """The streams of any supported export. `options` are the fields of `formats.ReadOptions`."""
+    return list(formats.read(path, formats.ReadOptions(**options)))
+
+
+def write(streams: Iterable[Stream], path: str | Path, format: str = "jsonl") -> list[str]:
+    """Write the streams' top-level answers. Returns a warning for whatever the format loses."""
+    with Path(path).open("wb") as file:
+        return formats.write(streams, file, format)
+
+
+def predict(
+    streams: Iterable[Stream], models: Models | None = None, *, only: Task | None = None
+) -> list[Stream]:
+    """The streams with predicted links and labels, by default from the shipped models."""
+    return list(prediction.predict_many(streams, models or Models(), only=only))
+
+
+def message_frame(streams: Iterable[Stream]) -> pd.DataFrame:
+    """One row a message."""
+    rows = (
+        (stream.id, m.id, m.author, m.time, m.notice, m.parents, m.text)
+        for stream in streams
+        for m in stream.messages
+    )
+    return pd.DataFrame(
+        rows, columns=["stream", "id", "author", "time", "notice", "parents", "text"]
+    )
+
+
+def sentence_frame(streams: Iterable[Stream], labels: LabelSet = THREE) -> pd.DataFrame:
+    """One row a sentence, with its label as `labels` shows it."""
+    rows = (
+        (stream.id, m.id, s.start, s.end, s.label and labels.show(s.label), m.text[s.start : s.end])
+        for stream in streams
+        for m in stream.messages
+        for s in m.sentences or ()
+    )
+    return pd.DataFrame(rows, columns=["stream", "message", "start", "end", "label", "text"])
+
+
+def cards(streams: Iterable[Stream], models: Models | None = None) -> pd.DataFrame:
+    """One problem and resolution card a conversation."""
+    found = (
+        card
+        for batch in prediction.batches(streams)
+        for of_stream in cards_of(batch, models or Models())
+        for card in of_stream
+    )
+    return pd.DataFrame(map(card_row, found), columns=CARD_COLUMNS)
+
+
+def search(
+    project: Project, query: str, *, outcomes: Collection[str] = (), limit: int = 10
+) -> pd.DataFrame:
+    """The project's closest cards, best first."""
+    refresh(project)
+    with project_index(project) as index:
+        hits = closest(index, query, outcomes=list(map(Outcome, outcomes)), limit=limit)
+    rows = ([hit.score, *card_row(hit.card)] for hit in hits)
+    return pd.DataFrame(rows, columns=["score", *CARD_COLUMNS])
+
+
+def evaluate(streams: Iterable[Stream], **options: Any) -> pd.DataFrame:
+    """Each method's scores, from 0 to 100. `options` are those of `training.evaluation.evaluate`."""
+    scores = evaluation.evaluate(streams, **options)
+    found = [tables.link_table(scores.links)] if scores.links else []
+    found += tables.labeller_tables(scores.sentences)
+    frames = {t.title: pd.DataFrame(t.rows, columns=t.header).set_index("Method") for t in found}
+    return pd.concat(frames, names=["Task"]) if frames else pd.DataFrame()

@@ -1,0 +1,84 @@
+"""Putting the server together, and starting it."""
+
+import asyncio
+import gc
+import os
+import runpy
+import sys
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from threadwise.errors import ThreadwiseError
+from threadwise.site import SITE
+from threadwise.store.people import Role, add_person, invitation_link, list_people
+from threadwise.web import sign_in
+from threadwise.web.editor.routes import ROUTES as EDITOR_ROUTES
+from threadwise.web.graph.routes import ROUTES as GRAPH_ROUTES
+from threadwise.web.guard import Guard
+from threadwise.web.hosting import hosting
+from threadwise.web.widgets import plain
+
+OPEN_BROWSER = "THREADWISE_OPEN_BROWSER"
+
+ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES]
+
+
+def options() -> dict[str, Any]:
+    """What `st.App` needs beside the pages."""
+    assets = Mount("/assets", StaticFiles(directory=Path(__file__).parent / "static"))
+    return {
+        "routes": [*ROUTES, assets],
+        "middleware": [Middleware(Guard)],
+        "lifespan": _lifespan,
+        "on_script_error": _show_error,
+    }
+
+
+def run(host: str, port: int | None) -> None:
+    """Serve until stopped, with the settings that `streamlit run app.py` finds by itself."""
+    settings = tomllib.loads((SITE / ".streamlit" / "config.toml").read_text("utf-8"))
+    config = dict(_dotted(settings)) | {"server.address": host}
+    if port is not None:
+        config["server.port"] = port
+    runpy.run_path(str(SITE / "app.py"))["app"].run(config=config)
+
+
+def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+@asynccontextmanager
+async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    host = hosting()
+    print(f"Threadwise is at {host.url} (project: {host.project.folder})", flush=True)
+    link = host.url
+    owners = [person for person in list_people(host.project) if person.role is Role.OWNER]
+    if host.team and not any(owner.invited for owner in owners):
+        owner = owners[0] if owners else add_person(host.project, "owner")
+        link = invitation_link(host.project, owner.name, host.url)
+        print(f"Sign in as {owner.name}: {link}", flush=True)
+    if os.environ.get(OPEN_BROWSER) and sys.stdout.isatty():
+        asyncio.get_running_loop().run_in_executor(None, webbrowser.open, link)
+    gc.freeze()  # The libraries stay for good, so later collections need not walk them.
+    yield
+
+
+def _show_error(error: Exception) -> bool:
+    if isinstance(error, ThreadwiseError):
+        st.error(plain(str(error)))
+    else:
+        st.error("This page failed. Saved work is safe; the server's log has the details.")
+    return True
