@@ -16,7 +16,7 @@ from threadwise.stream import Stream
 SEED = 0
 FORUMS = ("usenet", "r-lists", "urho3d", "reddit-danish")
 RECIPES = {
-    "learned": Recipe(passes=((1, 32), (1, 96), (1, 96)), quick_epochs=2, epochs=3),
+    "learned": Recipe(passes=((1, 32), (1, 128), (2, 128)), rate=5e-3, decay=0.3),
     "text-only": Recipe(passes=((1, 32), (1, 64)), quick_epochs=1, epochs=2),
 }
 

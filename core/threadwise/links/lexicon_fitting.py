@@ -15,7 +15,7 @@ from threadwise.links.wording import TOKEN, hashes, parts_of
 from threadwise.stream import Message
 
 FEWEST_WRITERS = 8
-FOLDS = 4
+FOLDS = 3
 TOPICS = 32
 PASSAGE = 3  # Successive messages by one author that count as one text about one topic.
 
@@ -84,14 +84,17 @@ def fit_cues(batches: Sequence[Posts]) -> np.ndarray:
     """
     wording = vstack([posts.phrasing[posts.labelled] for posts in batches], format="csr")
     wording.sum_duplicates()
+    wording.eliminate_zeros()
+    used = np.flatnonzero(np.bincount(wording.indices, minlength=1))
+    wording = wording[:, used]
     roles = np.vstack([_roles(posts, posts.labelled) for posts in batches])
     folds = [_folds(posts) for posts in batches]
     fold_of = np.concatenate([f[posts.labelled] for f, posts in zip(folds, batches, strict=True)])
     weights = np.zeros((FOLDS, BUCKETS, len(CUES)), np.float32)
     for fold in range(FOLDS):
-        if len(rows := np.flatnonzero(fold_of != fold)):
-            ridge = Ridge(alpha=15, fit_intercept=False, solver="sparse_cg", max_iter=25)
-            weights[fold] = 4 * ridge.fit(wording[rows], roles[rows]).coef_.T
+        if len(rows := np.flatnonzero(fold_of != fold)) and len(used):
+            ridge = Ridge(alpha=15, fit_intercept=False, solver="sparse_cg", max_iter=15)
+            weights[fold, used] = 4 * ridge.fit(wording[rows], roles[rows]).coef_.T
         for posts, of_rows in zip(batches, folds, strict=True):
             posts.cues[of_rows == fold] = posts.phrasing[of_rows == fold] @ weights[fold]
     return weights.mean(axis=0)
@@ -104,7 +107,7 @@ def _folds(posts: Posts) -> np.ndarray:
 
 
 def _roles(posts: Posts, rows: np.ndarray) -> np.ndarray:
-    """The CUES that hold for each row, less their mean in its stream, which is not wording's doing."""
+    """The CUES that hold for each row, less their stream's mean, which would only name the site."""
     parent, author = posts.links[:, 0], posts.author
     starts = parent == posts.rows
     replies = (parent >= 0) & ~starts

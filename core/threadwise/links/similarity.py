@@ -46,4 +46,5 @@ def cosines(vectors: csr_array, rows: range, reach: int) -> Iterator[Pairs]:
         block = (vectors[start:stop] @ vectors[first:stop].T).tocoo()
         children, parents = block.row + start, block.col + first
         near = (parents < children) & (children - parents <= reach)
-        yield children[near], parents[near], block.data[near]
+        # Rounded, so that a cosine of exactly the threshold does not pass it by float error.
+        yield children[near], parents[near], block.data[near].round(12)

@@ -1,0 +1,44 @@
+"""Leave each forum out of training, then give the model 500 of its messages. Takes some minutes.
+
+These models are the shipped one's recipe with one narrower network a pass and fewer epochs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from benchmarks.common import corpora_folder, corpus
+from benchmarks.links import forum_f1, percent
+from scripts.link_models import FORUMS, RECIPES, train
+from threadwise import links
+from threadwise.links.tuning import scored_links
+from threadwise.stream import Stream
+
+SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), quick_epochs=1, epochs=2)
+SEEDS = (0, 1, 2)
+
+
+def sample(threads: Sequence[Stream], messages: int, seed: int) -> list[Stream]:
+    """Random threads with so many labelled replies in all; the last is cut short."""
+    chosen = []
+    for thread in Random(seed).sample(threads, len(threads)):
+        if labelled := list(scored_links(thread))[:messages]:
+            chosen.append(replace(thread, messages=thread.messages[: labelled[-1] + 1]))
+            messages -= len(labelled)
+    return chosen
+
+
+def report(name: str, base: links.LinkPredictor, pool: list[Stream], dev: list[Stream]) -> None:
+    scores = {"previous": forum_f1(links.load("previous"), dev), "left out": forum_f1(base, dev)}
+    for title, start in (("adapted", base), ("from scratch", None)):
+        models = (links.fit("learned", sample(pool, 500, s), base=start, seed=s) for s in SEEDS)
+        each = [forum_f1(model, dev) for model in models]
+        scores |= {title: sum(each) / len(each), f"{title}, worst": min(each)}
+    print(f"{name}:", ", ".join(f"{title} {percent(f1)}" for title, f1 in scores.items()))
+
+
+if __name__ == "__main__":
+    folder = corpora_folder(__doc__)
+    for forum in FORUMS:
+        model = train("learned", folder, SMALLER, [other for other in FORUMS if other != forum])
+        report(forum, model, *(corpus(folder, f"forums/{forum}.{s}") for s in ("train", "dev")))
