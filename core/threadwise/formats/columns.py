@@ -27,7 +27,8 @@ _NAMES = {
     "id": "id messageid commentid postid msgid utteranceid tweetid replyid postnumber cid",
     "parent": """parents parentid parent parentpostid postparentid parentmessageid parentcommentid
         parentpost replyto replytoid inreplyto inreplytoid replytomessageid replytopostid
-        replytopostnumber inreplytostatusid inresponsetotweetid repliesto respondsto""",
+        replytopostnumber inreplytostatusid inresponsetotweetid replytomsgid
+        repliesto respondsto""",
     "stream": """stream streamid threadid discussionid discussion topicid discussiontopicid
         conversationid linkid submissionid ticketid issueid chatid thread conversation threadtitle
         topictitle topic discussiontitle channelid channel channelname room postid""",
@@ -69,6 +70,8 @@ def guess_columns(
         free = [x for x in positions if x not in found.values() or field == "title"]
         if free and field not in chosen and not (field == "account" and "author" in chosen):
             found[field] = free[0]
+    if "parent" in found and names[found["parent"]] == "replytopostnumber" and "id" not in chosen:
+        found |= {"id": names.index("postnumber")} if "postnumber" in names else {}
     if "author" not in found and "account" in found:
         found["author"] = found.pop("account")
     if "text" not in found:

@@ -21,7 +21,7 @@ _CLOCK = re.compile(
     r" ?(?P<zone>(?:UTC|GMT)? ?[+-]\d\d?(?::?\d\d)?|(?-i:Z|[A-Z]{2,3}T|UTC)\b)?",
     re.IGNORECASE,
 )
-_DOTTED_CLOCK = re.compile(r"(?<=\d\d[ ,]) ?(\d\d?)\.(\d\d)(?:\.(\d\d))?(?=(?: ?[ap]\.?m\.?)?$)")
+_DOTTED_CLOCK = re.compile(r"(\d\.?,? (?:\w+ )?\d\d?)[.h](\d\d)(?:\.(\d\d))?(?=\D*$)")
 _NUMERIC_DATE = re.compile(r"(?<!\d)(\d{1,4})([/.-]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -99,7 +99,7 @@ def _date_order(values: list[str], where: str, report: Report) -> DateOrder:
 
 def _written_time(value: str, order: DateOrder, *, worded: bool) -> str | None:
     if ":" not in value:
-        value = _DOTTED_CLOCK.sub(lambda m: f" {m[1]}:{m[2]}:{m[3] or '00'}", value)
+        value = _DOTTED_CLOCK.sub(lambda m: f"{m[1]}:{m[2]}:{m[3] or '00'}", value)
     clock = _CLOCK.search(value)
     rest = f"{value[: clock.start()]} {value[clock.end() :]}" if clock else value
     try:

@@ -12,6 +12,11 @@ def xml_safe(text: str) -> str:
     return _NOT_XML.sub("", text)
 
 
+def unescaped(text: str) -> str:
+    """Undo the three escapes that Slack and Reddit put in plain text."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
 def html_to_text(html: str) -> str:
     import lxml.html
 

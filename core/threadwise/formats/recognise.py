@@ -8,14 +8,14 @@ from threadwise.formats.options import UnknownFormatError
 from threadwise.formats.readers import READERS, SYNONYMS, reader
 from threadwise.formats.source import Source
 
-_TABLE_SUFFIXES = (".csv", ".tsv")
+_BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".json": "records"}
 
 
 def by_format(sources: list[Source], job: Job) -> dict[str, list[Source]]:
     """The files of each format. A stray one in a folder is left out; a named one is an error."""
     stated = job.options.format and job.options.format.lower()
     stated = stated and SYNONYMS.get(stated, stated)
-    found = {source: _format_of(source, stated) for source in sources}
+    found = {source: _format_of(source, stated, job) for source in sources}
     for name in sorted({name for name in found.values() if name}):
         if companions := getattr(reader(name), "COMPANIONS", None):
             folders = {f for s in sources if found[s] == name for f in s.name.parents[:2]}
@@ -33,16 +33,18 @@ def by_format(sources: list[Source], job: Job) -> dict[str, list[Source]]:
     return groups
 
 
-def _format_of(source: Source, stated: str | None) -> str | None:
-    if stated:
-        module = reader(stated)
-        return stated if source.head and (source.named or module.recognises(source)) else None
+def _format_of(source: Source, stated: str | None, job: Job) -> str | None:
     if not source.head:
         return None
+    if stated:
+        return stated if source.named or reader(stated).recognises(source) else None
+    # The suffix only decides between two readers that fit, and who explains a file that none fits.
+    hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if job.options.columns else None)
+    if hint and not source.keys and reader(hint).recognises(source):
+        return hint
     name = next((name for name in READERS if reader(name).recognises(source)), None)
-    if name is None and source.name.suffix.lower() in _TABLE_SUFFIXES and "\0" not in source.head:
-        return "csv"  # Its reader asks for the columns.
-    return name
+    explains = source.named and "\0" not in source.head and not source.head.startswith("<")
+    return hint if hint and explains and name in (None, "text") else name
 
 
 def _unrecognised(source: Source) -> InputError:

@@ -1,6 +1,7 @@
 """A foreign table's cells to posts, once its columns are known."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -14,9 +15,11 @@ Columns = dict[str, list[str]]
 TRUE = frozenset(["1", "1.0", "true", "yes"])
 _NOTHING = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
 _NO_AUTHOR = frozenset(["[deleted]", "NULL", "NaN", "N/A", "#N/A"])
-_WHOLE_NUMBER = re.compile(r"(-?\d+|\d{1,3}(?:[, \xa0\u202f]\d{3})+)(?:\.0+)?")
+_WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[., \xa0\u202f]\d{3})+|-?\d+)(?:[.,]00?)?")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _HTML = re.compile(r"\s*<(p|div|span|h\d|ul|ol|blockquote|pre|html)\b[^<>]*>", re.IGNORECASE)
+# Discourse and chat programs fill these in only when somebody pressed "reply".
+_OPTIONAL_REPLY = ("replytopostnumber", "replytomessageid", "replytomsgid")
 _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
@@ -26,23 +29,23 @@ def drafts_of(
     """`fields` are the mapped columns, and `others` all of them by their plain names."""
     blank = [""] * len(numbers)
     fields, others = defaultdict(lambda: blank, fields), defaultdict(lambda: blank, others)
-    streams, titles = _ids(fields["stream"], source), fields["title"]
+    posts = _posts(fields, others, source, job)
+    streams, titles = _streams(fields, posts, source), fields["title"]
     threaded = any(streams)
     if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
         job.report.leave_out("titles of single rows, as no column names their streams", titles[0])
         titles = blank
     drafts: dict[str, Draft] = {}
-    for row, post in enumerate(_posts(fields, others, source, job)):
+    for row, post in enumerate(posts):
         opening = others["topicmessage"][row]
         if not (post.text.strip() or opening or (post.time and (post.author or post.id))):
             job.report.leave_out("rows without a message", f"{source}, row {numbers[row]}")
             continue
         if threaded and not streams[row]:
-            job.report.note("rows without a stream joined the one above", f"row {numbers[row]}")
-        name = streams[row] or name
-        draft = drafts.get(name) or drafts.setdefault(
-            name, Draft(name, named_after_file=not threaded)
-        )
+            job.report.note(f"rows that name no stream went to {name!r}", f"row {numbers[row]}")
+        if (key := streams[row] or name) not in drafts:
+            drafts[key] = Draft(key, named_after_file=not streams[row])
+        draft = drafts[key]
         if not draft.title or _REPLY_PREFIX.sub("", draft.title) == titles[row]:
             draft.title = titles[row]
         if opening:  # Canvas repeats the topic's own post in the row of every reply.
@@ -57,11 +60,12 @@ def drafts_of(
 
 def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[Post]:
     ids, accounts = _ids(fields["id"], source), Accounts()
+    optional = any(others[name] is fields["parent"] for name in _OPTIONAL_REPLY)
     posts = [
         Post(
             text,
             None if author in _NO_AUTHOR else accounts.name(account, author),
-            f"{day} {clock}".strip() if ":" not in day else day,
+            day if ":" in day or day.isdigit() else f"{day} {clock}".strip(),
             id,
             parents,
             notice.strip().lower() in TRUE or deleted in TRUE,
@@ -73,7 +77,7 @@ def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[P
             (day.removesuffix("T00:00:00") for day in fields["time"]),
             fields["clock"],
             ids,
-            _parents(fields["parent"], set(ids), source),
+            _parents(fields["parent"], set(ids), source, optional=optional),
             fields["notice"],
             others["deleted"],
             strict=True,
@@ -107,23 +111,40 @@ def _ids(cells: list[str], source: Source | None) -> list[str | None]:
 
 def _id(cell: str) -> str | None:
     cell = cell.strip()
-    if not cell.isalnum() and (number := _WHOLE_NUMBER.fullmatch(cell)):
-        return re.sub(r"[^\d-]", "", number[1])
+    if not (cell.isalnum() and cell.isascii()) and (number := _WHOLE_NUMBER.fullmatch(cell)):
+        return unicodedata.normalize("NFKC", re.sub(r"[^\d-]", "", number[1]))
     return None if cell.lower() in _NOTHING else cell
 
 
+def _streams(fields: Columns, posts: list[Post], source: Source) -> list[str | None]:
+    """Each row's stream. Where its cell is empty, the table's other rows often tell."""
+    stated = _ids(fields["stream"], source)
+    names = set(stated) - {None}
+    once_each = len(names) == len(stated) - stated.count(None)  # As in merged cells.
+    of_post = {post.id: name for post, name in zip(posts, stated, strict=True) if name}
+    streams: list[str | None] = []
+    for post, name in zip(posts, stated, strict=True):
+        if name is None and names:
+            name = post.id if post.id in names else of_post.get((post.parents or ("",))[0])
+            name = name or (streams[-1] if once_each and streams else None)
+            of_post.setdefault(post.id, name or "")
+        streams.append(name)
+    return streams
+
+
 def _parents(
-    cells: list[str], ids: set[str | None], source: Source
+    cells: list[str], ids: set[str | None], source: Source, *, optional: bool
 ) -> list[tuple[str, ...] | None]:
-    """An empty cell starts a conversation, unless the whole column is empty and so says nothing."""
+    """An empty cell starts a conversation, unless naming a parent was optional or nobody did."""
     if not any(map(str.strip, cells)):
         return [None] * len(cells)
-    return [_listed(cell, ids) if cell else () for cell in _ids(cells, source)]
+    return [
+        (whole,) if whole and whole in ids else _listed(cell, ids) or (None if optional else ())
+        for cell, whole in zip(cells, _ids(cells, source), strict=True)
+    ]
 
 
 def _listed(cell: str, ids: set[str | None]) -> tuple[str, ...]:
-    if cell in ids:
-        return (cell,)
     parts = (_id(part) for part in re.split(r"""[\s,;|\[\]"']+""", cell))
     # Tables scraped from Reddit put the parent's kind before its id.
     parents = (x if x in ids else re.sub(r"^t[13]_", "", x) for x in parts if x)

@@ -60,16 +60,28 @@ class Source:
                 f"{self} is over the limit of {limits.FILE_SIZE // limits.MB:,} MB. Split it."
             )
 
-    def text(self, newline: str | None = None) -> str:
+    def text(self) -> str:
         """The whole text, without the code fence that a copy from a chat brings along."""
         self.check_size()
-        with self.open(newline=newline) as file:
+        with self.open() as file:
             text = file.read()
         fenced = _FENCED.fullmatch(text)
         return fenced[1] if fenced else text
 
-    def lines(self) -> list[str]:
-        return self.text().removesuffix("\n").split("\n")
+    def raw_lines(self, errors: str = "replace", newline: str | None = None) -> Iterator[str]:
+        """The lines with their ends, one at a time. An endless one is refused, not read."""
+        with self.open(errors, newline) as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.LINE_LENGTH), ""), 1):
+                if len(line) == limits.LINE_LENGTH:
+                    raise InputError(
+                        f"{self}, line {number}: over the limit of "
+                        f"{limits.LINE_LENGTH // limits.MB} MB a line."
+                    )
+                yield line
+
+    def lines(self) -> Iterator[str]:
+        self.check_size()
+        return (line.removesuffix("\n") for line in self.raw_lines())
 
     def values(self) -> Iterator[Any]:
         """The JSON values: one document, one a line, or the pages of an API run together."""
@@ -115,7 +127,8 @@ def _items(value: Any) -> Iterator[Any]:
 @lru_cache(maxsize=1)
 def _head(source: Source) -> str:
     with source.open() as file:
-        return re.sub(r"\A\s*(```\w*\n)?", "", file.read(SAMPLE_SIZE))
+        sample = file.read(SAMPLE_SIZE) + file.readline(8 * limits.MB)  # A whole long record.
+    return re.sub(r"\A\s*(```\w*\n)?", "", sample)
 
 
 @lru_cache(maxsize=1)

@@ -8,7 +8,7 @@ from threadwise.errors import InputError
 from threadwise.formats.columns import guess_columns, header_score, plain
 from threadwise.formats.dates import read_times
 from threadwise.formats.draft import Draft, Job
-from threadwise.formats.options import FIELDS
+from threadwise.formats.options import FIELDS, ColumnsError
 from threadwise.formats.readers.jsonl import exact_streams
 from threadwise.formats.record import Record
 from threadwise.formats.rows import TRUE, drafts_of
@@ -49,6 +49,9 @@ def read_rows(source: Source, name: str, rows: list[Row], job: Job) -> Iterator[
         records = _exact_records(dict(zip(header, columns, strict=True)), numbers, source, job)
         yield from exact_streams(records, f"{source}, row", job)
         return
+    if body and not any(map(str.strip, columns[found["text"]])):
+        problem = f"{source}: the text column {header[found['text']]!r} is empty."
+        raise ColumnsError(problem, "Name another with --text-column.")
     used = ", ".join(f"{field} = {header[found[field]]}" for field in FIELDS if field in found)
     job.report.note(f"tables read with {used}", str(source))
     if unused := [x for position, x in enumerate(header) if x and position not in found.values()]:

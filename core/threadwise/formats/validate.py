@@ -107,7 +107,9 @@ def _check_spans(spans: Any, key: str, length: int, report: Report) -> None:
     for span in spans:
         start, end = span.get("start"), span.get("end")
         if type(start) is not int or type(end) is not int:
-            raise _Invalid(f'"start" and "end" in "{key}" must be whole numbers')
+            if not all(type(x) in (int, float) and x % 1 == 0 for x in (start, end)):
+                raise _Invalid(f'"start" and "end" in "{key}" must be whole numbers')
+            start, end = span["start"], span["end"] = int(start), int(end)
         if not 0 <= start < end <= length:
             raise _Invalid(
                 f"the span {start} to {end} is not within the {length} characters of text"

@@ -21,7 +21,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(sources: list[Source], job: Job) -> Iterator[Draft | Stream]:
-    csv.field_size_limit(limits.LINE_LENGTH)
+    csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
     for source in sources:
         separator = _best_separator(source.head, job.options.columns)[2]
         yield from read_rows(source, source.name.stem, _rows(source, separator), job)
@@ -42,18 +42,18 @@ def _best_separator(head: str, chosen: Mapping[str, str]) -> tuple[int, int, str
 
 
 def _rows(source: Source, separator: str) -> list[Row]:
-    text = source.text(newline="")
+    source.check_size()
     try:
-        return _parsed(text, separator, source, quoted=True)
+        return _parsed(source, separator, quoted=True)
     except InputError:
         if separator != "\t":
             raise
-        return _parsed(text, separator, source, quoted=False)  # Most TSV has no quoting.
+        return _parsed(source, separator, quoted=False)  # Most TSV has no quoting.
 
 
-def _parsed(text: str, separator: str, source: Source, *, quoted: bool) -> list[Row]:
+def _parsed(source: Source, separator: str, *, quoted: bool) -> list[Row]:
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        source.raw_lines(newline=""),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,
@@ -67,9 +67,11 @@ def _parsed(text: str, separator: str, source: Source, *, quoted: bool) -> list[
             line = reader.line_num + 1
     except csv.Error as error:
         cause = (
-            "a cell is over the length limit"
+            f"a cell is over the limit of {limits.MESSAGE_LENGTH:,} characters"
             if "limit" in str(error)
             else "a quotation mark is not closed, or not doubled inside its cell"
         )
         raise InputError(f"{source}, line {line}: {cause}.") from None
+    if rows and rows[0][1][:1] in (["```"], ["```csv"]):  # Copied from a chat with its fence.
+        return [row for row in rows[1:] if row[1] != ["```"]]
     return rows

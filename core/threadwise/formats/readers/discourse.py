@@ -35,7 +35,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
                 draft.posts.append(_post(post, job))
                 listed[key] = max(listed[key], len(stream.get("stream") or ()))
     for key, draft in topics.items():
-        draft.posts.sort(key=lambda post: int(post.id or 0))
+        draft.posts.sort(key=lambda post: (len(post.id or ""), post.id or ""))  # By number.
         if (absent := listed[key] - len({post.id for post in draft.posts})) > 0:
             what = "posts that a topic lists but its file lacks; save it with ?print=true"
             job.report.leave_out(what, draft.id, absent)

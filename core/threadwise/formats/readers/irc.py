@@ -9,7 +9,7 @@ from threadwise.formats.logs import DayClock
 from threadwise.formats.source import Source
 
 _STAMP = re.compile(
-    r"\[?(?:(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})[T ]|(?P<day>[^\W\d]{3,4}\.? [ \d]\d) )?"
+    r"\[?(?:(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})(?:T|,?\s+)|(?P<day>[^\W\d]{3,4}\.? [ \d]\d) )?"
     r"(?P<clock>\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[APap][Mm]\b)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
 )
 _NICK = r"[ @+%~&!]?(?P<nick>[^\s<>*=:-][^\s<>]*)"
@@ -17,9 +17,9 @@ _SAID = re.compile(rf"\s*<\s*{_NICK}\s?>(?:\s|$)(?P<text>.*)")
 _ACTED = re.compile(rf"\s*(?:\*|===)\s+{_NICK}(?:\s|$)(?P<text>.*)")
 _TABBED = re.compile(r"\t[@+%~&!]?(?P<nick>(?!ℹ)[\w\[\]\\`^{|}][^\s]*)(?:\t|\s*$)(?P<text>.*)")
 _EVENT = re.compile(
-    r"(?:[\[(].*[\])]\s+)?(?:has (?:joined [#&]|left [#&]|quit|kicked|changed the topic)"
+    r"(?:[\[(].*[\])]\s+)?(?:has (?:(?:joined|left)(?: [#&(]|$)|quit|kicked|changed the topic)"
     r"|is now known as|was kicked|sets (?:mode|ban|channel)|changed the topic|gives (?:chan|voice))"
-    r"|.*\btopic (?:for|of) #|by \S+$|talking on #|for #\S+ (?:is|set)|\[[+-]\w"
+    r"|.*\btopic (?:for|of) #|by \S+ on |talking [io]n #|for #\S+ (?:is|set)|is \x27"
 )
 _NICK_IN_EVENT = re.compile(r"(?<!\S)\S+(?= +[\[(]\S*@| is now known| has quit)|(?<=known as )\S+")
 _MARKER = re.compile(r"\s*(?:\*{1,3}|-!-|===|-->|<--|--|ℹ)\s+")

@@ -8,7 +8,6 @@ from typing import Any
 import orjson
 
 from threadwise.errors import InputError
-from threadwise.formats import limits
 from threadwise.formats.draft import Job
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
@@ -21,7 +20,8 @@ _FENCE_OR_COMMENT = ("```", "//")
 
 def recognises(source: Source) -> bool:
     ours = "id" in source.keys or not source.keys.isdisjoint(("parents", "sentences", "by"))
-    return ours and {"stream", "text"} <= source.keys and "post_stream" not in source.keys
+    foreign = not source.keys.isdisjoint(("post_stream", "reply-to"))
+    return ours and {"stream", "text"} <= source.keys and not foreign
 
 
 def read(sources: list[Source], job: Job) -> Iterator[Stream]:
@@ -81,12 +81,6 @@ def _checked(records: list[tuple[int, Record]], where: str, job: Job) -> Iterato
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
     # Bytes that do not decode become lone surrogates, which the parser refuses with their line.
-    with source.open(errors="surrogateescape") as file:
-        for number, line in enumerate(iter(lambda: file.readline(limits.LINE_LENGTH), ""), 1):
-            if len(line) == limits.LINE_LENGTH:
-                raise InputError(
-                    f"{source}, line {number}: over the limit of "
-                    f"{limits.LINE_LENGTH // limits.MB} MB a line."
-                )
-            if not line.isspace() and not line.startswith(_FENCE_OR_COMMENT):
-                yield number, line.removeprefix("\ufeff")
+    for number, line in enumerate(source.raw_lines(errors="surrogateescape"), 1):
+        if not line.isspace() and not line.startswith(_FENCE_OR_COMMENT):
+            yield number, line.removeprefix("\ufeff")

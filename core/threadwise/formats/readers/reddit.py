@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from typing import Any
-from xml.sax.saxutils import unescape
 
 from threadwise.formats.draft import Draft, Job, Post, as_id
+from threadwise.formats.html import unescaped
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
@@ -24,7 +24,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             if is_comment:
                 draft.posts.append(_post(item, item["body"], "t1", _parents(item, root)))
             else:
-                draft.title = _unescaped(item["title"])
+                draft.title = unescaped(item["title"] or "")
                 link = None if item.get("is_self") else item.get("url")
                 draft.posts.insert(0, _post(item, item.get("selftext") or link or item["title"]))
     return iter(threads.values())
@@ -52,7 +52,7 @@ def _post(
 ) -> Post:
     author = None if item.get("author") == "[deleted]" else item.get("author")
     id = _full_name(item["id"], kind)
-    return Post(_unescaped(text), author, item.get("created_utc"), id, parents)
+    return Post(unescaped(text or ""), author, item.get("created_utc"), id, parents)
 
 
 def _parents(item: Record, root: str) -> tuple[str, ...] | None:
@@ -71,7 +71,3 @@ def _parents(item: Record, root: str) -> tuple[str, ...] | None:
 def _full_name(id: Any, kind: str) -> str:
     name = as_id(id) or ""
     return name if name.startswith(("t1_", "t3_")) else f"{kind}_{name}"
-
-
-def _unescaped(text: str | None) -> str:
-    return unescape(text or "")

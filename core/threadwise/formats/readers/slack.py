@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from xml.sax.saxutils import unescape
 
 from threadwise.formats.draft import Accounts, Draft, Job, Post, as_id
+from threadwise.formats.html import unescaped
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
@@ -62,7 +62,7 @@ class _Workspace:
             what = 'replies in Slack threads name their thread in "thread", but have no parent'
             self._job.report.note(what)
         return Post(
-            unescape(_MARKUP.sub(self._shown, _text(message))),
+            unescaped(_MARKUP.sub(self._shown, _text(message))),
             self._author(message),
             message["ts"],
             as_id(message["ts"]),

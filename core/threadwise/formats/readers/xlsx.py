@@ -50,7 +50,7 @@ def _sheets(source: Source) -> dict[str, list[Row]]:
                 sheet.reset_dimensions()  # The stated size is often wrong.
                 rows = enumerate(sheet.iter_rows(values_only=True), 1)
                 sheets[sheet.title] = [(n, list(map(_cell, row))) for n, row in rows if any(row)]
-        except (zipfile.BadZipFile, SyntaxError, OSError, ValueError) as error:
+        except (zipfile.BadZipFile, SyntaxError, OSError, KeyError, ValueError) as error:
             raise InputError(f"{source} is a damaged workbook: {error}") from None
     return {title: rows for title, rows in sheets.items() if rows}
 

@@ -1,6 +1,7 @@
 """Zoom's saved chats and the chats of its recordings."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -45,7 +46,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             text = "\n".join(line.rstrip() for line in (start["text"], *lines)).strip()
             post = Post(text, start["author"], clock.at(start["clock"], start["date"]))
             post.notice = len(text) < 300 and bool(_REACTION.fullmatch(text))
-            repeats[key := digest(post.author, post.time, text)] += 1
+            repeats[key := digest(post.author, post.time, _words(text))] += 1
             post.id = key if repeats[key] == 1 else f"{key}~{repeats[key]}"
             if re.search(r"(?i)\((direct|privat)", start["to"] or ""):
                 job.report.note("direct messages are among the messages", str(source))
@@ -75,4 +76,4 @@ def _link(
 
 
 def _words(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())

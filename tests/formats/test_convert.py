@@ -1,0 +1,21 @@
+import json
+
+TABLE = "wer,was,wann\nAda,Hallo,01/02/2024\n"
+
+
+def test_options_answer_what_the_errors_ask(run, tmp_path):
+    (path := tmp_path / "a.csv").write_text(TABLE)
+    columns = ["--text-column", "was", "--time-column", "wann"]
+    for options, asked in [([], "--text-column"), (columns, "--date-order")]:
+        failed = run("convert", path, *options, check=False)
+        assert (failed.returncode, failed.stdout) == (1, "")
+        assert asked in failed.stderr
+    done = run("convert", path, *columns, "--date-order", "day-first")
+    assert json.loads(done.stdout)["time"] == "2024-02-01T00:00:00"
+    assert "Read 1 message" in done.stderr
+    assert "other columns (1; wer)" in done.stderr
+
+
+def test_standard_input_to_another_format(run):
+    result = run("convert", "-", "--to", "kummerfeld", input="id,parent,text\n1,,a\n2,1,b\n")
+    assert result.stdout.splitlines()[1] == "stdin.annotation.txt:1 0 -"
