@@ -57,6 +57,11 @@ class View:
         """Whether this person must decide here without a suggestion or the reference."""
         return any(part.blind and part.start <= position < part.stop for part in self.assigned)
 
+    @property
+    def unmasked(self) -> Stream:
+        """For reading texts and ids without copying a long stream. Its answers may be hidden."""
+        return self._whole
+
     def message(self, position: int) -> Message:
         """The message without whatever is hidden from this person. Cheap at any stream size."""
         message = self._whole.messages[position]

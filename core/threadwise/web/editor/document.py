@@ -50,7 +50,7 @@ class Document:
         require(visitor.adjudicates or not self.adjudicating)
         self.visitor = visitor
         self.view = visitor.view(about.stream)
-        self.stream = self.view.stream
+        self.stream = self.view.unmasked
         self.size = len(self.stream.messages)
 
     def within(self, start: int, stop: int) -> range:
@@ -61,7 +61,7 @@ class Document:
 
     def given(self, position: int) -> Annotation | None:
         """What holds until the person decides: the reference, or what the annotators agree on."""
-        message = self.stream.messages[position]
+        message = self.view.message(position)
         if self.adjudicating:
             return gold_of(replace(message, adjudicated=None), self.visitor.settings.labels)
         return None if self.view.is_blind(position) else message.answers

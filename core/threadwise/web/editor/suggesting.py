@@ -14,7 +14,7 @@ from threadwise.web.editor.document import Document, Payload, Stretch, item_name
 
 Work = Literal["both", "links", "sentences"]
 
-STEP = 250
+STEP = 500
 WHOLE_THREAD = 150  # Up to this size, the labeller reads the whole stream.
 CONTEXT = 25
 

@@ -63,9 +63,9 @@ export class Editor {
   /** Draws the editor where the person left off, and starts listening. @param {Opening} opening */
   async start({ linked, resume }) {
     const stopped = Number(sessionStorage.getItem(this.#placeKey) ?? NaN);
-    const known = linked ?? (stopped < this.stream.size ? stopped : null);
-    const open =
-      known === null ? this.task.nextOpen(this.suggestions ? resume - 1 : -1) : undefined;
+    const annotating = this.setup.task === "annotate";
+    const known = linked ?? (annotating && stopped < this.stream.size ? stopped : null);
+    const open = known === null ? this.task.nextOpen(annotating ? resume - 1 : -1) : undefined;
     await this.goTo(known ?? open?.position ?? resume, open?.item);
     const { message, start } = this.setup;
     if (linked !== null && start !== null)
@@ -84,7 +84,7 @@ export class Editor {
     const panes = h("div", { class: "panes" }, reading, side);
     this.root.replaceChildren(toolbar.element, panes, dock.element);
     this.root.classList.toggle("compact", this.compact);
-    this.root.classList.toggle("adjudicating", !this.suggestions);
+    this.root.classList.toggle("adjudicating", !annotating);
     this.root.classList.toggle(
       "wordy",
       this.setup.labels.some(({ name }) => name.length > 10),

@@ -1,0 +1,231 @@
+"""What the editor is sent, and what becomes of the edits that it sends."""
+
+from itertools import count
+from string import ascii_lowercase
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.builders import stream_of
+from threadwise.errors import ForbiddenError
+from threadwise.labels import IGNORE, RICH, THREE, Label, LabelSet
+from threadwise.store.assignments import Assignment, assign
+from threadwise.store.history import latest_stream
+from threadwise.store.imports import add_streams
+from threadwise.store.people import add_person
+from threadwise.store.schema import decisions
+from threadwise.store.streams import load_stream
+from threadwise.store.study import Visitor
+from threadwise.stream import Annotation, Message, Span
+from threadwise.text import split_sentences
+from threadwise.web.editor.blocks import blocks_of
+from threadwise.web.editor.component import choice_keys
+from threadwise.web.editor.document import About, Status, Stretch, messages
+from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
+from threadwise.web.editor.opening import Opened, following, opening
+from threadwise.web.editor.saving import Action, Change, Outbox, identity_of, save
+from threadwise.web.editor.suggesting import Wanted, suggestions
+
+POSTS = (
+    {"text": "My printer jams. What now?", "author": "ann", "parents": ()},
+    {"text": "Open the back tray.", "author": "bob", "parents": ("0",)},
+    {"text": "Thanks, that worked.", "author": "ann", "parents": ("1",)},
+    {"text": "Is there a driver for Linux?", "author": "cy", "parents": ()},
+)
+numbers = count(1)
+
+
+@pytest.fixture
+def owner(project):
+    add_streams(project, [stream_of(*POSTS), stream_of("Another.", "Thread.", id="t")])
+    return Visitor(project, add_person(project, "Olga"))
+
+
+@pytest.fixture
+def ada(owner):
+    return Visitor(owner.project, add_person(owner.project, "Ada"))
+
+
+def action(*changes, client="tab", **how):
+    return Action(client, next(numbers), "s", [Change(*change) for change in changes], **how)
+
+
+def send(visitor, *actions):
+    return save(visitor, Outbox(identity_of(visitor), list(actions)))["refusals"]
+
+
+def seen(visitor, **about):
+    return messages(visitor, Stretch(stream="s", start=0, stop=100, **about))["messages"]
+
+
+def log(project):
+    with project.database.reading() as connection:
+        return connection.execute(decisions.select().order_by(decisions.c.seq)).all()
+
+
+def test_a_resent_outbox_is_stored_once(ada):
+    actions = [action(("1", "parents", None, [])), action(("1", "parents", [], ["0"]))]
+    assert send(ada, actions[0]) == [None]
+    assert send(ada, *actions) == send(ada, *actions) == [None, None]
+    assert [row.value for row in log(ada.project)] == [[], ["0"]]
+
+
+def test_the_suggestion_on_screen_is_kept_with_the_decision(ada):
+    send(ada, action(("2", "parents", None, ["0"], [])), action(("3", "parents", None, [])))
+    assert [(r.suggestion, r.assisted) for r in log(ada.project)] == [([], True), (None, False)]
+
+
+def test_a_stale_action_changes_nothing_and_stays_stale_when_resent(ada):
+    send(ada, action(("1", "parents", None, ["0"])))
+    late = action(("1", "sentence:0-19", None, IGNORE), ("1", "parents", None, []), client="old")
+    for _ in range(2):
+        assert "another tab" in send(ada, late)[0]
+    assert seen(ada)[1]["decided"] == {"parents": [0]}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("1", "parents", None, ["2"]),
+        ("1", "parents", None, ["1"]),
+        ("2", "parents", None, ["0", "0"]),
+        ("1", "parents", None, [0]),
+        ("nowhere", "parents", None, []),
+        ("1", "sentence:0-4", None, IGNORE),
+        ("1", "sentence:0-19", None, "MADE_UP"),
+        ("1", "phrase:4-999", None, IGNORE),
+        ("1", "flag", None, "yes"),
+        ("1", "note", None, "x" * 10_001),
+        ("1", "colour", None, "red"),
+    ],
+)
+def test_a_bad_edit_is_refused_and_holds_up_no_other(ada, change):
+    bad, good = send(ada, action(change), action(("3", "flag", None, True)))
+    assert bad
+    assert good is None
+    assert [row.kind for row in log(ada.project)] == ["flag"]
+
+
+def test_one_persons_outbox_is_never_replayed_as_anothers(owner, ada):
+    with pytest.raises(ForbiddenError):
+        save(owner, Outbox(identity_of(ada), [action(("1", "flag", None, True))]))
+    assert not log(ada.project)
+
+
+def test_an_annotator_cannot_adjudicate(ada):
+    assert send(ada, action(("1", "parents", None, []), task="adjudicate")) != [None]
+    with pytest.raises(ForbiddenError):
+        seen(ada, task="adjudicate")
+    assert not log(ada.project)
+
+
+def test_an_annotator_gets_neither_the_reference_nor_others_decisions(owner, ada):
+    send(owner, action(("1", "parents", None, [])), action(("1", "note", None, "Mine.")))
+    assert [(m["decided"], m["given"], m["remarks"]) for m in seen(ada)] == [({}, {}, [])] * 4
+    assert seen(owner)[2]["given"] == {"parents": [1]}
+
+
+def test_nothing_is_suggested_where_a_person_works_blind(owner):
+    assign(owner.project, [Assignment("Olga", "s", 1, 3, blind=True)])
+    found = suggestions(owner, Wanted(stream="s", start=0, stop=4))["suggestions"]
+    assert [each["position"] for each in found] == [0, 3]
+    assert "sentence:0-16" in found[0]["answers"]
+    assert [m["given"] for m in seen(owner)[1:3]] == [{}, {}]
+    assert doubts(owner, Around(stream="s", position=0))["doubts"] == []
+    assert 1 not in conversation(owner, Around(stream="s", position=2))["positions"]
+
+
+def test_doubts_come_least_confident_first_and_leave_out_what_is_decided(ada):
+    send(ada, action(("2", "parents", None, ["1"])))
+    suggested = suggestions(ada, Wanted(stream="s", start=0, stop=4))["suggestions"]
+    ranked = doubts(ada, Around(stream="s", position=0))["doubts"]
+    confidences = [suggested[each["position"]]["confidence"][each["item"]] for each in ranked]
+    assert len(confidences) > 4
+    assert confidences == sorted(confidences)
+    assert {"position": 2, "item": "parents"} not in ranked
+
+
+def test_undo_and_redo_are_rebuilt_from_the_log(ada):
+    send(
+        ada,
+        action(("1", "parents", None, ["0"]), ("1", "sentence:0-19", None, IGNORE)),
+        action(("2", "parents", None, ["1"])),
+        action(("2", "parents", ["1"], None), step="undo"),
+    )
+    opened = opening(ada, Opened(stream="s"))
+    assert [[change["after"] for change in each] for each in opened["undo"]] == [[[0], IGNORE]]
+    assert opened["redo"] == [[{"position": 2, "item": "parents", "before": None, "after": [1]}]]
+    assert opened["resume"] == 1
+    assert [bool(status & Status.LINKED) for status in opened["overview"]] == [0, 1, 0, 0]
+    send(ada, action(("3", "flag", None, True)))
+    assert opening(ada, Opened(stream="s"))["redo"] == []
+
+
+def test_the_queue_decides_where_work_starts_and_goes_on(ada):
+    assert latest_stream(ada.project, "Ada") is None
+    assert following(ada, About(stream="s"))["next"]["id"] == "t"
+    assert following(ada, About(stream="t"))["next"] is None
+    parts = [Assignment("Ada", "s", 3, 4, blind=False), Assignment("Ada", "t", 0, 2, blind=True)]
+    assign(ada.project, parts)
+    assert latest_stream(ada.project, "Ada") == "t"
+    assert following(ada, About(stream="t"))["next"]["id"] == "s"
+    overview = opening(ada, Opened(stream="s"))["overview"]
+    assert [status & Status.ASSIGNED for status in overview] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("words", "found"), [("", [2, 1, 0]), ("ANN jams", [0]), ("#2", [1]), ("#4", []), ("linux", [])]
+)
+def test_search_finds_earlier_messages_latest_first(ada, words, found):
+    quotes = search(ada, Search(stream="s", words=words, before=3))["quotes"]
+    assert [quote["position"] for quote in quotes] == found
+
+
+def test_disputes_name_nobody_and_return_when_a_verdict_is_upset(owner, ada):
+    bo = Visitor(owner.project, add_person(owner.project, "Bo"))
+    send(ada, action(("2", "parents", None, ["0"])))
+    send(bo, action(("2", "parents", None, ["1"])))
+    asked = Opened(stream="s", task="adjudicate")
+    sent = msgspec.json.encode([opening(owner, asked), seen(owner, task="adjudicate")])
+    assert b"Ada" not in sent and b"Bo" not in sent
+
+    def states():
+        return [(d["settled"], d["changed"]) for d in opening(owner, asked)["disputes"]]
+
+    assert states() == [(False, False)]
+    send(owner, action(("2", "parents", None, ["1"]), task="adjudicate"))
+    assert states() == [(True, False)]
+    send(bo, action(("2", "parents", ["1"], ["0"])))
+    assert states() == [(False, True)]
+    send(owner, action(("2", "parents", ["1"], ["1"]), task="adjudicate"))
+    assert states() == []
+    assert load_stream(owner.project, "s").messages[2].adjudicated == Annotation(("1",))
+
+
+def test_no_alternative_shares_a_key_with_a_label():
+    every_letter = LabelSet("all", tuple(Label(key * 2, key, IGNORE) for key in ascii_lowercase))
+    for labels in (THREE, RICH, every_letter):
+        assert len(choice_keys(labels)) >= 5
+        assert not set(choice_keys(labels)) & {label.key for label in labels.labels}
+
+
+def test_quotes_and_signatures_are_blocks_of_their_own():
+    text = "> It jams.\n> Badly.\n\nOpen the tray.\n\n-- \nBob"
+    blocks = blocks_of(Message("1", text, sentences=(Span(21, 35),)))
+    assert [(b.kind, b.gap) for b in blocks] == [
+        ("quote", ""),
+        ("sentence", "\n\n"),
+        ("signature", "\n\n"),
+    ]
+
+
+lines = st.sampled_from(["> quoted", "", "It 💥 fails. Why?", "```", "    x = 1;", "-- ", "שלום"])
+
+
+@given(st.lists(lines, max_size=10), st.sampled_from(["\n", "\r\n"]))
+def test_blocks_hold_every_word_once(lines, newline):
+    text = newline.join(lines)
+    blocks = blocks_of(Message("1", text, sentences=split_sentences(text)))
+    assert "".join("".join(text[b.start : b.end] for b in blocks).split()) == "".join(text.split())
