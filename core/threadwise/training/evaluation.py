@@ -17,6 +17,7 @@ from threadwise.training import versions
 from threadwise.training.blocks import digest, gold_positions, only_answers
 from threadwise.training.label_scores import LabellerScores, LabelTally, Level
 from threadwise.training.link_scores import LinkScores, LinkTally
+from threadwise.words import counted
 
 if TYPE_CHECKING:
     from threadwise.store.project import Project
@@ -124,10 +125,12 @@ class _Census:
 
     def notes(self, *, phrases: bool) -> Iterator[str]:
         if self.trained_on:
-            yield f"Left out: {self.trained_on:,} messages that the project's models trained on."
+            left_out = counted(self.trained_on, "message")
+            yield f"Left out: {left_out} that the project's models trained on."
         if self.unknown:
+            left_out = counted(self.unknown.total(), "sentence")
             names = ", ".join(name for name, _ in self.unknown.most_common(5))
-            yield f"Left out: {self.unknown.total():,} sentences with other labels ({names})."
+            yield f"Left out: {left_out} with other labels ({names})."
         if phrases and self.phrases:
             yield "A phrase with no label of its own takes its sentence's label."
         elif phrases and self.sentences:

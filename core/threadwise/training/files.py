@@ -1,6 +1,7 @@
 """The small JSON files under a project's `models` folder, which several processes share."""
 
 import os
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +34,7 @@ def read_json(path: Path, shape: type[T]) -> T | None:
 def write_json(path: Path, content: object) -> None:
     """Swap the file in whole, so that neither a reader nor a crash meets half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
     with draft.open("wb") as file:
         file.write(msgspec.json.format(msgspec.json.encode(content)))
         file.flush()

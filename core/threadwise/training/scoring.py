@@ -26,10 +26,15 @@ def scorecard(
     scores = [score(learner, name, answers) for name, answers in sheets.items()]
     if agreement:
         scores.append(score(learner, ANNOTATORS, _preferring_blind(learner, agreement)))
-    gain = _gain(learner, sheets[CURRENT], sheets[NEW])
-    better, verdict = _verdict(learner, gain, sheets[CURRENT], sheets[NEW])
+    gain, better, verdict = judge(learner, sheets[CURRENT], sheets[NEW])
     blind = all(answer.blind for sheet in sheets[NEW] for answer in sheet)
     return Scorecard(tuple(scores), gain, blind, better, verdict)
+
+
+def judge(learner: Learner, before: Sheets, after: Sheets) -> tuple[Score, bool, str]:
+    """The gain from one model's answers to another's, whether it is proven, and why."""
+    gain = _gain(learner, before, after)
+    return gain, *_verdict(learner, gain, before, after)
 
 
 def answer_sheets(learner: Learner, model: Model, held_out: Sequence[Block]) -> Sheets:
@@ -71,7 +76,7 @@ def _gain(learner: Learner, before: Sheets, after: Sheets) -> Score:
 
 def _verdict(learner: Learner, gain: Score, before: Sheets, after: Sheets) -> tuple[bool, str]:
     if not _enough(learner, after):
-        return False, f"Too little held-out gold to judge. {shortfall(learner, after)}"
+        return False, f"Too little held-out gold to judge. {_shortfall(learner, after)}"
     if gain.value is None or gain.low is None:
         return False, "The held-out gold has no label but IGNORE, so there is nothing to judge by."
     points = f"{abs(gain.value) * 100:.1f} points"
@@ -89,7 +94,7 @@ def _verdict(learner: Learner, gain: Score, before: Sheets, after: Sheets) -> tu
     return True, f"It scores {points} higher, and that is unlikely to be chance."
 
 
-def shortfall(learner: Learner, sheets: Sheets) -> str:
+def _shortfall(learner: Learner, sheets: Sheets) -> str:
     """How much more gold a fair comparison takes."""
     items = max(learner.fewest - _count(sheets), 0) * HELD_OUT_ONE_IN
     blocks = max(FEWEST_BLOCKS - len(sheets), 0) * HELD_OUT_ONE_IN

@@ -8,7 +8,7 @@ from threadwise.prediction import TASKS, Task
 from threadwise.store.project import Project
 from threadwise.training.exchange import export_version, import_version
 from threadwise.training.records import TITLES, Version
-from threadwise.training.versions import activate, active_versions, list_versions
+from threadwise.training.versions import activate, active_names, list_versions
 from threadwise.web.models.retraining import scorecard_view
 from threadwise.web.widgets import errors_shown, page_offset, plain
 
@@ -16,23 +16,21 @@ PAGE_SIZE = 6
 
 
 def models_in_use(project: Project) -> None:
-    active = active_versions(project)
-    names = (
-        f"**{active[task].name}**" if task in active else "**the shipped model**" for task in TASKS
-    )
+    active = active_names(project).values()
+    names = ("**the shipped model**" if x.endswith("shipped") else f"**{x}**" for x in active)
     st.markdown("Suggestions come from {} for links and {} for sentences.".format(*names))
 
 
 def versions_tab(project: Project) -> None:
-    versions, active = list_versions(project), active_versions(project)
+    versions, active = list_versions(project), active_names(project)
     for column, task in zip(st.columns(2, gap="large"), TASKS, strict=True):
         with column:
             st.header(TITLES[task])
             own = [version for version in versions if version.task == task]
             offset = page_offset(len(own), PAGE_SIZE, f"versions-{task}")
             for version in own[offset : offset + PAGE_SIZE]:
-                _version(project, version, in_use=version == active.get(task))
-            _shipped(project, task, in_use=task not in active)
+                _version(project, version, in_use=version.name == active[task])
+            _shipped(project, task, in_use=active[task] == f"{task}-shipped")
     _import_form(project)
 
 
@@ -79,11 +77,14 @@ def _use_button(project: Project, name: str, *, in_use: bool) -> None:
 
 def _import_form(project: Project) -> None:
     st.header("Bring in a model from another project")
-    with st.form("import-model", clear_on_submit=True, border=False):
-        file = st.file_uploader("An exported model", type="zip", label_visibility="collapsed")
-        if st.form_submit_button("Import") and file:
-            with errors_shown(), st.spinner("Checking the model"):
-                st.session_state["imported-model"] = import_version(project, file).name
-                st.rerun()
-    if name := st.session_state.pop("imported-model", None):
-        st.success(f"Imported as {name}. Its scores are from its own project. Press Use to switch.")
+    # A new key empties the uploader once its file has been taken in.
+    imported = st.session_state.setdefault("imported-models", [])
+    file = st.file_uploader(
+        "An exported model", type="zip", key=f"model-{len(imported)}", label_visibility="collapsed"
+    )
+    if file:
+        with errors_shown(), st.spinner("Checking the model"):
+            imported.append(import_version(project, file).name)
+            st.rerun()
+    elif imported:
+        st.success(f"Imported as {imported[-1]}. Its scores are from its own project.")

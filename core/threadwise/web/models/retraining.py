@@ -10,7 +10,7 @@ from threadwise.store.project import Project
 from threadwise.store.streams import count_streams
 from threadwise.training.jobs import Job
 from threadwise.training.records import MOST_SEED, TITLES, Outcome, Recipe, Start, Version
-from threadwise.training.versions import activate, active_versions
+from threadwise.training.versions import activate, active_names
 from threadwise.web.models.charts import score_chart
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain
@@ -71,8 +71,7 @@ def _outcome(project: Project, outcome: Outcome) -> None:
     if (version := outcome.version) is None:
         st.info(plain(outcome.reason), icon=":material/info:")
         return
-    active = active_versions(project).get(outcome.task)
-    in_use = active is not None and active.name == version.name
+    in_use = active_names(project)[outcome.task] == version.name
     if in_use:
         show = st.success if version.scorecard.better else st.warning
         show(f"**The new model, {version.name}, is in use.** {plain(outcome.reason)}")
