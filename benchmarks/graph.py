@@ -14,6 +14,7 @@ from tests.browser.chromium import launch, signed_in_page
 from tests.server import Server
 from threadwise.graph import analytics, reply_graph
 from threadwise.labels import THREE
+from threadwise.prediction import predict, shipped_models
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
 from threadwise.stream import Stream
@@ -73,10 +74,16 @@ def browser_timings(page: Page, stream: Stream) -> str:
 def main() -> None:
     logs = corpus(corpora_folder(__doc__), "ubuntu-irc/train")
     streams = [linked_chat(logs, size) for size in SIZES]
+    warm_up = predict(linked_chat(logs, 50), shipped_models())  # Loads libraries and models.
+    network_data(Layer("", warm_up), None, THREE)
     for stream in streams:
         network = cpu_seconds(partial(network_data, Layer("", stream), None, THREE))
         tables = cpu_seconds(partial(every_table, stream))
-        print(f"{stream.id}, CPU: nodes and edges {network:.2f} s, analytics {tables:.2f} s")
+        prediction = cpu_seconds(partial(predict, stream, shipped_models()))
+        print(
+            f"{stream.id}, CPU: nodes and edges {network:.2f} s, analytics {tables:.2f} s, "
+            f"prediction {prediction:.1f} s"
+        )
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         project = open_project(Path(folder) / "project", create=True)
         add_streams(project, streams)

@@ -2,7 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
-import { conversationOf } from "./layout.js";
+import { forest, last } from "./layout.js";
 import { overview } from "./overview.js";
 import { helpPanel, legend, messagePanel, overviewPanel } from "./panel.js";
 import { timeline, tree } from "./scenes.js";
@@ -72,8 +72,7 @@ export class Explorer {
     this.stage.muted = network.layers.length > 1;
     this.#graph = { nodes, edges: network.edges };
     if (!sameStream) {
-      const conversations = new Set([...linked].map(conversationOf(network.edges))).size;
-      this.#layout = nodes.length > LARGE ? "overview" : conversations === 1 ? "tree" : "timeline";
+      this.#layout = bestLayout(this.#graph);
       this.stage.selected = null;
       this.#placed = false;
     }
@@ -189,4 +188,17 @@ export class Explorer {
     make("a", { href, download: "reply-graph.png" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
+}
+
+/**
+ * A tree suits one conversation with more branches than depth: a chain would run off to the right.
+ * @param {Graph} graph
+ * @returns {Layout}
+ */
+function bestLayout(graph) {
+  if (graph.nodes.length > LARGE) return "overview";
+  const places = forest(graph);
+  const single = places.length > 1 && places[0].conversation === last(places).conversation;
+  const branches = places.filter((place) => !place.first).length;
+  return single && places.every((place) => place.depth < branches) ? "tree" : "timeline";
 }

@@ -59,7 +59,8 @@ class GraphPage {
     const query = `${new URLSearchParams(component.data.drawing)}`;
     if (query !== this.#query) {
       this.#query = query;
-      this.explorer.status.textContent = "Loading…";
+      const warning = component.data.awaited ? " A long stream’s first prediction is slow." : "";
+      this.explorer.status.textContent = `Loading…${warning}`;
       if (!(await this.#load())) return;
       this.explorer.status.textContent = "";
       if (component.data.awaited) this.component.setStateValue("drawn", component.data.drawing);

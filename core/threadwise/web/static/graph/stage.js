@@ -1,5 +1,7 @@
 /** Shows a scene with vis-network, which is only ever given the part that is in view. */
 
+import { between, grown, meet } from "./boxes.js";
+import { Mirror } from "./mirror.js";
 import { paintAxis, paintBand, paintLabel, paintLeader, paintRing } from "./paint.js";
 import { hueOf, adoptTheme } from "./theme.js";
 
@@ -33,8 +35,6 @@ export class Stage {
   /** @type {Pick<Scene, "dots" | "lines" | "labels" | "bands">} */
   seen = this.scene;
   #theme;
-  /** @type {Record<string, Map<string | number, string>>} What vis-network holds, as JSON. */
-  #held = { nodes: new Map(), edges: new Map() };
 
   /**
    * @param {HTMLElement} element
@@ -45,9 +45,10 @@ export class Stage {
     this.element = element;
     this.edgeKinds = edgeKinds;
     this.#theme = adoptTheme(element);
-    /** @type {Record<string, any>} */
-    this.data = { nodes: new vis.DataSet(), edges: new vis.DataSet() };
-    this.network = new vis.Network(element, this.data, options);
+    this.nodes = new Mirror(new vis.DataSet());
+    this.edges = new Mirror(new vis.DataSet());
+    const data = { nodes: this.nodes.dataSet, edges: this.edges.dataSet };
+    this.network = new vis.Network(element, data, options);
     element.firstElementChild?.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
       for (const band of this.seen.bands) paintBand(pen, this.theme, band);
@@ -89,12 +90,13 @@ export class Stage {
     const [labels, bands] = [scene.labels.filter(inView), scene.bands.filter(inView)];
     this.seen = { dots: [...dots], lines, labels, bands };
 
-    const lineItems = lines.map((line) => this.#edge(line));
-    this.#drop("edges", lineItems);
-    const dotItems = [...dots].map((dot) => this.#node(dot));
-    this.#drop("nodes", dotItems);
-    this.#put("nodes", dotItems);
-    this.#put("edges", lineItems);
+    const edges = lines.map((line) => this.#edge(line));
+    const nodes = [...dots].map((dot) => this.#node(dot));
+    // In this order, no edge is ever without its nodes.
+    this.edges.keepOnly(edges);
+    this.nodes.keepOnly(nodes);
+    this.nodes.put(nodes);
+    this.edges.put(edges);
     // Moving a node through the data set would parse all of its options again.
     for (const { id, x, y } of dots) {
       Object.assign(this.network.body.nodes[id], { x, y }).updateBoundingBox();
@@ -174,23 +176,6 @@ export class Stage {
     return { id, from: from.id, to: to.id, ...this.edgeKinds[kind], color: colours[kind], smooth };
   }
 
-  /** @param {"nodes" | "edges"} set @param {{id: string | number}[]} kept */
-  #drop(set, kept) {
-    const ids = new Set(kept.map((item) => item.id));
-    const gone = [...this.#held[set].keys()].filter((id) => !ids.has(id));
-    for (const id of gone) this.#held[set].delete(id);
-    if (gone.length) this.data[set].remove(gone);
-  }
-
-  /** @param {"nodes" | "edges"} set @param {{id: string | number}[]} items */
-  #put(set, items) {
-    const changed = items.filter((item) => {
-      const before = this.#held[set].get(item.id);
-      return before !== this.#held[set].set(item.id, JSON.stringify(item)).get(item.id);
-    });
-    if (changed.length) this.data[set].update(changed);
-  }
-
   /** @param {CanvasRenderingContext2D} pen */
   #paintLabels(pen) {
     const { dots, lines, labels } = this.seen;
@@ -206,23 +191,3 @@ export class Stage {
     }
   }
 }
-
-/** @param {Box} a @param {Box} b */
-const meet = (a, b) =>
-  a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
-
-/** @param {Box} box @param {number} by */
-const grown = ({ x, y, width, height }, by) => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
-
-/** @param {{x: number, y: number}} a @param {{x: number, y: number}} b */
-const between = (a, b) => ({
-  x: Math.min(a.x, b.x),
-  y: Math.min(a.y, b.y),
-  width: Math.abs(a.x - b.x),
-  height: Math.abs(a.y - b.y),
-});
