@@ -60,7 +60,7 @@ def page_seconds(folder: Path) -> dict[str, float]:
     try:
         with sync_playwright() as playwright:
             page = signed_in_page(launch(playwright), server, "Owner")
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             times = {}
             for visit in ("page, first visit", "page, again"):
                 page.goto("/account")
