@@ -152,3 +152,9 @@ def test_pasted_prose_is_cut_at_empty_lines(seen):
         "It fails.\nBadly.",
         "Retry.",
     ]
+
+
+def test_a_colon_in_a_whatsapp_notice_makes_no_author(seen):
+    lines = ['Ada created group "Help: builds"', 'Ben "BB" Roe: Hi']
+    chat = "".join(f"31/01/2024, 21:30 - {line}\n" for line in lines)
+    assert seen(chat, "author") == [None, 'Ben "BB" Roe']

@@ -58,8 +58,9 @@ def test_github_pages_run_together_and_deleted_accounts(load):
 
 def test_stack_exchange_with_users_and_illegal_references(seen):
     files = {
-        "Posts.xml": '<!-- licence --><posts><row Id="2" PostTypeId="2" ParentId="1" Body="B&#x1B;" '
-        'OwnerUserId="5" CreationDate="2020-01-02T00:00:00"/><row Id="1" PostTypeId="1" Body="A" '
+        "Posts.xml": '<!-- licence --><posts><row Id="2" PostTypeId="2" ParentId="1" '
+        'Body="B&#x1B;" OwnerUserId="5" CreationDate="2020-01-02T00:00:00"/>'
+        '<row Id="1" PostTypeId="1" Body="A" '
         'AcceptedAnswerId="2" CreationDate="2020-01-01T00:00:00"/></posts>',
         "Comments.xml": '<comments><row Id="1" PostId="2" Text="a &lt;b&gt;" '
         'UserDisplayName="Ben" CreationDate="2020-01-03T00:00:00"/></comments>',

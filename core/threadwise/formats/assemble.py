@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from threadwise.errors import InputError
 from threadwise.formats import limits
+from threadwise.formats.dates import UNDATED
 from threadwise.formats.draft import Draft, Post
 from threadwise.formats.report import Report
 from threadwise.stream import Message, Stream
@@ -82,7 +83,7 @@ def _by_time(posts: list[Post]) -> list[Post]:
     moments = [post.time and datetime.fromisoformat(post.time) for post in posts]
     moments = [m if not m or m.tzinfo else m.replace(tzinfo=UTC) for m in moments]
     known = [moment for moment in moments if moment]
-    if not known:
+    if not known or known[0].date() == UNDATED:  # A bare clock may have passed midnight.
         return posts
     if known[0] > known[-1] and all(a >= b for a, b in pairwise(known)):
         return posts[::-1]

@@ -11,7 +11,8 @@ _NAMES = {
     "text": """text message body content messagetext messagebody messagecontent posttext postbody
         postcontent postmessage commenttext commentbody fulltext textoriginal textdisplay plaintext
         bodytext selftext utterance comment post msg tweet raw cooked replytext description preview
-        snippet reply response nachricht beitrag inhalt mensaje texto texte contenu mensagem""",
+        contents snippet reply response nachricht beitrag inhalt mensaje
+        texto texte contenu mensagem""",
     "author": """author authorname username userfullname postauthor commentauthor displayname
         authordisplayname screenname sender sendername from fromname speaker poster postedby
         createdby user nick nickname authorusername authorlogin userlogin userdisplayname fullname

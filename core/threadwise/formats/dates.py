@@ -48,8 +48,10 @@ def read_times(
     order = order or _date_order(list(written.values()), where, report)
     failures = 0
     for position, value in written.items():
-        times[position] = _written_time(value, order, worded=failures < _PATIENCE)
-        if times[position] is None:
+        times[position] = moment = _written_time(value, order, worded=failures < _PATIENCE)
+        if moment and moment.startswith(str(UNDATED)):
+            report.note(f"times without a date were put on {UNDATED}", where)
+        elif moment is None:
             failures += _looks_worded(value)
             report.leave_out("times that name no full date", f"{where}: {value!r}")
     return times
@@ -100,8 +102,9 @@ def _date_order(values: list[str], where: str, report: Report) -> DateOrder:
 def _written_time(value: str, order: DateOrder, *, worded: bool) -> str | None:
     if ":" not in value:
         value = _DOTTED_CLOCK.sub(lambda m: f"{m[1]}:{m[2]}:{m[3] or '00'}", value)
-    clock = _CLOCK.search(value)
+    clock = _CLOCK.search(value, max(value.find(":") - 10, 0))
     rest = f"{value[: clock.start()]} {value[clock.end() :]}" if clock else value
+    day: date | None
     try:
         if numeric := _NUMERIC_DATE.search(rest):
             day = _numeric_date(numeric[1], numeric[3], numeric[4], order)
@@ -109,7 +112,7 @@ def _written_time(value: str, order: DateOrder, *, worded: bool) -> str | None:
             day = UNDATED
         else:
             day = worded_date(rest) if worded and _looks_worded(rest) else None
-        return day and iso(datetime.combine(day, _time_of(clock) if clock else time()))
+        return iso(datetime.combine(day, _time_of(clock) if clock else time())) if day else None
     except (ValueError, OverflowError):
         return None
 

@@ -23,6 +23,7 @@ class Post:
     notice: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
     by: dict[str, Annotation] = field(default_factory=dict)
+    settled: bool = False  # The time is in ISO 8601 by now.
 
 
 @dataclass(slots=True)
@@ -51,10 +52,11 @@ class Job:
 
     def settle_times(self, posts: list[Post], where: object) -> None:
         """Put times in ISO 8601. Readers of hand-written dates call this for each file."""
+        posts = [post for post in posts if not post.settled]
         written = [post.time for post in posts]
         times = read_times(written, str(where), self.report, self.options.date_order)
         for post, time in zip(posts, times, strict=True):
-            post.time = time
+            post.time, post.settled = time, True
 
 
 class Accounts:

@@ -58,8 +58,8 @@ class _StreamRewriter:
         self.last_spoke = {m.author: -1 for m in stream.messages if m.author}
 
     def rewritten(self) -> Stream:
-        name, title = self._plain(self.stream.id), self.stream.title
-        if name != self.stream.id:
+        name, title = self.stream.id, self.stream.title
+        if self._plain(words := name.replace("_", " ")) != words or self._plain(name) != name:
             name = self.pseudonyms.of(self.stream.id, "stream")
         title = title and self._plain(title)
         messages = []

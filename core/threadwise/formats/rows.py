@@ -145,6 +145,8 @@ def _parents(
 
 
 def _listed(cell: str, ids: set[str | None]) -> tuple[str, ...]:
+    if not cell:
+        return ()
     parts = (_id(part) for part in re.split(r"""[\s,;|\[\]"']+""", cell))
     # Tables scraped from Reddit put the parent's kind before its id.
     parents = (x if x in ids else re.sub(r"^t[13]_", "", x) for x in parts if x)

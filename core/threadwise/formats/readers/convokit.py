@@ -25,7 +25,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
         if COMPANIONS.fullmatch(source.name.name):
             continue
         beside = described.get(source.name.parent)
-        conversations = next(beside.values(), {}) if beside else {}
+        conversations: Record = next(beside.values(), {}) if beside else {}
         drafts: dict[str, Draft] = {}
         for utterance in source.records():
             root = as_id(utterance.get("conversation_id", utterance.get("root"))) or "conversation"

@@ -23,7 +23,8 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     stated = {}
     for source in sources:
         for position, item in enumerate(x for r in source.records() for x in r.get("items", [r])):
-            comments = [*_listed(item.get("comments")), *_listed(item.get("reviews"))]
+            reviews = [review for review in _listed(item.get("reviews")) if review.get("body")]
+            comments = [*_listed(item.get("comments")), *reviews]
             known = _name(item, comments)
             name = known or f"{source.name.stem}-{as_id(item.get('number')) or position + 1}"
             key = known or f"{source} {name}"

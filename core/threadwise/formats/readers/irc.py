@@ -12,9 +12,8 @@ _STAMP = re.compile(
     r"\[?(?:(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})(?:T|,?\s+)|(?P<day>[^\W\d]{3,4}\.? [ \d]\d) )?"
     r"(?P<clock>\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?: ?[APap][Mm]\b)?(?:Z|[+-]\d\d:?\d\d)?)\]?"
 )
-_NICK = r"[ @+%~&!]?(?P<nick>[^\s<>*=:-][^\s<>]*)"
-_SAID = re.compile(rf"\s*<\s*{_NICK}\s?>(?:\s|$)(?P<text>.*)")
-_ACTED = re.compile(rf"\s*(?:\*|===)\s+{_NICK}(?:\s|$)(?P<text>.*)")
+_SAID = re.compile(r"\s*<(?!--) *[@+%~&!]?(?P<nick>[^\s<>][^<>\t]{0,60})>(?:\s|$)(?P<text>.*)")
+_ACTED = re.compile(r"\s*(?:\*|===)\s+[@+%~&!]?(?P<nick>[^\s<>*=:-][^\s<>]*)(?:\s|$)(?P<text>.*)")
 _TABBED = re.compile(r"\t[@+%~&!]?(?P<nick>(?!ℹ)[\w\[\]\\`^{|}][^\s]*)(?:\t|\s*$)(?P<text>.*)")
 _EVENT = re.compile(
     r"(?:[\[(].*[\])]\s+)?(?:has (?:(?:joined|left)(?: [#&(]|$)|quit|kicked|changed the topic)"

@@ -11,7 +11,7 @@ from threadwise.formats.source import Source
 
 # A body may have lines that start with "From ", so this wants a date, and a header below.
 _SEPARATOR = re.compile(
-    rb"^From (?:.*\d:\d\d.*\d{4}.*|-?\d*\s*)\n(?=>?From |[\w-]+:)", re.MULTILINE
+    rb"^From (?:.{1,200}\d:\d\d.{1,20}\d{4}.{0,60}|-?\d* *)\n(?=>?From |[\w-]+:)", re.MULTILINE
 )
 _FIELD = re.compile(r"^([A-Za-z][\w-]*):", re.MULTILINE)
 _MAIL_FIELDS = {"subject", "message-id", "date", "to", "newsgroups", "received", "mime-version"}

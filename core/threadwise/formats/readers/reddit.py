@@ -22,6 +22,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             root = _full_name(item["link_id"] if is_comment else item["id"], "t3")
             draft = threads.get(root) or threads.setdefault(root, Draft(f"reddit-{root[3:]}"))
             if is_comment:
+                draft.title = draft.title or unescaped(item.get("link_title") or "")
                 draft.posts.append(_post(item, item["body"], "t1", _parents(item, root)))
             else:
                 draft.title = unescaped(item["title"] or "")

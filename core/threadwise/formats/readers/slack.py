@@ -97,6 +97,7 @@ def _text(message: Record) -> str:
     attached = (
         part.get("text") or part.get("fallback") for part in message.get("attachments") or ()
     )
-    blocks = ((block.get("text") or {}).get("text") for block in message.get("blocks") or ())
+    blocks = (block.get("text") for block in message.get("blocks") or ())
+    shown = (text.get("text") if isinstance(text, dict) else text for text in blocks)
     files = (f"[{file.get('name') or 'file'}]" for file in message.get("files") or ())
-    return message.get("text") or "\n".join(filter(None, (*attached, *blocks, *files)))
+    return message.get("text") or "\n".join(filter(None, (*attached, *shown, *files)))

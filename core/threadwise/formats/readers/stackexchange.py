@@ -14,13 +14,13 @@ COMPANIONS = re.compile(r"(?i)(users|badges|posthistory|postlinks|tags|votes)\.x
 
 Rows = defaultdict[str, list[dict[str, str]]]
 
-_ROOT = re.compile(r"<(posts|comments|users)\b[^<>]*>\s*(<!--.*?-->\s*)*<row\s", re.DOTALL)
+_ROOT = re.compile(r"<(posts|comments|users)[\s>]")
 _ILLEGAL_REFERENCE = re.compile(r"&#x0*(?:[0-8BCEF]|1[\dA-F]|D[89A-F]\w\w|FFF[EF]);", re.IGNORECASE)
 _QUESTION, _ANSWER = "1", "2"
 
 
 def recognises(source: Source) -> bool:
-    return source.head.startswith("<") and bool(_ROOT.search(source.head))
+    return source.head.startswith("<") and bool(_ROOT.search(source.head)) and "<row" in source.head
 
 
 def read(sources: list[Source], job: Job) -> Iterator[Draft]:

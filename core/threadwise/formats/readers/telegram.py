@@ -25,23 +25,26 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             for chat in (chat for chats in lists or [[export]] for chat in chats):
                 number = as_id(chat.get("id"))
                 name = f"telegram-{number}" if number else chat.get("name") or source.name.stem
-                posts = [_post(message, accounts, job) for message in chat["messages"]]
+                topics = {x["id"] for x in chat["messages"] if x.get("action") == "topic_created"}
+                posts = [_post(message, topics, accounts, job) for message in chat["messages"]]
                 yield Draft(name, posts, chat.get("name"), True, named_after_file=not number)
 
 
-def _post(message: Record, accounts: Accounts, job: Job) -> Post:
+def _post(message: Record, topics: set[int], accounts: Accounts, job: Job) -> Post:
     service = message.get("type") == "service"
     role = "actor" if service else "from"
     job.aliases |= {name: name for name in message.get("members") or () if name}
     elsewhere = "reply_to_peer_id" in message  # The id then counts in another chat.
     if elsewhere:
         job.report.leave_out("links to messages in other chats", f"message {message['id']}")
+    parent = message.get("reply_to_message_id")
+    in_topic = parent in topics  # Every message of a topic "replies" to its creation.
     return Post(
         _text(message) or (message.get("action") or "").replace("_", " "),
         accounts.name(message.get(f"{role}_id"), message.get(role)),
         message.get("date_unixtime") or message.get("date"),
         as_id(message["id"]),
-        None if service or elsewhere else reply_to(message.get("reply_to_message_id")),
+        None if service or elsewhere or in_topic else reply_to(parent),
         service,
     )
 

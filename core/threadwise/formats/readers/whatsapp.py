@@ -12,7 +12,7 @@ _DATE = r"\d{1,4}[/.-] ?\d\d?[/.-] ?\d{1,4}\.?"
 _CLOCK = r"(?:[^\s\d]{2}\s?)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\s\d\]–-]{1,6}(?:\s?[mM]\.?)?)?"
 _STAMP = rf"(?:{_DATE}[,،]?\s(?:(?:à|um|at|às|klo)\s)?{_CLOCK}|{_CLOCK},\s{_DATE})"
 _START = re.compile(rf"\s*(?:\[({_STAMP})\]\s|({_STAMP})(?:\s[-–—]|:)\s)(.*)")
-_SPOKEN = re.compile(r'([^:"“„«]{1,80}):(?!//)(.*)')
+_SPOKEN = re.compile(r"([^:]{1,80}):(?!//)(.*)")
 # iOS files its notices under a name, and marks them only as it marks attachments.
 _MARK = re.compile(r":\s\u200e")
 _MARKED = "\ufdd0"  # A non-character, which keeps the place of that mark.
@@ -46,8 +46,16 @@ def _start(line: str) -> re.Match[str] | None:
     return _START.match(_INVISIBLE.sub("", _MARK.sub(f": {_MARKED}", line, count=1)))
 
 
+def _is_sentence(name: str) -> bool:
+    """Whether the colon belongs to a notice, as in: Ada created the group "Help: builds"."""
+    open_quote = len(re.findall('["“”„«»]', name)) % 2 == 1
+    return open_quote or (name.count(" ") > 2 and bool(_NOTICE.search(name)))
+
+
 def _post(start: re.Match[str], more: list[str]) -> Post:
     time, spoken = start[1] or start[2], _SPOKEN.match(start[3])
+    if spoken and _is_sentence(spoken[1]):
+        spoken = None
     first = (spoken[2] if spoken else start[3]).strip()
     text = "\n".join(_INVISIBLE.sub("", x).rstrip() for x in (first.replace(_MARKED, "", 1), *more))
     if not spoken or (first.startswith(_MARKED) and text[:1] != "<" and _NOTICE.search(text)):

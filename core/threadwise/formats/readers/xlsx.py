@@ -43,7 +43,7 @@ def _sheets(source: Source) -> dict[str, list[Row]]:
     import openpyxl
 
     source.check_size()
-    sheets = {}
+    sheets: dict[str, list[Row]] = {}
     with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:

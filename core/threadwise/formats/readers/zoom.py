@@ -53,7 +53,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             if reply := _REPLY.match(text):
                 _link(post, reply, quotable, job)
             if not post.notice:
-                words = _words(post.text)
+                words = _words(text[reply.end() :] if reply else text)
                 quotable[words[:_KEY_LENGTH]].append((words, post))
             posts.append(post)
         yield named_after(source, posts)
@@ -69,6 +69,8 @@ def _link(
     """Zoom quotes only the start of the parent, so the link is made if just one message fits."""
     quote = _words(reply[1].removesuffix("...").removesuffix("…"))
     fitting = [x for words, x in quotable[quote[:_KEY_LENGTH]] if words.startswith(quote)]
+    if quote == _words(reply[1]):  # Not cut short, so it is the whole of its message.
+        fitting = [x for words, x in quotable[quote[:_KEY_LENGTH]] if words == quote] or fitting
     if len(fitting) == 1:
         post.text, post.parents = post.text[reply.end() :].strip(), (str(fitting[0].id),)
     else:

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import IO
 
 from threadwise.errors import InputError
+from threadwise.labels import THREE, LabelSet
 from threadwise.stream import Stream
 
 
@@ -15,6 +16,7 @@ class Writer:
     title: str
     suffix: str
     mime: str
+    takes_labels: bool = False
 
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -28,13 +30,17 @@ WRITERS = {
     "xlsx": Writer("tables:write_workbook", "Excel", ".xlsx", _EXCEL),
     "convokit": Writer("convokit:write", "ConvoKit corpus", ".zip", "application/zip"),
     "kummerfeld": Writer("kummerfeld:write", "Kummerfeld's links", ".txt", "text/plain"),
-    "graphml": Writer("graphml:write", "GraphML", ".graphml", "application/xml"),
+    "graphml": Writer("graphml:write", "GraphML", ".graphml", "application/xml", takes_labels=True),
     "mallet": Writer("mallet:write", "MALLET SimpleTagger", ".txt", "text/plain"),
 }
 
 
-def write(streams: Iterable[Stream], file: IO[bytes], format: str = "jsonl") -> list[str]:
+def write(
+    streams: Iterable[Stream], file: IO[bytes], format: str = "jsonl", *, labels: LabelSet = THREE
+) -> list[str]:
     """Write the streams, and give a warning for each kind of thing that the format loses."""
     if format not in WRITERS:
         raise InputError(f"There is no format {format!r}. Choose from {', '.join(WRITERS)}.")
-    return resolve_name(f"{__name__}.{WRITERS[format].function}")(streams, file)
+    writer = WRITERS[format]
+    function = resolve_name(f"{__name__}.{writer.function}")
+    return function(streams, file, labels) if writer.takes_labels else function(streams, file)

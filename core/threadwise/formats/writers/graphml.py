@@ -7,14 +7,15 @@ import networkx as nx
 
 from threadwise.formats.html import xml_safe
 from threadwise.graph import reply_graph
+from threadwise.labels import LabelSet
 from threadwise.stream import Stream
 
 
-def write(streams: Iterable[Stream], file: IO[bytes]) -> list[str]:
+def write(streams: Iterable[Stream], file: IO[bytes], labels: LabelSet) -> list[str]:
     streams = list(streams)
     whole: Any = nx.DiGraph()
     for stream in streams:
-        graph = reply_graph(stream)
+        graph = reply_graph(stream, labels=labels)
         prefix = f"{stream.id}/" if len(streams) > 1 else ""
         for id, data in graph.nodes(data=True):
             whole.add_node(xml_safe(prefix + id), **_safe(data | {"stream": stream.id}))
