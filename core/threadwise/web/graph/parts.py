@@ -52,7 +52,8 @@ def pick_layers(layers: Layers) -> Drawing:
 def download_menu(layers: Layers, drawing: Drawing) -> None:
     def graphml() -> bytes:
         file = io.BytesIO()
-        formats.write([layers[drawing.layer].stream], file, "graphml")
+        labels = layers.view.visitor.settings.labels
+        formats.write([layers[drawing.layer].stream], file, "graphml", labels=labels)
         return file.getvalue()
 
     def html() -> str:
