@@ -41,7 +41,7 @@ class Evidence:
             | structure_columns(batch, terms)
         )
         dense = np.c_[as_matrix(columns) * DENSE_SCALE, np.full(len(rich), BIAS_SCALE)]
-        features = hstack([csr_array(dense), terms, self.wording.matrix(batch)], format="csr")
+        features = hstack([csr_array(dense), terms, self.wording.words(batch)], format="csr")
         names = [
             *columns,
             "how common the label is",

@@ -1,7 +1,8 @@
 """The CRF of Raghavan et al. (2010): words, parts of speech and position in the thread."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,6 @@ class PaperOptions:
     parts_of_speech: bool = True
     position: bool = True
     induction: bool = True
-    collapse: bool = True  # Train on the project's labels, even where the gold is finer.
     phrases: bool = False
 
 
@@ -47,7 +47,7 @@ class PaperOptions:
 class Paper(Labeller):
     options: PaperOptions
     states: States
-    common: list[str]
+    lexicon: dict[str, str | None]  # The common words, each with its part of speech.
     atoms: list[str]
     features: Sequence[Conjunction]
     chain: Chain
@@ -81,7 +81,9 @@ class Paper(Labeller):
         return heaviest(names, np.ptp(weights, axis=1))
 
     def save(self, folder: Path) -> None:
-        settings = {name: getattr(self, name) for name in ("states", "common", "atoms", "features")}
+        settings = {
+            name: getattr(self, name) for name in ("states", "lexicon", "atoms", "features")
+        }
         settings["options"] = asdict(self.options)
         write_model(folder, self.method, settings, **self.chain._asdict())
 
@@ -93,16 +95,16 @@ class Paper(Labeller):
         )
 
     def _matrix(self, batch: Batch) -> csr_array:
-        rows = _atoms(batch, set(self.common), self.options)
+        rows = _atoms(batch, self.lexicon, self.options)
         return conjoined(incidence(rows, numbered(self.atoms)), self.features)
 
 
 def fit_paper(batch: Batch, labels: LabelSet, options: PaperOptions, progress: Progress) -> Paper:
-    gold = [labels.show(x) if x and options.collapse else x for x in batch.labels]
+    gold = [label and labels.show(label) for label in batch.labels]
     states = states_in(gold, labels)
     targets, thread = targets_of(gold, states), batch.discussion[batch.message]
-    common = common_words(batch.discussions)
-    rows = _atoms(batch, common, options)
+    lexicon = _tagged(sorted(common_words(batch.discussions)))
+    rows = _atoms(batch, lexicon, options)
     atoms = frequent(rows, 2)
     present = incidence(rows, numbered(atoms))
 
@@ -121,26 +123,29 @@ def fit_paper(batch: Batch, labels: LabelSet, options: PaperOptions, progress: P
     if options.induction:
         features = induce(present, targets, marginals, progress)
     progress(0.9, "Training the CRF")
-    return Paper(options, states, sorted(common), atoms, features, train(features, ITERATIONS)[0])
+    return Paper(options, states, lexicon, atoms, features, train(features, ITERATIONS)[0])
 
 
-def _atoms(batch: Batch, common: Container[str], options: PaperOptions) -> list[list[str]]:
-    """Each sentence's single features."""
+def _atoms(batch: Batch, lexicon: dict[str, str | None], options: PaperOptions) -> list[list[str]]:
+    """Each sentence's single features. A masked word counts as a noun."""
     third = 3 * (batch.number - batch.first) // (batch.last - batch.first + 1)
     rows = []
-    for n, words in enumerate(masked_sentences(batch, common)):
+    for words, part in zip(masked_sentences(batch, lexicon), third[batch.message], strict=True):
         row = list(words) if options.words else []
         if options.parts_of_speech:
-            for word, part in zip(words, _parts_of_speech(batch.tokens[n]), strict=True):
-                if part:
-                    row += [f"<{part}>", f"{word}/{part}"] if options.words else [f"<{part}>"]
+            tags = [lexicon.get(word, "noun") for word in words]
+            row += [f"<{tag}>" for tag in tags if tag]
+            row += [f"<{one} {other}>" for one, other in pairwise(tags) if one and other]
+            row += [f"<opening {tag}>" for tag in tags[:1] if tag]
         if options.position:
-            row.append(THIRDS[third[batch.message[n]]])
+            row.append(THIRDS[part])
         rows.append(row)
     return rows
 
 
-def _parts_of_speech(tokens: list[str]) -> list[str | None]:
+def _tagged(words: list[str]) -> dict[str, str | None]:
+    """The tagger looks at one word at a time, so a model keeps its tags and never imports it."""
     from textblob.en import parser
 
-    return [PARTS_OF_SPEECH.get(tag[:2]) for _, tag in parser.find_tags(tokens)]
+    tags = parser.find_tags(words)
+    return {word: PARTS_OF_SPEECH.get(tag[:2]) if word[0].isalpha() else None for word, tag in tags}

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, hstack
 
 from threadwise.labels import LabelSet
 from threadwise.sentences.batch import Batch
@@ -15,6 +14,7 @@ from threadwise.sentences.context import overlap_columns, score_columns
 from threadwise.sentences.labeller import Labeller, read_model, write_model
 from threadwise.sentences.states import States, translated
 from threadwise.sentences.structure import Columns, as_matrix, glossary_terms, structure_columns
+from threadwise.sentences.word_scores import WordScorer, views_of
 from threadwise.sentences.wording import Wording
 
 
@@ -38,7 +38,7 @@ class Networks(NamedTuple):
 class Stacked(Labeller):
     states: States
     wording: Wording
-    word_weights: np.ndarray
+    scorer: WordScorer
     networks: Networks
     chain: Chain
     leaning: Sequence[float]
@@ -46,10 +46,10 @@ class Stacked(Labeller):
     method = "stacked"
 
     def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        scores = softmax(word_features(batch, self.wording) @ self.word_weights)
+        scores = self.scorer.scores(batch, views_of(batch, self.wording))
         evidence = as_matrix(evidence_columns(batch, scores, self.wording, glossary))
-        features = chain_features(self.networks.chances(evidence))
-        return translated(self.chain.marginals(features, batch.turn), self.states, labels)
+        chances = chained(self.networks.chances(evidence), self.chain, batch)
+        return translated(chances, self.states, labels)
 
     def top_features(self) -> list[tuple[str, float]]:
         return [(name, share) for name, share in self.importance]
@@ -61,27 +61,18 @@ class Stacked(Labeller):
             "leaning": self.leaning,
             "importance": self.importance,
         }
-        arrays = self.networks._asdict() | self.chain._asdict()
-        write_model(folder, self.method, settings, words=self.word_weights.astype("f2"), **arrays)
+        arrays = self.scorer._asdict() | self.networks._asdict() | self.chain._asdict()
+        write_model(folder, self.method, settings, **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "Stacked":
         settings, arrays = read_model(folder, cls.method)
         return cls(
             **settings | {"wording": Wording(**settings["wording"])},
-            word_weights=arrays["words"].astype(np.float32),
+            scorer=WordScorer(*(arrays[name] for name in WordScorer._fields)),
             networks=Networks(*(arrays[name] for name in Networks._fields)),
             chain=Chain(*(arrays[name] for name in Chain._fields)),
         )
-
-
-def word_features(batch: Batch, wording: Wording) -> csr_array:
-    """The wording, and a second copy of it for replies: "it works" depends on who says it."""
-    words = wording.matrix(batch)
-    opens = batch.number == batch.first
-    roles = np.c_[opens, batch.by_asker & ~opens, ~batch.by_asker][batch.message].astype("f4")
-    copies = [diags_array(0.6 * role) @ words for role in roles.T[1:]]
-    return hstack([words, *copies, csr_array(roles)], format="csr")
 
 
 def evidence_columns(
@@ -93,6 +84,11 @@ def evidence_columns(
         | structure_columns(batch, terms)
         | overlap_columns(batch, wording.rarity)
     )
+
+
+def chained(chances: np.ndarray, chain: Chain, batch: Batch) -> np.ndarray:
+    """The CRF's marginals, tempered, since the networks have already seen the neighbours."""
+    return (chain.marginals(chain_features(chances), batch.turn) + chances) / 2
 
 
 def chain_features(chances: np.ndarray) -> np.ndarray:

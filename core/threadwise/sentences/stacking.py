@@ -1,37 +1,41 @@
 """Training the stacked labeller. Each stage learns from the held-out output of the one before."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
 
 from threadwise.labels import LabelSet
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import fit_chain, softmax
+from threadwise.sentences.chain import fit_chain
 from threadwise.sentences.labeller import heaviest
 from threadwise.sentences.stacked import (
     Networks,
     Stacked,
     chain_features,
+    chained,
     evidence_columns,
-    word_features,
 )
-from threadwise.sentences.states import NO_LEANING, best_leaning, states_in, targets_of
+from threadwise.sentences.states import NO_LEANING, best_leaning, kinds_of, states_in, targets_of
 from threadwise.sentences.structure import Columns, as_matrix
+from threadwise.sentences.word_scores import Views, WordScorer, views_of
 from threadwise.sentences.wording import Wording
 
 FOLDS = 5
 WORD_FREEDOM = 3.0  # The inverse of the penalty on word weights.
+RIDGE_PENALTY = 6.0
+NETWORKS_A_FOLD = 2
 WIDTH = 96
-NETWORK_PENALTY = 0.5
+NETWORK_PENALTY = 1.5
 NETWORK_EPOCHS = 10
-FEWEST_UPDATES = 200
+FEWEST_UPDATES = 150
 BATCH_SIZE = 256
+CHAIN_PENALTY = 0.005  # For each labelled sentence.
 NEVER = -15.0  # The score of a label that a fold's training rows lack.
 
 
@@ -44,34 +48,37 @@ def fit_stacked(
     fold = batch.folds(FOLDS, seed)
     wording = Wording.learn(batch)
 
-    features = word_features(batch, wording)
-    scores = np.zeros((len(targets), len(states)), np.float32)
-    word_weights = []
+    views, kinds = views_of(batch, wording), kinds_of(states)
+    scorers = []
     for k, report in steps(part_of(progress, 0.05, 0.5), range(FOLDS)):
         report(0, "Weighing words")
-        rows = _training_rows(fold != k, targets)
-        word_weights.append(_fit_words(features[rows], targets[rows], len(states)))
-        scores[fold == k] = softmax(features[fold == k] @ word_weights[-1])
+        scorers.append(
+            _fit_scorer(batch, views, _training_rows(fold != k, targets), targets, kinds)
+        )
+    scores = np.choose(fold[:, None], [scorer.scores(batch, views) for scorer in scorers])
 
     columns = evidence_columns(batch, scores, wording, glossary)
     evidence = as_matrix(columns)
-    chances = np.zeros_like(scores)
+    chances = np.zeros((len(targets), len(states)))
     fitted = []
     for k, report in steps(part_of(progress, 0.5, 0.9), range(FOLDS)):
         report(0, "Learning from context")
         rows = _training_rows(fold != k, targets)
-        fitted.append(_fit_network(evidence[rows], targets[rows], len(states), seed + k))
+        seeds = (seed + k + FOLDS * n for n in range(NETWORKS_A_FOLD))
+        fitted.append(
+            _joined(_fit_network(evidence[rows], targets[rows], len(states), x) for x in seeds)
+        )
         chances[fold == k] = fitted[-1].chances(evidence[fold == k])
-    networks = Networks(*map(np.concatenate, zip(*fitted, strict=True)))
+    networks = _joined(fitted)
 
     progress(0.9, "Learning which label follows which")
-    inputs = chain_features(chances)
-    chain = fit_chain(csr_array(inputs), batch.turn, targets, len(states), penalty=1, iterations=40)
-    held_out = chain.marginals(inputs, batch.turn)
+    inputs, penalty = csr_array(chain_features(chances)), CHAIN_PENALTY * known.sum()
+    chain = fit_chain(inputs, batch.turn, targets, len(states), penalty=penalty, iterations=40)
+    held_out = chained(chances, chain, batch)
     return Stacked(
         states,
         wording,
-        np.mean(word_weights, axis=0).astype(np.float16).astype(np.float32),  # As it is saved.
+        WordScorer(*(np.mean(weights, axis=0) for weights in zip(*scorers, strict=True))),
         networks,
         chain,
         best_leaning(held_out[known], targets[known], states, NO_LEANING),
@@ -85,14 +92,35 @@ def _training_rows(allowed: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return rows if len(np.unique(targets[rows])) > 1 else targets >= 0
 
 
+def _fit_scorer(
+    batch: Batch, views: Views, rows: np.ndarray, targets: np.ndarray, kinds: np.ndarray
+) -> WordScorer:
+    wanted = kinds[targets, :2] * rows[:, None]
+    counts = np.add.reduceat(rows.astype(int), batch.start)
+    shares = np.add.reduceat(wanted, batch.start)[counts > 0] / counts[counts > 0, None]
+    return WordScorer(
+        _fit_words(views.words[rows], targets[rows], len(kinds)),
+        _fit_ridge(views.letters[rows], wanted[rows]),
+        _fit_ridge(views.exchanges[counts > 0], shares),
+    )
+
+
+def _fit_ridge(features: csr_array, wanted: np.ndarray) -> np.ndarray:
+    model = Ridge(RIDGE_PENALTY, fit_intercept=False, solver="lsqr", max_iter=30)
+    return model.fit(features, wanted).coef_.T.astype(np.float32)
+
+
+def _joined(networks: Iterable[Networks]) -> Networks:
+    return Networks(*map(np.concatenate, zip(*networks, strict=True)))
+
+
 def _fit_words(features: csr_array, targets: np.ndarray, states: int) -> np.ndarray:
     model = LogisticRegression(C=WORD_FREEDOM, fit_intercept=False, max_iter=40)
     used = np.flatnonzero(features.count_nonzero(axis=0))
     _fit_briefly(model, features[:, used], targets)
     weights = np.zeros((features.shape[1], states), np.float32)
-    weights[-3:] = NEVER  # Every sentence has one of the three roles, so they act as biases.
+    weights[-3:, np.setdiff1d(range(states), model.classes_)] = NEVER  # The roles' biases.
     weights[np.ix_(used, model.classes_)] = _by_class(model.coef_.T)
-    weights[np.ix_(np.setdiff1d(np.arange(len(weights)), used), model.classes_)] = 0
     return weights
 
 

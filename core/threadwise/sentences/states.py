@@ -15,6 +15,7 @@ States = dict[str, str]
 UNLABELLED = -1
 NO_LEANING = (1.0, 1.0, 1.0)
 LEANINGS = (1.0, 1.25, 0.8, 1.6, 2.0)
+LEANING_COST = 0.005  # Of two leanings that score about the same, the milder wins.
 FEWEST_TO_LEAN = 300
 
 
@@ -76,6 +77,7 @@ def best_leaning(
 
     def merit(leaning: tuple[float, ...]) -> float:
         found = (collapsed * leaning).argmax(axis=1)
-        return f1_score(wanted, found, labels=scored, average="macro", zero_division=0)
+        f1 = f1_score(wanted, found, labels=scored, average="macro", zero_division=0)
+        return f1 - LEANING_COST * np.abs(np.log(leaning)).sum()
 
     return max(product(LEANINGS, LEANINGS, [1.0]), key=merit)

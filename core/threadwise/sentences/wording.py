@@ -33,15 +33,34 @@ class Wording:
     def _index(self) -> dict[str, int]:
         return numbered(self.features)
 
-    def matrix(self, batch: Batch) -> csr_array:
-        """Sentences by features, each row of length one."""
-        found = incidence(map(_ngrams, masked_sentences(batch, self.rarity)), self._index)
-        return diags_array(np.maximum(found.sum(axis=1), 1) ** -0.5) @ found
+    @cached_property
+    def _letter_index(self) -> dict[str, int]:
+        return numbered(gram for word in self.rarity for gram in _letter_grams(word))
+
+    def words(self, batch: Batch) -> csr_array:
+        """Sentences by `features`."""
+        rows = map(_ngrams, masked_sentences(batch, self.rarity))
+        return unit_rows(incidence(rows, self._index))
+
+    def letters(self, batch: Batch) -> csr_array:
+        """Sentences by pieces of common words, which also match rare and misspelt ones."""
+        tokens = numbered(token for row in batch.tokens for token in row)
+        grams = incidence((_letter_grams(token.lower()) for token in tokens), self._letter_index)
+        return unit_rows((incidence(batch.tokens, tokens) @ grams).sign())
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    return csr_array(diags_array(np.maximum(matrix.power(2).sum(axis=1), 1e-6) ** -0.5) @ matrix)
 
 
 def masked_sentences(batch: Batch, common: Container[str]) -> list[list[str]]:
     names = (batch.names[n] for n in batch.discussion[batch.message].tolist())
     return [masked(tokens, common, who) for tokens, who in zip(batch.tokens, names, strict=True)]
+
+
+def _letter_grams(word: str) -> list[str]:
+    padded = f" {word[:20]} "
+    return [padded[n : n + size] for size in (3, 4) for n in range(len(padded) - size + 1)]
 
 
 def _ngrams(words: list[str]) -> Iterator[str]:
