@@ -19,7 +19,7 @@ SCREEN = """() => ({
     .map((number) => number - 1),
   keys: [
     ...[...document.querySelectorAll("article .pick:not(:empty)")]
-      .map((pick) => [+pick.parentNode.dataset.position, pick.textContent]),
+      .map((pick) => [+pick.closest("article").dataset.position, pick.textContent]),
     ...[...document.querySelectorAll(".card:has(.number):has(kbd)")]
       .map((card) => [card.querySelector(".number").textContent.slice(1) - 1, card.dataset.key]),
   ],

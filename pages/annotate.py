@@ -1,10 +1,12 @@
 """Correct a stream's reply links and sentence labels."""
 
+import streamlit as st
+
 from threadwise.store.history import latest_stream
 from threadwise.web.editor.component import editor
 from threadwise.web.session import visitor
 from threadwise.web.widgets import pick_stream
 
 me = visitor()
-stream = pick_stream(me.project, default=latest_stream(me.project, me.name))
-editor(me, stream.id, "annotate")
+resumed = None if "stream" in st.query_params else latest_stream(me.project, me.name)
+editor(me, pick_stream(me.project, default=resumed).id, "annotate")

@@ -18,7 +18,7 @@ class Editor:
 
     def ready(self):
         """Waits for the transcript, and for the current message's suggestion."""
-        expect(self.root).to_have_attribute("data-ready", "true", timeout=60_000)
+        expect(self.root).to_have_attribute("data-ready", "true")
         return self
 
     def press(self, keys):

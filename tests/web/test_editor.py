@@ -20,11 +20,12 @@ from threadwise.store.streams import load_stream
 from threadwise.store.study import Visitor
 from threadwise.stream import Annotation, Message, Span
 from threadwise.text import split_sentences
+from threadwise.training import uncertainty
 from threadwise.web.editor.blocks import blocks_of
 from threadwise.web.editor.component import choice_keys
-from threadwise.web.editor.document import About, Status, Stretch, messages
+from threadwise.web.editor.document import Status, Stretch, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
-from threadwise.web.editor.opening import Opened, following, opening
+from threadwise.web.editor.opening import Finished, Opened, following, opening
 from threadwise.web.editor.saving import Action, Change, Outbox, identity_of, save
 from threadwise.web.editor.suggesting import Wanted, suggestions
 
@@ -75,6 +76,16 @@ def test_a_resent_outbox_is_stored_once(ada):
 def test_the_suggestion_on_screen_is_kept_with_the_decision(ada):
     send(ada, action(("2", "parents", None, ["0"], [])), action(("3", "parents", None, [])))
     assert [(r.suggestion, r.assisted) for r in log(ada.project)] == [([], True), (None, False)]
+
+
+def test_undoing_does_not_turn_an_assisted_decision_blind(ada):
+    send(
+        ada,
+        action(("2", "parents", None, ["1"], ["1"])),
+        action(("2", "parents", ["1"], [], ["1"])),
+        action(("2", "parents", [], ["1"]), step="undo"),
+    )
+    assert load_stream(ada.project, "s").messages[2].by["Ada"] == Annotation(("1",), assisted=True)
 
 
 def test_a_stale_action_changes_nothing_and_stays_stale_when_resent(ada):
@@ -165,14 +176,25 @@ def test_undo_and_redo_are_rebuilt_from_the_log(ada):
 
 def test_the_queue_decides_where_work_starts_and_goes_on(ada):
     assert latest_stream(ada.project, "Ada") is None
-    assert following(ada, About(stream="s"))["next"]["id"] == "t"
-    assert following(ada, About(stream="t"))["next"] is None
+    assert following(ada, Finished(stream="s"))["next"]["id"] == "t"
+    send(ada, action(("0", "parents", None, [])))
+    assert latest_stream(ada.project, "Ada") == "s"
+    assert following(ada, Finished(stream="t"))["next"] is None
     parts = [Assignment("Ada", "s", 3, 4, blind=False), Assignment("Ada", "t", 0, 2, blind=True)]
     assign(ada.project, parts)
     assert latest_stream(ada.project, "Ada") == "t"
-    assert following(ada, About(stream="t"))["next"]["id"] == "s"
+    assert following(ada, Finished(stream="t"))["next"]["id"] == "s"
     overview = opening(ada, Opened(stream="s"))["overview"]
     assert [status & Status.ASSIGNED for status in overview] == [0, 0, 0, 1]
+
+
+def test_the_queue_can_put_the_most_uncertain_stream_first(ada):
+    add_streams(ada.project, [stream_of("Why?", "Because.", "No.", "Yes.", "Hm.", id="u")])
+    uncertainty.refresh(ada.project)
+    doubt = uncertainty.uncertainties(ada.project, ["s", "t", "u"])
+    surest, middle, least_sure = sorted(doubt, key=doubt.get)
+    for here in (surest, middle):
+        assert following(ada, Finished(stream=here, unsure_first=True))["next"]["id"] == least_sure
 
 
 @pytest.mark.parametrize(

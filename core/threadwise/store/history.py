@@ -12,6 +12,7 @@ from threadwise.store.decision import Item
 from threadwise.store.project import Project
 from threadwise.store.rows import stream_row
 from threadwise.store.schema import decisions, streams
+from threadwise.store.streams import StreamFilter
 
 REMEMBERED_ROWS = 1_000
 
@@ -61,16 +62,19 @@ def latest_stream(project: Project, annotator: str) -> str | None:
     return waiting[0] if waiting and last not in waiting else last
 
 
-def next_stream(project: Project, annotator: str, stream_id: str) -> str | None:
-    """The next stream of the person's queue, or else the next in the order of import."""
+def streams_ahead(project: Project, annotator: str, stream_id: str) -> list[str]:
+    """The rest of the person's queue. Without one: the streams that they have not begun.
+
+    Those start after this stream and go round, in the order of import.
+    """
     if assignments_of(project, annotator):
-        waiting = (part.stream for part in queue(project, annotator))
-        return next((name for name in waiting if name != stream_id), None)
+        waiting = dict.fromkeys(part.stream for part in queue(project, annotator))
+        return [name for name in waiting if name != stream_id]
+    untouched = StreamFilter(started=False, annotator=annotator).conditions()
     with project.database.reading() as connection:
-        later = streams.c.pk > stream_row(connection, stream_id).pk
-        return connection.scalar(
-            sa.select(streams.c.id).where(later).order_by(streams.c.pk).limit(1)
-        )
+        here = stream_row(connection, stream_id).pk
+        query = sa.select(streams.c.id).where(streams.c.pk != here, *untouched)
+        return list(connection.scalars(query.order_by(streams.c.pk < here, streams.c.pk)))
 
 
 def _own(annotator: str, adjudication: bool) -> sa.Select[Any]:

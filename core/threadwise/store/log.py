@@ -12,9 +12,9 @@ import sqlalchemy as sa
 from threadwise.errors import InputError, NotFoundError
 from threadwise.formats.record import to_message
 from threadwise.store import boundaries
-from threadwise.store.decision import Item, Kind
+from threadwise.store.decision import Answer, Item, Kind
 from threadwise.store.project import Project
-from threadwise.store.rows import decision_row, new_stamp, stream_row
+from threadwise.store.rows import decision_row, new_stamp, read_decisions, stream_row
 from threadwise.store.schema import decisions, messages, streams
 from threadwise.stream import Message
 
@@ -109,7 +109,10 @@ def _append(
         raise InputError("One action decides on one message, or mends its sentences.")
     for edit in action:
         _check(connection, stream, position, message, edit)
-    standing = _standing(connection, stream, annotator, first)
+    earlier = _earlier(connection, stream, annotator, first)
+    standing = {item: answer.value for item, answer in earlier}
+    # A suggestion cannot be unseen: an undo, say, does not make the decision blind again.
+    assisted = {item for item, answer in earlier if answer.assisted}
     standing[Item("boundaries")] = [[span.start, span.end] for span in message.sentences or ()]
     items = [Item(edit.kind, edit.start, edit.end) for edit in action]
     stale = any(
@@ -120,7 +123,7 @@ def _append(
         decision_row(
             *(stream, edit.message, annotator, item, edit.value),
             adjudication=edit.adjudication,
-            assisted=edit.suggestion is not None,
+            assisted=edit.suggestion is not None or item in assisted,
             suggestion=edit.suggestion,
             previous=boundaries.with_labels(message) if mends else standing.get(item),
             step=edit.step,
@@ -145,19 +148,14 @@ def _message(connection: sa.Connection, stream: int, message_id: str) -> tuple[i
     return row.position, to_message(orjson.loads(row.record))
 
 
-def _standing(
+def _earlier(
     connection: sa.Connection, stream: int, annotator: str, edit: Edit
-) -> dict[Item, Any]:
-    """The latest value of each item of the message. Adjudicators share theirs."""
-    column = decisions.c
-    query = sa.select(column.value, column.kind, column.start, column.end).filter_by(
-        stream=stream,
-        message=edit.message,
-        adjudication=edit.adjudication,
-        stale=False,
-        **({} if edit.adjudication else {"annotator": annotator}),
-    )
-    return {Item(*item): value for value, *item in connection.execute(query.order_by(column.seq))}
+) -> list[tuple[Item, Answer]]:
+    """The person's decisions on the message, oldest first. Adjudicators share theirs."""
+    whose = {} if edit.adjudication else {"annotator": annotator}
+    same = {"stream": stream, "message": edit.message, "adjudication": edit.adjudication} | whose
+    log = read_decisions(connection, *(decisions.c[name] == value for name, value in same.items()))
+    return [(Item(x.kind, x.start, x.end), Answer(x.value, x.assisted)) for x in log]
 
 
 def _check(

@@ -134,5 +134,6 @@ def item_name(item: Item) -> str:
 
 def _quote(position: int, message: Message) -> Payload:
     own = " ".join(message.text[s.start : s.end] for s in (message.sentences or ())[:6])
-    text = " ".join((own or message.text)[:QUOTE_LENGTH].split())
+    whole = own or message.text
+    text = " ".join(whole[:QUOTE_LENGTH].split()) + "…" * (len(whole) > QUOTE_LENGTH)
     return {"position": position, "id": message.id, "author": message.author, "text": text}

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from statistics import median
 
-from threadwise.store.history import Change, history, next_stream
+from threadwise.store.history import Change, history, streams_ahead
 from threadwise.store.streams import list_streams
 from threadwise.store.study import Visitor
+from threadwise.training.uncertainty import uncertainties
 from threadwise.web.editor.adjudicating import dispute_payloads, disputed_stream
 from threadwise.web.editor.document import About, Document, Payload, item_name
 
@@ -16,6 +17,11 @@ SAMPLE = 200
 @dataclass(frozen=True, kw_only=True)
 class Opened(About):
     message: str | None = None  # Where a deep link points.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finished(About):
+    unsure_first: bool = False
 
 
 def opening(visitor: Visitor, asked: Opened) -> Payload:
@@ -41,12 +47,14 @@ def opening(visitor: Visitor, asked: Opened) -> Payload:
     }
 
 
-def following(visitor: Visitor, asked: About) -> Payload:
+def following(visitor: Visitor, asked: Finished) -> Payload:
     """The stream to work on after this one, if any."""
     if Document(visitor, asked).adjudicating:
         name = disputed_stream(visitor, other_than=asked.stream)
     else:
-        name = next_stream(visitor.project, visitor.name, asked.stream)
+        ahead = streams_ahead(visitor.project, visitor.name, asked.stream)
+        doubt = uncertainties(visitor.project, ahead) if asked.unsure_first else {}
+        name = max(ahead, key=lambda stream: doubt.get(stream, 0), default=None)
     found = list_streams(visitor.project, ids=[name]) if name is not None else []
     return {"next": {"id": found[0].id, "title": found[0].name} if found else None}
 

@@ -28,17 +28,18 @@ export function showDialog(editor, title, ...content) {
     "dialog",
     {
       "aria-label": title,
+      tabindex: "-1",
       // Streamlit takes letters as its own shortcuts.
       onkeydown: (/** @type {KeyboardEvent} */ event) => event.stopPropagation(),
       onmousedown: (/** @type {MouseEvent} */ event) => event.target === dialog && dialog.close(),
       onclose: () => dialog.remove(),
     },
-    h("div", { tabindex: "-1" }, h("h2", {}, title), ...content, close),
+    h("div", {}, h("h2", {}, title), ...content, close),
   );
   editor.root.append(dialog);
   editor.transcript.focus();
   dialog.showModal();
-  /** @type {HTMLElement | null} */ (dialog.querySelector("[autofocus]"))?.focus();
+  if (!dialog.querySelector("[autofocus]")) dialog.focus();
   return dialog;
 }
 

@@ -22,6 +22,8 @@ import { Toolbar } from "./toolbar.js";
 import { Transcript } from "./transcript.js";
 import { View } from "./view.js";
 
+const RECENT = 9;
+
 /**
  * @typedef {object} Host What the page lends the editor.
  * @property {HTMLElement} root
@@ -47,6 +49,8 @@ export class Editor {
     this.compact = opening.compact;
     this.stream = new Stream(setup, opening);
     this.view = new View(this.stream);
+    if (!annotating && opening.disputes.every(({ item }) => item === "parents"))
+      this.view.work = "links";
     this.cursor = new Cursor(this.stream);
     this.edits = new Edits(this, opening);
     this.task = annotating ? new Annotating(this) : new Adjudicating(this, opening.disputes);
@@ -117,7 +121,8 @@ export class Editor {
   /** @param {number} position @param {string | number} [where] An item or a sentence's index. By default the first unlabelled. */
   async goTo(position, where) {
     const { stream, cursor, view } = this;
-    await stream.load(position);
+    const before = Promise.allSettled(view.walk(position, -1, RECENT).map((at) => stream.load(at)));
+    await Promise.all([stream.load(position), before]);
     if (!view.shows(position)) view.alone = null;
     if (!view.shows(position)) view.choose({ hideNotices: false });
     if (typeof where === "string") cursor.placeOn(position, where);
@@ -140,7 +145,7 @@ export class Editor {
 
   /** The messages that the keys 1 to 9 stand for. */
   recent() {
-    return this.view.walk(this.cursor.position, -1, 9);
+    return this.stream.loaded(this.view.walk(this.cursor.position, -1, RECENT));
   }
 
   draw() {

@@ -47,6 +47,7 @@ export const COMMANDS = {
     { keys: ["Shift+G"], does: "Next flagged", repeats: true, run: moving.toFlagged },
     { keys: ["Ctrl+F"], does: "Search the stream", run: (e) => e.finder.open("anywhere") },
     { keys: ["PageUp", "PageDown"], does: "Ten chat lines, or one post", repeats: true, run: (e, key) => moving.leap(e, up(key), e.compact ? 10 : 1) },
+    { keys: ["Alt+Up", "Alt+Down"], does: "Scroll, and keep the selection", repeats: true, run: (e, key) => e.transcript.scroll(up(key)) },
     { keys: ["Home", "End"], does: "First or last message", run: (e, key) => moving.leap(e, up(key), Infinity) },
   ],
   Show: [
@@ -68,7 +69,7 @@ export const commandOn = (key) =>
 /** Takes keys wherever the focus is, since Streamlit's dialogs steal it. @param {Editor} editor */
 export function listenForKeys(editor) {
   const onKey = (/** @type {KeyboardEvent} */ event) => {
-    if (belongsToControl(event)) return;
+    if (!editor.root.isConnected || belongsToControl(event)) return;
     const key = chord(event);
     const command = commandOn(key);
     const letter = /^(Shift\+)?(.)$/.exec(key);

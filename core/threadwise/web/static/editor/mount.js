@@ -3,7 +3,7 @@
 /** @import { Opening, Setup } from "./types.js" */
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { Editor } from "./editor.js";
+
 import { outboxOf } from "./outbox.js";
 
 const SHEETS = ["frame", "toolbar", "transcript", "text", "chat", "dock", "dialogs"];
@@ -58,11 +58,10 @@ async function open(root, setup, signal, openStream) {
   // What an earlier visit left unsent goes first, so that the stream arrives with it.
   await outbox.flush();
   const { stream, task, message } = setup;
-  /** @type {[Opening, unknown]} */
-  const [opening] = await Promise.all([
-    get("opening", { stream, task, message: message ?? "" }),
-    styled,
-  ]);
+  /** @type {Promise<Opening>} */
+  const asked = get("opening", { stream, task, message: message ?? "" });
+  // The rest of the code loads while the server reads the stream.
+  const [opening, { Editor }] = await Promise.all([asked, import("./editor.js"), styled]);
   if (signal.aborted) return;
   fillWindow(root, signal);
   await new Editor(setup, opening, { root, outbox, signal, open: openStream }).start(opening);

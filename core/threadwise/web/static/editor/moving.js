@@ -6,7 +6,8 @@ import { WORK } from "./view.js";
 
 /** One sentence up or down, or one message when labels are not in play. @param {Editor} editor @param {number} direction */
 export function step(editor, direction) {
-  const { cursor, view } = editor;
+  const { cursor, view, transcript } = editor;
+  if (transcript.continues(direction)) return transcript.scroll(direction);
   const sentence = cursor.sentence + direction;
   if (view.sentences && cursor.sentences[sentence]) return cursor.place(cursor.position, sentence);
   const [position] = view.walk(cursor.position, direction, 1);

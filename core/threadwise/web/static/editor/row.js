@@ -3,14 +3,12 @@
 /** @import { Editor } from "./editor.js" */
 import { chip, h, name, number } from "./dom.js";
 import { Status } from "./stream.js";
-import { textOf } from "./text.js";
+import { MessageText } from "./text.js";
 
 export class Row {
-  /** The folds that the person has opened, by where they start. @type {Set<number>} */
-  opened = new Set();
   #key = h("button", { class: "pick", tabindex: "-1", "data-action": "link" });
   #header = h("header");
-  #text = h("div", { class: "text" });
+
   /** @type {Map<Element, unknown[]>} */
   #drawnFrom = new Map();
 
@@ -36,14 +34,11 @@ export class Row {
       "aria-posinset": position + 1,
       "aria-setsize": editor.stream.size,
     };
-    this.element = h("article", attributes, this.#key, this.#header, this.#text);
+    this.text = new MessageText(editor);
+    this.element = h("article", attributes, this.#header, this.text.element);
     this.element.classList.toggle("notice", editor.stream.is(position, Status.NOTICE));
     this.#key.ariaLabel = `Reply to ${number(position)}`;
     this.#key.title = "Make this the parent. With Shift: add or remove it";
-    this.#text.addEventListener("click", ({ target }) => {
-      const start = target instanceof HTMLElement ? target.dataset.fold : undefined;
-      if (start && !this.opened.delete(+start)) this.opened.add(+start);
-    });
   }
 
   /** @param {ReturnType<typeof Row.context>} context */
@@ -63,10 +58,8 @@ export class Row {
     });
     this.#when(this.#header, [message, suggestion], () => this.#drawHeader());
     const selection = current && view.sentences ? `${cursor.sentence} ${cursor.items}` : "";
-    const text = [message, suggestion, selection, view.unfolded, [...this.opened].join()];
-    this.#when(this.#text, text, () => {
-      this.#text.replaceChildren(...textOf(editor, message, this.opened));
-    });
+    const text = [message, suggestion, selection, view.unfolded, [...this.text.turned].join()];
+    this.#when(this.text.element, text, () => this.text.draw(message));
   }
 
   /** @param {Element} part @param {unknown[]} inputs @param {() => void} redraw */
@@ -83,6 +76,7 @@ export class Row {
     const notes = [decided.note, ...remarks].filter(Boolean);
     this.element.ariaLabel = `Message ${this.position + 1}${author ? ` by ${author}` : ""}`;
     this.#header.replaceChildren(
+      this.#key,
       h("span", { class: "number" }, number(this.position)),
       name(author),
       h("time", { title: time }, clock),

@@ -5,14 +5,16 @@
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 
-/** @type {WeakMap<Message, string[]>} */
+/** By the blocks, which outlast edits. Most texts can be indexed as they are. @type {WeakMap<object, string | string[]>} */
 const codePoints = new WeakMap();
 
 /** @param {Message} message @param {number} start @param {number} end */
 export function slice(message, start, end) {
-  const points = codePoints.get(message) ?? [...message.text];
-  codePoints.set(message, points);
-  return points.slice(start, end).join("");
+  const { text, blocks } = message;
+  const points = codePoints.get(blocks) ?? (/[\ud800-\udfff]/.test(text) ? [...text] : text);
+  codePoints.set(blocks, points);
+  const part = points.slice(start, end);
+  return typeof part === "string" ? part : part.join("");
 }
 
 /** @param {Message} message */

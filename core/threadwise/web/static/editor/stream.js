@@ -59,6 +59,12 @@ export class Stream {
     }
   }
 
+  /** The positions before the first that is not loaded. @param {number[]} positions */
+  loaded(positions) {
+    const missing = positions.findIndex((position) => !this.messages.has(position));
+    return missing < 0 ? positions : positions.slice(0, missing);
+  }
+
   /** A message that is known to be loaded. @param {number} position */
   at(position) {
     return /** @type {Message} */ (this.messages.get(position));

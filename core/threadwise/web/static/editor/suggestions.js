@@ -28,7 +28,10 @@ export class Suggestions {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    const check = setInterval(() => this.doubt(editor.cursor.position), MODEL_CHECK_MS);
+    const check = setInterval(
+      () => document.hidden || this.doubt(editor.cursor.position),
+      MODEL_CHECK_MS,
+    );
     editor.signal.addEventListener("abort", () => clearInterval(check));
   }
 

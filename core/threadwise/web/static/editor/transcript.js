@@ -11,6 +11,8 @@ const SPARE_ROWS = 12;
 /** The current line rests this far down: its candidates are above it. */
 const RESTING = 0.68;
 const MARGIN_PX = 44;
+/** The share of the height that a key scrolls. */
+const PAGE = 0.6;
 
 export class Transcript {
   /** The positions of the rows, in order. @type {number[]} */
@@ -49,6 +51,22 @@ export class Transcript {
     this.#revealing = false;
     this.#selection = this.#selected();
     this.#centre = this.editor.cursor.position;
+  }
+
+  /** @param {number} direction */
+  scroll(direction) {
+    this.element.scrollTop += direction * this.element.clientHeight * PAGE;
+    this.#onScroll();
+  }
+
+  /** Whether the current sentence or post is too tall to have been read to its end. @param {number} direction */
+  continues(direction) {
+    const row = this.#rows.get(this.editor.cursor.position)?.element;
+    const box = (row?.querySelector(".focus") ?? row)?.getBoundingClientRect();
+    const frame = this.element.getBoundingClientRect();
+    if (!box || box.height < frame.height / 2) return false;
+    const edge = direction > 0 ? frame.bottom : frame.top;
+    return box.top < edge - 1 && edge + 1 < box.bottom;
   }
 
   /** The first and last positions on screen. */
@@ -98,7 +116,9 @@ export class Transcript {
     const least = compact ? LEAST_ROW_PX.compact : LEAST_ROW_PX.roomy;
     const reach = Math.ceil(this.element.clientHeight / least) + SPARE_ROWS;
     const [above, below] = [-1, 1].map((way) => this.#loaded(view.walk(this.#centre, way, reach)));
-    this.#loaded([this.#centre + CHUNK].filter((position) => position < stream.size));
+    // What is loaded ahead can be worked on while the connection is down.
+    const ahead = [1, 2, 3].map((chunks) => this.#centre + chunks * CHUNK);
+    this.#loaded(ahead.filter((position) => position < stream.size));
     this.positions = [...above.reverse(), this.#centre, ...below];
     const kept = new Set(this.positions);
     for (const [position, row] of this.#rows) {
@@ -118,14 +138,14 @@ export class Transcript {
   /** Those up to the first that is missing, which is then fetched. @param {number[]} positions */
   #loaded(positions) {
     const { stream } = this.editor;
-    const missing = positions.findIndex((position) => !stream.messages.has(position));
-    if (missing < 0) return positions;
+    const loaded = stream.loaded(positions);
+    if (loaded.length === positions.length) return loaded;
     // Without a connection the rows end here; the next key or scroll asks again.
-    stream.load(positions[missing]).then(
+    stream.load(positions[loaded.length]).then(
       () => this.editor.draw(),
       () => {},
     );
-    return positions.slice(0, missing);
+    return loaded;
   }
 
   /** @param {boolean} jumped */
