@@ -70,3 +70,8 @@ def test_no_address_of_a_mail_archive_is_left(shared):
     everything = repr(list(streams))
     assert "user1" in everything
     assert not [x for x in ("Grunwald", "Andy", "@example.org", "@example.com") if x in everything]
+
+
+def test_a_shared_first_name_means_whoever_spoke_last():
+    posts = [("Sam Roe", "A"), ("Ada", "Thanks Sam"), ("Sam Poe", "B"), ("Ada", "Thanks Sam")]
+    assert texts(*posts)[1::2] == ["Thanks user1", "Thanks user3"]

@@ -21,7 +21,10 @@ def html_to_text(html: str) -> str:
     import lxml.html
 
     source = xml_safe(re.sub(r"^\s*<\?xml[^>]*>", "", html))
-    root = lxml.html.document_fromstring(f"<html><body>{source}</body></html>")
+    parser = lxml.html.HTMLParser(huge_tree=True)
+    root = lxml.html.document_fromstring(f"<html><body>{source}</body></html>", parser)
+    if any("depth" in error.message for error in parser.error_log):
+        raise RecursionError  # The parser gave up without raising, and the rest would be lost.
     for element in root.xpath("//script | //style | //title | //aside/div[@class='title']"):
         element.drop_tree()
     # Innermost first, so that a quote holds its code and its own quotes already as text.

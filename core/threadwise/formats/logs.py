@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
+from threadwise.errors import InputError
+from threadwise.formats import limits
 from threadwise.formats.dates import UNDATED, iso
 from threadwise.formats.draft import Job
 from threadwise.formats.source import Source
@@ -18,15 +20,25 @@ def gathered(
     source: Source, start_of: Callable[[str], re.Match[str] | None], job: Job
 ) -> Iterator[tuple[re.Match[str], list[str]]]:
     """Each message's first line as `start_of` matches it, and the lines that continue it."""
-    entries: list[tuple[re.Match[str], list[str]]] = []
-    for line in source.lines():
+    first: re.Match[str] | None = None
+    more: list[str] = []
+    length = 0
+    for number, line in enumerate(source.lines(), 1):
         if start := start_of(line):
-            entries.append((start, []))
-        elif entries:
-            entries[-1][1].append(line)
+            if first:
+                yield first, more
+            first, more, length = start, [], 0
+        elif first:
+            more.append(line)
+            if (length := length + len(line) + 1) > limits.MESSAGE_LENGTH:
+                raise InputError(
+                    f"{source}, line {number}: a message is over the limit of "
+                    f"{limits.MESSAGE_LENGTH:,} characters."
+                )
         elif line.strip():
             job.report.leave_out("lines above the first message", f"{source}: {line[:40]!r}")
-    return iter(entries)
+    if first:
+        yield first, more
 
 
 class DayClock:

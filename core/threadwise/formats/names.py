@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # In these scripts a name may start at any character.
@@ -32,7 +32,10 @@ class Names:
 
         self._common = ENGLISH_STOP_WORDS
         self._whole = {name.lower(): person for name, person in people.items()}
-        self._parts: defaultdict[str, set[str]] = defaultdict(set)
+        self._bearers: dict[str, str] = {}  # By a part of their name.
+        self._parts: defaultdict[str, set[str]] = defaultdict(set)  # By person.
+        self._speakers: set[str] = set()
+        self._latest_bearers: dict[str, str] = {}
         # By a name's first word: how far before that word it starts, and its length.
         self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         for name, person in people.items():
@@ -41,11 +44,22 @@ class Names:
                 self._shapes[words[0][0].lower()].add((words[0].start(), len(name)))
             for word in words if "@" not in name else ():
                 if len(word[0]) > 2 and not word[0].isdigit():
-                    self._parts[word[0].lower()].add(person)
+                    self._bearers.setdefault(word[0].lower(), person)
+                    self._parts[person].add(word[0].lower())
 
-    def mentions(self, text: str, last_spoke: Mapping[str, int]) -> Iterator[Mention]:
-        """In order and apart. `last_spoke` holds the authors of the text's own stream."""
-        found = [*self._named(text, last_spoke), *self._addresses(text)]
+    def enter_stream(self, authors: Sequence[str]) -> None:
+        """The next texts are of a stream with these authors, whose names are the likeliest."""
+        self._speakers, self._latest_bearers = set(authors), {}
+        for author in reversed(authors):
+            self.spoke(author)
+
+    def spoke(self, author: str) -> None:
+        """Of two people with one first name, a mention means whoever spoke last."""
+        self._latest_bearers |= dict.fromkeys(self._parts[author], author)
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        """In order and apart."""
+        found = [*self._named(text), *self._addresses(text)]
         done = 0
         for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
             if mention.start >= done:
@@ -60,7 +74,7 @@ class Names:
                 person = self._whole.get(name, name)
                 yield Mention(*match.span(group), person, not (match["handle"] or match["phone"]))
 
-    def _named(self, text: str, last_spoke: Mapping[str, int]) -> Iterator[Mention]:
+    def _named(self, text: str) -> Iterator[Mention]:
         words = list(_WORD.finditer(text))
         inside = {at for word in words for at in range(word.start() + 1, word.end())}
         for word in words:
@@ -71,16 +85,15 @@ class Names:
                 if len(name) == length and name in self._whole and start + length not in inside:
                     person = self._whole[name]
                     ordinary = name.isalpha() and name == key
-                    known_here = person in last_spoke and len(key) > 2 and key not in self._common
+                    known_here = (
+                        person in self._speakers and len(key) > 2 and key not in self._common
+                    )
                     if not ordinary or known_here or self._used_as_name(text, word):
                         yield Mention(start, start + length, person)
-            bearers = self._parts.get(key)
-            if bearers and self._used_as_name(text, word, bool(bearers & last_spoke.keys())):
-                here = sorted(bearers & last_spoke.keys())
-                person = max(here, key=last_spoke.__getitem__) if here else min(bearers)
-                yield Mention(*word.span(), person)
+            if key in self._bearers and self._used_as_name(text, word):
+                yield Mention(*word.span(), self._latest_bearers.get(key, self._bearers[key]))
 
-    def _used_as_name(self, text: str, word: re.Match[str], here: bool = True) -> bool:
+    def _used_as_name(self, text: str, word: re.Match[str]) -> bool:
         """Whether it addresses or thanks somebody, or has a capital as a name does."""
         before, after = (
             text[max(word.start() - 12, 0) : word.start()],
@@ -89,7 +102,7 @@ class Names:
         common = word[0].lower() in self._common or len(word[0]) < 3
         if before.endswith("@") or (re.search(r"(^|\n)$", before) and after in (":", ",")):
             return not common or after != ","
-        if here and not common and re.search(r"(?i)\b(hi|hey|hello|dear|thanks|thx),? $", before):
+        if not common and re.search(r"(?i)\b(hi|hey|hello|dear|thanks|thx),? $", before):
             return True
         mid_sentence = bool(re.search(r"[\w,] $", before)) and len(word[0]) > 1
         return not word[0][0].islower() and (mid_sentence or not common)

@@ -54,8 +54,7 @@ def with_pseudonyms(streams: list[Stream], job: Job) -> Iterator[Stream]:
 class _StreamRewriter:
     def __init__(self, stream: Stream, names: Names, pseudonyms: _Pseudonyms, job: Job) -> None:
         self.stream, self.names, self.pseudonyms, self.job = stream, names, pseudonyms, job
-        # Of two people with one first name, a mention means whoever spoke last.
-        self.last_spoke = {m.author: -1 for m in stream.messages if m.author}
+        names.enter_stream([message.author for message in stream.messages if message.author])
 
     def rewritten(self) -> Stream:
         name, title = self.stream.id, self.stream.title
@@ -63,10 +62,10 @@ class _StreamRewriter:
             name = self.pseudonyms.of(self.stream.id, "stream")
         title = title and self._plain(title)
         messages = []
-        for position, message in enumerate(self.stream.messages):
+        for message in self.stream.messages:
             messages.append(self._message(message))
             if message.author:
-                self.last_spoke[message.author] = position
+                self.names.spoke(message.author)
         return replace(self.stream, id=name, messages=tuple(messages), title=title)
 
     def _message(self, message: Message) -> Message:
@@ -111,7 +110,7 @@ class _StreamRewriter:
     def _replaced(self, text: str) -> tuple[str, list[tuple[int, int, int, int]]]:
         """The new text, and each replacement's start and end, before and after."""
         parts, edits, done, growth = [], [], 0, 0
-        for mention in self.names.mentions(text, self.last_spoke):
+        for mention in self.names.mentions(text):
             new = self._stand_in(mention)
             start = mention.start + growth
             parts += [text[done : mention.start], new]

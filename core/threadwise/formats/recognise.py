@@ -26,6 +26,11 @@ def by_format(sources: list[Source], job: Job) -> dict[str, list[Source]]:
     for source, format_name in found.items():
         if format_name:
             groups[format_name].append(source)
+            guessed = not (source.stated_encoding or source.encoding.lower().startswith("utf"))
+            if guessed and format_name not in ("mail", "xlsx"):  # These state their own.
+                job.report.note(
+                    f"files that are not UTF-8 were read as {source.encoding}", str(source)
+                )
         elif source.named:
             job.fail(_unrecognised(source))
         else:

@@ -23,7 +23,9 @@ Row = tuple[int, Sequence[str]]
 HEADER_WITHIN = 30  # Rows of titles and export details that may stand above the header.
 
 
-def read_rows(source: Source, name: str, rows: list[Row], job: Job) -> Iterator[Draft | Stream]:
+def read_rows(
+    source: Source, name: str, rows: list[Row], job: Job, *, separated: bool = False
+) -> Iterator[Draft | Stream]:
     """The streams in a table. `name` is the stream's where no column gives one."""
     rows = [row for row in rows if any(map(str.strip, row[1]))]
     if not rows:
@@ -37,10 +39,12 @@ def read_rows(source: Source, name: str, rows: list[Row], job: Job) -> Iterator[
     found = _mapped(header, source, job)
     for number, cells in body:
         if len(cells) > len(header) and any(map(str.strip, cells[len(header) :])):
-            raise InputError(
-                f"{source}, row {number}: {len(cells)} cells under {len(header)} column names. "
-                "A text that holds the separator needs quotation marks around it."
-            )
+            if separated:
+                raise InputError(
+                    f"{source}, row {number}: {len(cells)} cells under {len(header)} column "
+                    "names. A text that holds the separator needs quotation marks around it."
+                )
+            job.report.leave_out("rows' cells to the right of the table", f"row {number}")
     columns = [
         [cells[position] if position < len(cells) else "" for _, cells in body]
         for position in range(len(header))

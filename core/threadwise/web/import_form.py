@@ -49,15 +49,17 @@ def import_form(project: Project) -> None:
     upload = st.session_state.get("import-upload")
     if upload is None or upload.identity != identity:
         upload = st.session_state["import-upload"] = _Upload(identity)
-    options = _options(project, upload)
-    with st.container():
-        if options != upload.options:
+    top = st.container()  # Progress shows in here, so that the widgets below keep their places.
+    with top:
+        options = _options(project, upload)
+    if options != upload.options:
+        with top:
             _read(upload, files, options)
     _ask_date_order(upload)
     _offer_columns(upload)
     if upload.error is None:
-        _preview(upload)
         _import_button(project, upload)
+        _preview(upload)
     elif not isinstance(upload.error, DateOrderError | ColumnsError):
         st.error(plain(f"{upload.error} Nothing was imported."))
 
@@ -171,14 +173,19 @@ def _preview(upload: _Upload) -> None:
         for position, message in enumerate(stream.messages)
         if not message.notice
     )
-    st.markdown(f"**{plain(upload.report.headline)}**")
     if shown := list(islice(rows, PREVIEW_ROWS)):
-        st.dataframe(shown, hide_index=True, height=min(248, 38 + 35 * len(shown)))
+        filled = [name for name in shown[0] if any(row[name] for row in shown)]
+        wide = {"Text": st.column_config.TextColumn(width="large")}
+        height = 37 + 35 * min(len(shown), 6)
+        st.dataframe(shown, height=height, hide_index=True, column_order=filled, column_config=wide)
     _remarks(upload.report.remarks)
 
 
 def _import_button(project: Project, upload: _Upload) -> None:
-    if st.button("Import", type="primary", icon=":material/upload:"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Import", type="primary", icon=":material/upload:")
+        st.markdown(f"**{plain(upload.report.headline)}**")
+    if pressed:
         with errors_shown():
             with progress_bar("Storing") as progress:
                 summary = add_streams(project, upload.streams, progress=progress)

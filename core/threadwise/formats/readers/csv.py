@@ -24,7 +24,9 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft | Stream]:
     csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
     for source in sources:
         separator = _best_separator(source.head, job.options.columns)[2]
-        yield from read_rows(source, source.name.stem, _rows(source, separator), job)
+        yield from read_rows(
+            source, source.name.stem, _rows(source, separator), job, separated=True
+        )
 
 
 def _best_separator(head: str, chosen: Mapping[str, str]) -> tuple[int, int, str]:
