@@ -1,7 +1,7 @@
 import streamlit as st
 
 from threadwise.web.project.assigning import assignment_form
-from threadwise.web.project.progress import late_change_notice, progress_table, results_switch
+from threadwise.web.project.progress import late_change_notice, progress_table, study_switches
 from threadwise.web.project.scheme import glossary_form, guidelines_form, label_set_form
 from threadwise.web.project.team import team_list
 from threadwise.web.session import visitor
@@ -22,7 +22,7 @@ with study:
         assignment_form(me.project)
     st.header("Progress")
     progress_table(me.project)
-    results_switch(me.project)
+    study_switches(me.project)
 with labels:
     label_set_form(me.project)
     glossary_form(me.project)

@@ -13,6 +13,9 @@ _EXPORTS = {
     "prediction": "Models",
     "notebook": "read write predict evaluate cards search message_frame sentence_frame",
     "graph": "reply_graph",
+    "graph.analytics": (
+        "conversation_shapes unanswered_questions discussion_starters who_replies_to_whom"
+    ),
     "agreement.frames": "measure_agreement",
     "examples": "example_streams demo_streams",
     "store.project": "open_project",

@@ -83,7 +83,7 @@ def search(
 
 
 def evaluate(streams: Iterable[Stream], **options: Any) -> pd.DataFrame:
-    """Each method's scores, from 0 to 100. `options` are those of `training.evaluation.evaluate`."""
+    """Each method's scores, 0 to 100. `options` are those of `training.evaluation.evaluate`."""
     scores = evaluation.evaluate(streams, **options)
     found = [tables.link_table(scores.links)] if scores.links else []
     found += tables.labeller_tables(scores.sentences)

@@ -56,7 +56,7 @@ def export(
         streams = exports.annotator_streams(opened, annotator)
     else:
         streams = exports.predicted_streams(opened) if predictions else exports.gold_streams(opened)
-    for warning in formats.write(streams, sys.stdout.buffer, format):
+    for warning in formats.write(streams, sys.stdout.buffer, format, labels=opened.settings.labels):
         print(warning, file=sys.stderr)
 
 

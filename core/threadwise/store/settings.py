@@ -15,6 +15,7 @@ class Settings:
     labels: LabelSet = THREE
     guidelines: str = STARTING_GUIDELINES
     glossary: tuple[str, ...] = ()
+    uncertain_first: bool = False  # Queues start with what the models are least sure of.
     opened: bool = False  # Annotators may see each other's decisions, gold and the reference.
 
 

@@ -5,10 +5,12 @@ import gc
 import os
 import runpy
 import sys
+import threading
 import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +20,11 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from threadwise.errors import ThreadwiseError
+from threadwise.examples import example_streams
+from threadwise.prediction import predict
 from threadwise.site import SITE
 from threadwise.store.people import Role, add_person, invitation_link, list_people
+from threadwise.training.versions import active_models
 from threadwise.web import sign_in
 from threadwise.web.editor.routes import ROUTES as EDITOR_ROUTES
 from threadwise.web.graph.routes import ROUTES as GRAPH_ROUTES
@@ -72,8 +77,17 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
         print(f"Sign in as {owner.name}: {link}", flush=True)
     if os.environ.get(OPEN_BROWSER) and sys.stdout.isatty():
         asyncio.get_running_loop().run_in_executor(None, webbrowser.open, link)
-    gc.freeze()  # The libraries stay for good, so later collections need not walk them.
+    threading.Thread(target=_warm_up, daemon=True).start()
     yield
+
+
+def _warm_up() -> None:
+    """Load what the pages need while the first person is still signing in."""
+    with suppress(ThreadwiseError):  # The page that needs a damaged model says so.
+        predict(example_streams()[0], active_models(hosting().project))
+    for library in ("pandas", "networkx", "altair", "pyvis.network"):
+        import_module(library)
+    gc.freeze()  # All this stays for good, so later collections need not walk it.
 
 
 def _show_error(error: Exception) -> bool:

@@ -11,6 +11,10 @@ from threadwise.web.widgets import plain
 from threadwise.words import counted
 
 CHANGES_LISTED = 20
+SWITCHES = {
+    "uncertain_first": "After the overlap, start each queue with the most uncertain streams",
+    "opened": "Open the results: annotators see each other's decisions, gold and reference links",
+}
 
 
 def late_change_notice(project: Project) -> None:
@@ -55,11 +59,9 @@ def progress_table(project: Project) -> None:
     st.dataframe(table, hide_index=True, column_config=columns, placeholder="–")
 
 
-def results_switch(project: Project) -> None:
-    opened = project.settings.opened
-    st.toggle(
-        "Open the results: annotators see each other's decisions, gold and reference links",
-        opened,
-        key=f"opened-{opened}",
-        on_change=lambda: project.configure(opened=not opened),
-    )
+def study_switches(project: Project) -> None:
+    settings = project.settings
+    for name, label in SWITCHES.items():
+        is_on = getattr(settings, name)
+        flipped = {name: not is_on}
+        st.toggle(label, is_on, key=f"{name}-{is_on}", on_change=project.configure, kwargs=flipped)

@@ -32,7 +32,7 @@ def _export_dialog(me: Visitor) -> None:
     if st.button("Prepare the file"):
         file = BytesIO()
         with st.spinner("Writing"):
-            for warning in formats.write(sources[source](), file, name):
+            for warning in formats.write(sources[source](), file, name, labels=me.settings.labels):
                 st.warning(plain(warning))
         writer = formats.WRITERS[name]
         st.download_button(

@@ -1,22 +1,32 @@
 """The list of streams, and the way into one's own queue."""
 
+from heapq import nlargest
 from typing import Any
 
 import streamlit as st
 
-from threadwise.store.activity import StreamProgress, queue, stream_progress
+from threadwise.store.activity import StreamProgress, stream_progress
 from threadwise.store.assignments import assignments_of
-from threadwise.store.streams import StreamSummary, count_streams, delete_stream, list_streams
+from threadwise.store.streams import (
+    StreamSummary,
+    count_streams,
+    delete_stream,
+    list_streams,
+    revisions,
+)
 from threadwise.store.study import Visitor
+from threadwise.training.queue import ordered_queue
+from threadwise.training.uncertainty import uncertainties
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 
 PAGE_SIZE = 15
+UNSURE = "Least certain"
 COLUMNS = (10, 2, 3, 3, 0.8)
 
 
 def queue_banner(me: Visitor) -> None:
-    if left := queue(me.project, me.name):
+    if left := ordered_queue(me.project, me.name):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             streams = counted(len({part.stream for part in left}), "stream")
             st.markdown(f"**Your queue** has work left in {streams}.", width="stretch")
@@ -36,11 +46,15 @@ def stream_list(me: Visitor) -> None:
     rows = st.container(key="stream-rows", gap=None)
     offset = page_offset(total, PAGE_SIZE, "streams")
     streams = list_streams(me.project, offset=offset, limit=PAGE_SIZE, **filters)
+    if ranked := filters.get("ids"):
+        streams.sort(key=lambda stream: ranked.index(stream.id))
     progress = stream_progress(me.project, [stream.id for stream in streams], whose)
     with rows:
         size = f"{counted(total, 'stream')}, {counted(messages, 'message')}"
         headings = (size, "Messages", "Links reviewed", "Sentences reviewed", "")
-        for column, heading in zip(st.columns(COLUMNS), headings, strict=True):
+        for column, heading in zip(
+            st.columns(COLUMNS, vertical_alignment="center"), headings, strict=True
+        ):
             column.caption(heading)
         for stream in streams:
             _row(me, stream, progress[stream.id])
@@ -53,7 +67,7 @@ def _filters(me: Visitor, whose: str | None) -> dict[str, Any]:
         "Started": {"started": True, "annotator": whose},
         "Not started": {"started": False, "annotator": whose},
     }
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         search = st.text_input(
             "Search streams",
             placeholder="Search titles and first lines",
@@ -61,9 +75,25 @@ def _filters(me: Visitor, whose: str | None) -> dict[str, Any]:
             label_visibility="collapsed",
         )
         shown = st.segmented_control(
-            "Show", list(choices), default="All", required=True, label_visibility="collapsed"
+            "Show", [*choices, UNSURE], default="All", required=True, label_visibility="collapsed"
         )
+    if shown == UNSURE:
+        return {"search": search, "ids": _least_certain(me)}
     return {"search": search} | choices[shown or "All"]
+
+
+def _least_certain(me: Visitor) -> list[str]:
+    """A page of the streams that the models are least sure of, worst first."""
+    everything = revisions(me.project)
+    doubt = uncertainties(me.project, everything)
+    if waiting := len(everything) - len(doubt):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"The models have {counted(waiting, 'stream')} left to read.", width="content"
+            )
+            st.button("Refresh", type="tertiary", icon=":material/refresh:")
+    unstarted = list_streams(me.project, started=False, annotator=me.name, limit=None)
+    return nlargest(PAGE_SIZE, {s.id for s in unstarted} & doubt.keys(), doubt.__getitem__)
 
 
 def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
