@@ -1,8 +1,8 @@
 """The rule for taking over, on answers written out by hand."""
 
 from threadwise.labels import IGNORE, PROBLEM, RESOLUTION, THREE
+from threadwise.training import scoring, verdict
 from threadwise.training.records import Recipe
-from threadwise.training.scoring import judge
 from threadwise.training.tasks import Answer, LinkLearner, SentenceLearner
 
 LINKS, SENTENCES = LinkLearner(Recipe(), THREE), SentenceLearner(Recipe(), THREE)
@@ -16,24 +16,34 @@ def link_sheets(*right_of_ten):
 
 
 def label_sheets(*pairs):
-    return [[Answer(0, None, wanted, found, blind=True) for wanted, found in pairs]] * 12
+    return [[Answer(0, None, wanted, found, blind=True) for wanted, found in pairs]] * 20
+
+
+def judge(learner, before, after):
+    gain = scoring.gain(learner, before, after)
+    return gain, *verdict.judge(learner, gain.value, before, after)
 
 
 def test_a_steady_gain_takes_over():
-    gain, better, _ = judge(LINKS, link_sheets(*[5] * 8), link_sheets(6, 7, 6, 7, 6, 7, 6, 7))
+    gain, better, _ = judge(LINKS, link_sheets(*[5] * 10), link_sheets(*[6, 7] * 5))
     assert (round(gain.value, 2), better) == (0.15, True)
 
 
 def test_a_gain_that_may_be_chance_does_not():
-    _, better, verdict = judge(LINKS, link_sheets(*[5] * 8), link_sheets(9, 2, 8, 3, 9, 2, 8, 3))
+    _, better, reason = judge(LINKS, link_sheets(*[5] * 12), link_sheets(*[9, 2, 8, 3] * 3))
     assert not better
-    assert "may be chance. Gold on about" in verdict
+    assert "may be chance. Gold on about" in reason
+
+
+def test_a_gain_in_a_few_threads_only_does_not():
+    _, better, _ = judge(LINKS, link_sheets(*[5] * 20), link_sheets(*[10] * 4, *[5] * 16))
+    assert not better
 
 
 def test_even_a_perfect_model_needs_enough_gold():
-    _, better, verdict = judge(LINKS, link_sheets(0, 0, 0), link_sheets(10, 10, 10))
+    _, better, reason = judge(LINKS, link_sheets(0, 0, 0), link_sheets(10, 10, 10))
     assert not better
-    assert "Review about 80 more messages, in 8 more threads" in verdict
+    assert "Review about 70 more messages, in at least 3 more threads" in reason
 
 
 def test_gold_with_nothing_but_ignore_cannot_judge():
