@@ -18,6 +18,7 @@ from threadwise.labels import COLLAPSED, THREE
 from threadwise.prediction import Models, Task
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
+from threadwise.store.settings import Settings
 from threadwise.stream import Annotation, Message, Stream
 from threadwise.training.blocks import gold_blocks, gold_positions, only_answers
 from threadwise.training.records import Recipe
@@ -61,7 +62,7 @@ def trial(
     shown, unseen = shuffled[::2], shuffled[1::2]
     gold = [mistaken(stream, wrong, chance) for stream in first_answers(shown, task, budget)]
     recipe = Recipe((task,), seed=seed)
-    learner = learner_for(task, recipe, Models())
+    learner = learner_for(task, recipe, Settings())
     blocks = learner.prepared(gold_blocks(unseen, [task])[task])
 
     def f1(models: Models) -> float:

@@ -17,7 +17,7 @@ def press(page, name):
 
 
 def test_an_owner_retrains_restores_checks_and_compares(project, serve, visit, tmp_path):
-    streams = forum(40)
+    streams = forum(24)
     add_streams(project, streams)
     [span] = streams[5].messages[4].sentences
     wrong = "PROBLEM" if span.label != "PROBLEM" else "RESOLUTION"
@@ -32,7 +32,7 @@ def test_an_owner_retrains_restores_checks_and_compares(project, serve, visit, t
     page.close()
     page = visit(server, "Ada", "/models")
     expect(page.get_by_text("links-1, is in use")).to_be_visible(timeout=120_000)
-    # Too few sentences are held out to judge by, so the owner has the last word.
+    # There are too few sentences to judge by, so the owner has the last word.
     expect(page.get_by_text("Review about")).to_be_visible()
     press(page, "Use it anyway")
     expect(page.get_by_text("sentences-1, is in use")).to_be_visible()

@@ -56,8 +56,9 @@ def test_a_projects_models_compete_only_on_what_they_have_not_seen(first_run):
     project, [links, _] = first_run
     result = evaluate(forum(), link_methods=["learned"], sentence_methods=(), project=project)
     own, shipped = result.links
-    assert (own.method, own.messages) == ("links-1", links.version.scorecard.gain.items)
-    assert [own.f1, shipped.f1] == [x.value for x in links.version.scorecard.scores[:2]]
+    assert (own.method, own.messages) == ("links-1", 60 * 7 - links.version.trained_on)
+    assert own.messages == shipped.messages
+    assert own.f1 > shipped.f1
 
 
 def test_the_command_prints_scores_and_both_studies(run, tmp_path):

@@ -13,7 +13,7 @@ from threadwise.training.retrain import retrain
 from threadwise.training.uncertainty import uncertainties
 from threadwise.training.versions import active_models, active_version, list_versions
 
-QUICK = Recipe(("links",), link_method="fixed-window")
+QUICK = Recipe(("links",), link_method="previous")
 
 
 def until(condition):

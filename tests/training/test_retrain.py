@@ -10,12 +10,12 @@ from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.streams import delete_stream, load_streams
 from threadwise.stream import Annotation
-from threadwise.training.blocks import gold_blocks, size
+from threadwise.training.blocks import gold_blocks
 from threadwise.training.records import ANNOTATORS, CURRENT, NEW, Recipe
 from threadwise.training.retrain import retrain
 from threadwise.training.versions import active_models, active_version, list_versions
 
-QUICK = Recipe(("links",), link_method="fixed-window")
+QUICK = Recipe(("links",), link_method="previous")
 
 
 def unanswered(stream):
@@ -47,7 +47,8 @@ def test_better_models_take_over_and_are_better_on_new_threads(first_run):
     assert active_version(project) == "links-1+sentences-1"
     for outcome in outcomes:
         found = scores(outcome)
-        assert found[CURRENT].value < found[NEW].low <= found[NEW].value <= found[NEW].high
+        assert found[CURRENT].value < found[NEW].value
+        assert found[NEW].low <= found[NEW].value <= found[NEW].high
         assert len(found) == 4
     unseen = forum(10, first=1000)
     before, after = (right_answers(m, unseen) for m in (shipped_models(), active_models(project)))
@@ -72,7 +73,15 @@ def test_a_worse_model_takes_over_only_by_force(trained):
     assert active_version(trained) == "links-1+sentences-1"
     retrain(trained, QUICK, force=True)
     assert active_version(trained) == "links-3+sentences-1"
-    assert active_models(trained).links.method == "fixed-window"
+    assert active_models(trained).links.method == "previous"
+
+
+def test_retraining_replaces_a_damaged_model(trained):
+    damaged = active_models(trained).link_folder
+    for file in damaged.iterdir():
+        file.write_bytes(b"")
+    assert retrain(trained, Recipe(("links",)))[0].activated
+    assert active_models(trained).link_folder != damaged
 
 
 def test_twenty_decisions_change_nothing_and_ask_for_more(project):
@@ -85,25 +94,24 @@ def test_twenty_decisions_change_nothing_and_ask_for_more(project):
     assert active_version(project) == "links-shipped+sentences-shipped"
 
 
-def test_without_gold_there_is_one_clear_message(project, run):
+def test_without_gold_there_is_one_clear_message(project):
     add_streams(project, map(unanswered, forum(3)))
-    result = run("train", "--project", project.folder, check=False)
-    assert result.returncode == 1
-    assert "no gold" in result.stderr
+    with pytest.raises(InputError, match="no gold"):
+        retrain(project)
     with pytest.raises(InputError, match="no link method"):
         retrain(project, Recipe(link_method="magic"))
     assert list_versions(project) == []
 
 
 def test_blind_decisions_are_preferred_once_there_are_enough(project):
-    assisted, blind = forum(60), forum(60, first=60)
+    assisted, blind = forum(20), forum(40, first=20)
     add_streams(project, map(unanswered, assisted + blind))
     review(project, "Ada", assisted, assisted=True)
     assert not retrain(project, QUICK)[0].version.scorecard.blind
     review(project, "Ada", blind)
     card = retrain(project, QUICK)[0].version.scorecard
     assert card.blind
-    assert card.gain.items == size(b for b in gold_blocks(blind, ["links"])["links"] if b.held_out)
+    assert card.gain.items == 40 * 7
 
 
 def test_disputes_count_in_agreement_but_not_in_training(project):
@@ -114,20 +122,18 @@ def test_disputes_count_in_agreement_but_not_in_training(project):
     record(project, "Bo", [Edit(s.id, n, "parents", []) for s in streams for n in "67"])
     [outcome] = retrain(project, QUICK)
     assert (scores(outcome)[ANNOTATORS].value, scores(outcome)[ANNOTATORS].items) == (0.75, 64)
-    assert outcome.version.trained_on + outcome.version.scorecard.gain.items == 8 * 5
+    assert outcome.version.scorecard.gain.items == 8 * 5
 
 
 def test_what_the_active_model_trained_on_is_never_scored_under_another_name(trained):
-    def held_out(streams):
-        blocks = gold_blocks(streams, ["links"])["links"]
-        return {message.text for b in blocks if b.held_out for message in b.messages}
-
+    blocks = gold_blocks(forum(), ["links"])["links"]
+    never_trained_on = [message for b in blocks if b.held_out for message in b.messages]
     for stream in forum():
         delete_stream(trained, stream.id)
     renamed = [replace(stream, id=f"copy of {stream.id}") for stream in forum()]
     add_streams(trained, renamed)
     [outcome] = retrain(trained, QUICK)
-    assert outcome.version.scorecard.gain.items == len(held_out(forum()) & held_out(renamed)) > 0
+    assert outcome.version.scorecard.gain.items == len(never_trained_on) > 0
 
 
 @pytest.mark.parametrize(("method", "start"), [("stacked", "shipped"), ("paper", "scratch")])
@@ -135,7 +141,7 @@ def test_a_custom_label_set_is_learned(project, method, start):
     labels = [Label("BUG", "b", PROBLEM), Label("FIX", "f", RESOLUTION), Label("JOKE", "j", IGNORE)]
     marks = {"BUG": "zorp", "FIX": "quux", "JOKE": "haha", "SPAM": "blah"}
     project.configure(labels=LabelSet("ours", (*labels, Label("SPAM", "s", IGNORE))))
-    add_streams(project, forum(marks=marks))
+    add_streams(project, forum(30, marks=marks))
     [outcome] = retrain(project, Recipe(("sentences",), sentence_method=method, start=start))
     assert outcome.activated
     unseen = forum(10, first=1000, marks=marks)

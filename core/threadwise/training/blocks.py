@@ -33,8 +33,13 @@ class Block:
     lot: int  # Decides side and fold. The blocks of a short stream share one.
 
     @property
+    def fold(self) -> int:
+        return self.lot % HELD_OUT_ONE_IN
+
+    @property
     def held_out(self) -> bool:
-        return self.lot % HELD_OUT_ONE_IN == 0
+        """No model that is kept ever trains on the first fold."""
+        return self.fold == 0
 
     @property
     def messages(self) -> list[Message]:

@@ -9,30 +9,30 @@ from threadpoolctl import threadpool_limits
 from threadwise.errors import InputError
 from threadwise.progress import Progress, part_of, silent, steps
 from threadwise.store.project import Project
+from threadwise.stream import Message
 from threadwise.training.blocks import Block, size
 from threadwise.training.gold import project_blocks
 from threadwise.training.records import Checkup, CurvePoint, Recipe, Suspect
 from threadwise.training.scoring import answer_sheets, score
 from threadwise.training.tasks import Answer, Learner, learner_for
-from threadwise.training.versions import active_models
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 FOLDS = 3
 CONFIDENT = 0.9
 MOST_SUSPECTS = 200
-_QUOTED = 200  # Characters.
+_QUOTED = 160  # Characters.
 
 
 def check_up(
     project: Project, recipe: Recipe | None = None, *, progress: Progress = silent
 ) -> list[Checkup]:
     """The learning curve and the suspects of each task that has gold. It saves no model."""
-    recipe, models = recipe or Recipe(), active_models(project)
+    recipe, settings = recipe or Recipe(), project.settings
     gold = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.05))
     checkups = []
     with threadpool_limits(1):
         for task, share in steps(part_of(progress, 0.05, 1), [t for t in gold if gold[t]]):
-            learner = learner_for(task, recipe, models)
+            learner = learner_for(task, recipe, settings)
             blocks = learner.prepared(gold[task])
             curve = learning_curve(learner, blocks, part_of(share, 0, 0.45))
             found = suspects(learner, blocks, part_of(share, 0.45, 1))
@@ -94,15 +94,28 @@ def _suspect(block: Block, answer: Answer) -> Suspect:
     def said(value: str | tuple[int, ...]) -> str:
         if isinstance(value, str):
             return value
-        return " + ".join(messages[n].text[:_QUOTED] for n in value) or "(starts a conversation)"
+        return (
+            " and ".join(f"replies to {_quoted(messages[n])}" for n in value)
+            or "starts a conversation"
+        )
 
-    text = message.text[span.start : span.end] if span else message.text
     return Suspect(
         stream=block.stream.id,
         message=message.id,
         start=span.start if span else None,
-        text=text[:_QUOTED],
+        text=_shortened(message.text[span.start : span.end]) if span else _quoted(message),
         gold=said(answer.wanted),
         suggested=said(answer.found),
         confidence=float(answer.confidence or 0),
     )
+
+
+def _quoted(message: Message) -> str:
+    """The writer and their own words, without what they quote."""
+    words = " ".join(message.text[span.start : span.end] for span in message.sentences or ())
+    return _shortened(": ".join(filter(None, (message.author, words or message.text))))
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"

@@ -47,6 +47,7 @@ class Scorecard:
     blind: bool  # Whether every scored answer was given with no suggestion on screen.
     better: bool
     verdict: str
+    folds: int = 1  # Above 1, stand-ins trained in the same way answered for the other folds.
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class Version:
             if card.blind
             else "some decided with a suggestion on screen, which flatters the model that made it"
         )
-        scored = f"Scored on {card.gain.items:,} held-out {unit}, {manner}."
+        folds = f" in {card.folds} folds" if card.folds > 1 else ""
+        scored = f"Scored on {card.gain.items:,} held-out {unit}{folds}, {manner}."
         if card.gain.low is None or card.gain.high is None:
             return f"{made} {scored}"
         gain = f"{card.gain.low * 100:+.1f} to {card.gain.high * 100:+.1f} points"
@@ -113,7 +115,7 @@ class CurvePoint:
 
 @dataclass(frozen=True)
 class Suspect:
-    """A gold answer that is probably a mistake. For a link, answers are the parents' texts."""
+    """A gold answer that is probably a mistake. Texts are shortened for a list."""
 
     stream: str
     message: str

@@ -2,27 +2,35 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 from threadpoolctl import threadpool_limits
 
-from threadwise.errors import InputError
-from threadwise.prediction import Task
+from threadwise.errors import InputError, ThreadwiseError
+from threadwise.prediction import Models, Task
 from threadwise.progress import Progress, part_of, silent, steps
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams
 from threadwise.training import versions
-from threadwise.training.blocks import Block, digest, size, training_streams, without_seen
+from threadwise.training.blocks import (
+    HELD_OUT_ONE_IN,
+    Block,
+    digest,
+    size,
+    training_streams,
+    without_seen,
+)
 from threadwise.training.files import models_folder, write_json
 from threadwise.training.gold import project_blocks
 from threadwise.training.jobs import Job
 from threadwise.training.records import Outcome, Recipe, Version
-from threadwise.training.scoring import agreement_sheets, scorecard
-from threadwise.training.tasks import Learner, learner_for
+from threadwise.training.scoring import agreement_sheets
+from threadwise.training.tasks import Learner, Model, learner_for
+from threadwise.training.verdict import Trial, scorecard
 
 
 def retrain(
@@ -54,8 +62,8 @@ def train_versions(
     """The work of `retrain`, for whoever holds the training job."""
     for leftover in models_folder(project).glob(".training-*"):
         shutil.rmtree(leftover, ignore_errors=True)
-    models = versions.active_models(project)
-    learners = [learner_for(task, recipe, models) for task in recipe.tasks]
+    settings = project.settings
+    learners = [learner_for(task, recipe, settings) for task in recipe.tasks]
     for learner in learners:
         learner.load()  # Refuses an unknown method before any work is done.
     blocks = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.1))
@@ -84,19 +92,21 @@ def _train(
 ) -> Version:
     task, recipe = learner.task, learner.recipe
     progress(0, f"Preparing the gold for {task}")
-    training, held_out = split(learner, blocks)
-    learner.fit(training, part_of(progress, 0.05, 0.8)).save(folder / versions.MODEL)
+    blocks = learner.prepared(blocks)
+    training = _training_blocks(task, blocks)
+    learner.fit(training, part_of(progress, 0.05, 0.5)).save(folder / versions.MODEL)
     seen = {digest(message) for block in training for message in block.messages}
     write_json(folder / versions.SEEN, sorted(seen))
 
-    progress(0.8, f"Scoring {task} on held-out gold")
-    seen |= versions.seen_by(project, versions.active_versions(project).get(task))
+    progress(0.5, f"Scoring {task} on held-out gold")
+    current, seen_by_current = _current(project, learner)
+    fresh = without_seen(blocks, seen_by_current)
+    saved = learner.load(folder / versions.MODEL)  # What is scored is what was saved.
     card = scorecard(
         learner,
-        new=learner.load(folder / versions.MODEL),  # What is scored is what was saved.
-        current=learner.of(versions.active_models(project)),
-        held_out=without_seen(held_out, seen),
-        agreement=list(agreement_sheets(learner, load_streams(project, min_annotators=2))),
+        list(_trials(learner, saved, blocks, fresh, part_of(progress, 0.5, 0.95))),
+        current,
+        list(agreement_sheets(learner, load_streams(project, min_annotators=2))),
     )
     return Version(
         task=task,
@@ -112,17 +122,45 @@ def _train(
     )
 
 
-def split(learner: Learner, blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
-    """The blocks to train on, and those held out."""
-    blocks = learner.prepared(blocks)
+def _current(project: Project, learner: Learner) -> tuple[Model, set[str]]:
+    """The active model and what it trained on. If it is damaged, the shipped one is the rival."""
+    try:
+        version = versions.active_versions(project).get(learner.task)
+        return learner.of(versions.active_models(project)), versions.seen_by(project, version)
+    except ThreadwiseError:
+        return learner.of(Models()), set()
+
+
+def _training_blocks(task: Task, blocks: Sequence[Block]) -> list[Block]:
     if not blocks:
-        raise InputError(f"There is no gold for {learner.task} yet.")
+        raise InputError(f"There is no gold for {task} yet.")
     if all(block.held_out for block in blocks):
         raise InputError(
-            f"All the gold for {learner.task} so far falls in the part that is held out for "
-            "scoring. Review a few more threads."
+            f"All the gold for {task} so far falls in the part that is held out for scoring. "
+            "Review a few more threads."
         )
-    return [b for b in blocks if not b.held_out], [b for b in blocks if b.held_out]
+    return [block for block in blocks if not block.held_out]
+
+
+def _trials(
+    learner: Learner, new: Model, blocks: list[Block], fresh: list[Block], progress: Progress
+) -> Iterator[Trial]:
+    """The new model on the held-out fold and, while that is small, stand-ins on the others.
+
+    One fold of an hour's work is too little to prove even a large gain. `fresh` is the part of
+    `blocks` that the current model has not trained on.
+    """
+    scored = 0
+    for fold, share in steps(progress, range(HELD_OUT_ONE_IN)):
+        rest = [block for block in blocks if block.fold != fold]
+        seen = {digest(message) for block in rest for message in block.messages}
+        if scored < learner.plenty and (
+            test := without_seen((b for b in fresh if b.fold == fold), seen)
+        ):
+            share(0, f"Scoring {learner.task} on held-out gold")
+            with suppress(InputError):  # The other folds may hold too little to train on.
+                yield learner.fit(rest) if fold else new, test
+                scored += size(test)
 
 
 def _fingerprint(learner: Learner, training: Sequence[Block]) -> str:

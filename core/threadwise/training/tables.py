@@ -69,8 +69,8 @@ def tuning_table(study: Study) -> Table:
     rows: list[list[Cell]] = [
         [
             x.method,
-            f"{x.threshold or '-'}",
-            f"{x.window or '-'}",
+            f"{x.threshold:g}" if x.threshold else "-",
+            f"{x.window:g}" if x.window else "-",
             *points(x.precision, x.recall, x.f),
         ]
         for x in study.held_out or study.best

@@ -18,6 +18,7 @@ from threadwise.metrics.links import parent_counts
 from threadwise.prediction import Models, Task, all_completed_links, with_parents
 from threadwise.progress import Progress, silent
 from threadwise.store.gold import gold_of
+from threadwise.store.settings import Settings
 from threadwise.stream import Message, Span, Stream
 from threadwise.training.blocks import Block, by_stream, training_streams
 from threadwise.training.records import Recipe
@@ -45,6 +46,7 @@ class Learner(ABC):
 
     task: ClassVar[Task]
     fewest: ClassVar[int]  # Held-out items needed before a new model may take over.
+    plenty: ClassVar[int]  # With fewer than this, the rest of the gold is scored too, in folds.
 
     def prepared(self, blocks: Sequence[Block]) -> list[Block]:
         return list(blocks)
@@ -84,7 +86,7 @@ class Learner(ABC):
 
 
 class LinkLearner(Learner):
-    task, fewest = "links", 50
+    task, fewest, plenty = "links", 100, 400
 
     def disputes(self, answer: Answer) -> bool:
         # Confidence is in the best parent, and says nothing against a second one.
@@ -139,7 +141,7 @@ class LinkLearner(Learner):
 
 
 class SentenceLearner(Learner):
-    task, fewest = "sentences", 100
+    task, fewest, plenty = "sentences", 200, 1500
 
     def prepared(self, blocks: Sequence[Block]) -> list[Block]:
         # Labellers read the reply graph. The shipped link model fills its gaps, not the active
@@ -210,6 +212,6 @@ class SentenceLearner(Learner):
         return np.array([astuple(counts[name]) for name in scored], dtype=float)
 
 
-def learner_for(task: Task, recipe: Recipe, models: Models) -> Learner:
+def learner_for(task: Task, recipe: Recipe, settings: Settings) -> Learner:
     kind = LinkLearner if task == "links" else SentenceLearner
-    return kind(recipe, models.labels, models.glossary)
+    return kind(recipe, settings.labels, settings.glossary)

@@ -31,7 +31,7 @@ def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
 
 def curve_chart(points: Sequence[CurvePoint], unit: str) -> alt.LayerChart:
     frame = _frame([point.score for point in points]).assign(size=[p.trained_on for p in points])
-    base = alt.Chart(frame, height=220).encode(
+    base = alt.Chart(frame, height=260).encode(
         x=alt.X("size:Q", title=f"Gold {unit} trained on", axis=alt.Axis(tickCount=6))
     )
     height = alt.Y("F1:Q", title="Held-out F1", scale=alt.Scale(zero=False))
@@ -45,8 +45,8 @@ def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
     bars = alt.Chart(frame, height=alt.Step(22)).mark_bar(color=BLUE, cornerRadiusEnd=3)
     return bars.encode(
         y=_names("Feature"),
-        x=alt.X("Weight:Q", title=None, axis=alt.Axis(tickCount=4)),
-        tooltip=["Feature", alt.Tooltip("Weight:Q", format=".3f")],
+        x=alt.X("Weight:Q", title="Share of all weight", axis=alt.Axis(tickCount=4, format="%")),
+        tooltip=["Feature", alt.Tooltip("Weight:Q", format=".1%")],
     )
 
 
@@ -62,7 +62,7 @@ def _names(column: str) -> alt.Y:
 
 
 def _points(column: str, title: str) -> alt.X:
-    scale = alt.Scale(domain=(0, 108), nice=False)  # Leaves room for a figure beside 100.
+    scale = alt.Scale(domain=(0, 112), nice=False)  # Leaves room for a figure beside 100.
     return alt.X(
         f"{column}:Q", title=title, scale=scale, axis=alt.Axis(values=[*range(0, 101, 20)])
     )

@@ -121,8 +121,10 @@ def _table(table: tables.Table) -> None:
     if table.title:
         st.subheader(plain(table.title))
     frame = pd.DataFrame(table.rows, columns=table.header)
-    figure = st.column_config.NumberColumn(format="%.1f")
+    figure = st.column_config.NumberColumn(format="%.1f", alignment="left")
+    count = st.column_config.NumberColumn(format="localized", alignment="left")
     formats = dict.fromkeys(frame.select_dtypes(float), figure)
+    formats |= dict.fromkeys(frame.select_dtypes(int), count)
     st.dataframe(frame, hide_index=True, column_config=formats, height="content", placeholder="–")
 
 

@@ -73,7 +73,7 @@ def _suspect(suspect: Suspect) -> None:
     if suspect.start is not None:
         place["start"] = str(suspect.start)
     with st.container(border=True, gap="xsmall"):
-        st.text(" ".join(suspect.text.split()))
+        st.text(suspect.text)
         st.caption(
             f"**Gold:** {plain(suspect.gold)}  \n"
             f"**Model, {suspect.confidence:.0%} sure:** {plain(suspect.suggested)}"

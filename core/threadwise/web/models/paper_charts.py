@@ -24,11 +24,11 @@ def parameter_chart(study: Study, best: Score, parameter: str) -> alt.Chart:
     frame = pd.DataFrame(rows, columns=[parameter, "Measure", "Score"])
     colours = alt.Scale(domain=list(MEASURES), range=list(MEASURES.values()))
     return (
-        alt.Chart(frame, title=best.method, height=250)
+        alt.Chart(frame, title=best.method, height=340)
         .mark_line()
         .encode(
             x=alt.X(f"{parameter}:Q", title=parameter.title(), axis=alt.Axis(tickCount=6)),
-            y=alt.Y("Score:Q", title=None, scale=alt.Scale(domain=(0, 100))),
+            y=alt.Y("Score:Q", title=None),
             color=alt.Color(
                 "Measure:N", scale=colours, legend=alt.Legend(orient="bottom", title=None)
             ),

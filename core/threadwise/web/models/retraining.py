@@ -89,6 +89,6 @@ def _introduction(project: Project) -> None:
     if not count_streams(project, started=True)[0]:
         st.markdown(
             "Nobody has reviewed anything yet. If your files have reply headers, retrain now. "
-            "If not, about 400 reviewed messages make a good start."
+            "If not, about 200 reviewed messages make a good start."
         )
         st.page_link("pages/annotate.py", label="Start reviewing", icon=":material/edit:")

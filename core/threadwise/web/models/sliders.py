@@ -1,10 +1,12 @@
 """The tab on which Wang's parameters redraw a stream's graph."""
 
+from typing import cast
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from threadwise import links
-from threadwise.links.paper import PUBLISHED, PaperMethod
+from threadwise.links.paper import PaperMethod
 from threadwise.links.tuning import THRESHOLDS, WINDOWS
 from threadwise.store.gold import with_gold
 from threadwise.store.project import Project
@@ -46,7 +48,8 @@ def _method(*places: DeltaGenerator) -> PaperMethod:
     name = places[0].selectbox(
         "Method", links.PAPER_METHODS, links.PAPER_METHODS.index("fixed-window")
     )
-    threshold, window = PUBLISHED[name].threshold, PUBLISHED[name].window
+    shipped = cast(PaperMethod, links.load(name))
+    threshold, window = shipped.threshold, shipped.window
     if name in WINDOWS:
         threshold = places[1].slider(
             "Similarity threshold",
