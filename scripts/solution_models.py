@@ -7,7 +7,7 @@ from pathlib import Path
 from threadwise import sentences
 from threadwise.formats import read
 from threadwise.labels import RICH
-from threadwise.prediction import completed_links, shipped_models
+from threadwise.prediction import all_completed_links, completed_links, shipped_models, with_parents
 from threadwise.solutions import judge
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.posts import posts_by_conversation
@@ -26,6 +26,8 @@ def held_out_examples(threads: Sequence[Stream]) -> list[judge.Example]:
 
     The judge will meet a model's mistakes in use, so it has to learn from such labels.
     """
+    links = all_completed_links(threads, shipped_models().links)
+    threads = list(map(with_parents, threads, links))
     examples = {}
     for fold in range(FOLDS):
         others = [thread for n, thread in enumerate(threads) if n % FOLDS != fold]

@@ -15,7 +15,7 @@ T = TypeVar("T")
 Job = Callable[[list[Stream]], Iterable[T]]
 """Gives one value for each stream of a batch. It is pickled when it goes to a worker."""
 
-# A batch is about a quarter of a second's work. Its bounds depend on the input alone, so every
+# A batch is about a third of a second's work. Its bounds depend on the input alone, so every
 # number of workers gives the same output.
 BATCH_CHARACTERS = 250_000
 CHARACTERS_A_MESSAGE = 200  # What a message costs before any of its text does.

@@ -77,6 +77,12 @@ def test_the_answer_that_the_asker_confirms_ranks_first_and_steps_keep_their_ord
     assert [step.author for step in card.best_steps[:2]] == ["cy", "cy"]
 
 
+def test_without_a_fix_only_unreviewed_replies_are_ranked():
+    stream = thread(ASKS, MISSES, ("cy", (None, "Which model is it?")))
+    [card] = cards(stream)
+    assert (card.outcome, [answer.author for answer in card.answers]) == ("open", ["cy"])
+
+
 def test_each_conversation_of_a_chat_has_a_card_and_notices_have_none():
     questions = [{"text": f"why is disk {n} full?", "parents": ()} for n in range(6)]
     joins = {"text": "bo has joined", "notice": True, "parents": ()}
@@ -85,6 +91,13 @@ def test_each_conversation_of_a_chat_has_a_card_and_notices_have_none():
     assert [card.title for card in made] == [question["text"] for question in questions]
     assert [card.replies for card in made] == [0, 1, 0, 0, 0, 0]
     assert cards(stream_of(joins)) == []
+
+
+def test_a_missed_link_does_not_split_a_thread():
+    stream = thread(ASKS, FIXES, title="Error 49")
+    unlinked = replace(stream, messages=tuple(replace(m, parents=None) for m in stream.messages))
+    suggested = shipped_models().sentences.predict(unlinked, {})
+    assert len(list(posts_by_conversation(unlinked, {0: (), 1: ()}, suggested, RICH))) == 1
 
 
 def test_gold_overrides_one_prediction_and_leaves_the_rest():

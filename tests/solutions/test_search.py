@@ -42,7 +42,7 @@ def desk(tmp_path_factory):
                 ),
                 entry("chinese", "无线网络连接失败", "重启之后还是不能上网"),
                 entry("french", "Écran noir au démarrage"),
-                entry("cpp", "Linking C++ fails", outcome=Outcome.ANSWERED),
+                entry("cpp", "Linking a C++ DLL fails", outcome=Outcome.ANSWERED),
             ]
         )
         yield index
@@ -61,6 +61,7 @@ def desk(tmp_path_factory):
         ("网", ["chinese"]),
         ("ecran demarrage", ["french"]),
         ("c++", ["cpp"]),
+        ("dlls", ["cpp"]),
         ('title: "jams" NOT* (NEAR', ["printer"]),
         ("solved", []),
         ("how is the zebra", []),

@@ -59,13 +59,15 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
     helpers = [post for post in replies if not post.by_asker]
     settling = max((post for post in replies if post.by_asker), key=_approval, default=None)
     settled = _approval(settling) if settling else 0.0
-    before = [post for post in with_steps if settling and post.position < settling.position]
-    credited = set(terms(settling.message.text)) if settling and settled else set()
+    settled_at = settling.position if settling else 0
+    before = [post for post in with_steps if post.position < settled_at]
+    credited = set(terms(settling.message.text)) if settling else set()
     last_problem = max(
         (post.position for post in posts if post.by_asker and post.problem), default=0
     )
 
-    evidence, reaction = [], None
+    evidence: list[Evidence] = []
+    reaction = None  # The asker's next post.
     for post in reversed(replies):
         size = max(1, len(post.sentences))
         own = {
@@ -82,8 +84,7 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
             "last with steps": post in with_steps[-1:],
             "after the last problem": post.position >= last_problem,
             "last before approval": settled * (post in before[-1:]),
-            "after approval": settled
-            * (settling is not None and post.position > settling.position),
+            "after approval": settled * (post.position > settled_at),
         }
         if post.by_asker:
             own |= {
@@ -95,18 +96,13 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
             }
             reaction = post
         elif reaction and settling:
-            words = set(terms(post.words))
-            earlier = post.position < settling.position
+            credit = settled * (post.position < settled_at)
             own |= {
                 "approved next": _approval(reaction),
                 "problem next": bool(reaction.problem),
                 "approval replies to it": settled * (post.position in settling.parents),
-                "approval names it": settled * earlier * _names(settling, post),
-                "approval echoes it": settled
-                * earlier
-                * len(words & credited)
-                / math.sqrt(1 + len(words) * len(credited))
-                * 3,
+                "approval names it": credit * _names(settling, post),
+                "approval echoes it": credit and credit * _overlap(post, credited),
             }
         evidence.append(own)
     return evidence[::-1]
@@ -120,6 +116,12 @@ def _approval(post: Post) -> float:
     """From 0 to 1: how plainly a post of the asker's says that all is well."""
     cues = bool(_THANKS.search(post.words)) + bool(_SUCCESS.search(post.words))
     return (2 * post.says(CONFIRMATION) + cues) / 4
+
+
+def _overlap(post: Post, others: set[str]) -> float:
+    """The cosine of two sets of terms, tripled to be on a par with the other evidence."""
+    own = set(terms(post.words))
+    return 3 * len(own & others) / math.sqrt(1 + len(own) * len(others))
 
 
 def _names(post: Post, other: Post) -> bool:

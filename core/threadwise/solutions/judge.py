@@ -33,11 +33,14 @@ class Judge:
         return Outcome.SOLVED if is_solved else Outcome.ANSWERED
 
     def answers(self, posts: Sequence[Post]) -> tuple[Answer, ...]:
-        """The replies that hold resolution steps, best first."""
+        """The replies with resolution steps, best first; failing any, the unreviewed ones."""
+        candidates = {post for post in posts if post.steps} or {
+            post for post in posts if not all(sentence.has_gold for sentence in post.sentences)
+        }
         odds = {
             post: math.exp(_score(self.accepted, evidence))
             for post, evidence in zip(posts[1:], answer_evidence(posts), strict=True)
-            if post.steps
+            if post in candidates
         }
         total = sum(odds.values())
         return tuple(

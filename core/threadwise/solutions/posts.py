@@ -6,6 +6,7 @@ from functools import cached_property
 
 from threadwise.conversation import conversations
 from threadwise.labels import IGNORE, PROBLEM, RESOLUTION, RICH, LabelSet
+from threadwise.sentences import question_groups
 from threadwise.stream import Links, Message, Span, Stream
 from threadwise.suggestion import LabelSuggestion
 
@@ -56,10 +57,8 @@ def posts_by_conversation(
     stream: Stream, links: Links, suggested: Sequence[Sequence[LabelSuggestion]], labels: LabelSet
 ) -> Iterator[list[Post]]:
     """Each conversation's posts, notices aside. The stream's top-level labels count as gold."""
-    for members in conversations(links, len(stream.messages)):
-        spoken = [(n, stream.messages[n]) for n in members if not stream.messages[n].notice]
-        if not spoken:
-            continue
+    for members in _conversations(stream, links):
+        spoken = [(n, stream.messages[n]) for n in members]
         opening, opener = spoken[0]
         yield [
             Post(
@@ -74,6 +73,15 @@ def posts_by_conversation(
             )
             for n, message in spoken
         ]
+
+
+def _conversations(stream: Stream, links: Links) -> list[list[int]]:
+    """As the labeller groups them, which mends a broken thread, unless gold splits the stream."""
+    spoken = {n for n, message in enumerate(stream.messages) if not message.notice}
+    if not any(stream.links.get(n) == () for n in sorted(spoken)[1:]):
+        return question_groups(stream, links)
+    groups = conversations(links, len(stream.messages))
+    return sorted(filter(None, ([n for n in group if n in spoken] for group in groups)))
 
 
 def _sentence(span: Span, suggestion: LabelSuggestion, labels: LabelSet) -> Sentence:

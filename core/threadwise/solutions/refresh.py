@@ -16,8 +16,8 @@ from threadwise.training.versions import active_models, active_version
 INDEX_FILE = "solutions-1.cache"  # A new layout takes a new number.
 STREAMS_A_COMMIT = 100
 # What can be done while someone waits for a page.
-QUICK_STREAMS = 150
-QUICK_MESSAGES = 1500
+QUICK_STREAMS = 100
+QUICK_MESSAGES = 600
 
 
 def project_index(project: Project) -> AbstractContextManager[CardIndex]:

@@ -19,6 +19,7 @@ Vector = dict[str, float]
 FIELD_WEIGHTS = {"title": 0.7, "problem": 1.0, "resolution": 0.3}
 # Of two like problems, the one with a fix comes first.
 OUTCOME_WEIGHTS = {Outcome.SOLVED: 1.0, Outcome.ANSWERED: 0.95, Outcome.OPEN: 0.85}
+TITLE_TERMS = 12
 CANDIDATES = 100
 # These bound a query's cost, whatever its length and however many cards there are.
 MOST_CHARACTERS = 20_000
@@ -39,7 +40,10 @@ def closest(
 ) -> list[Hit]:
     """The closest cards, best first. The query is plain text; its first line counts as a title."""
     query = query.strip()[:MOST_CHARACTERS]
-    fields = {"title": terms(query.partition("\n")[0]), "problem": terms(query)[:MOST_TERMS]}
+    fields = {
+        "title": terms(query.partition("\n")[0])[:TITLE_TERMS],
+        "problem": terms(query)[:MOST_TERMS],
+    }
     with index.snapshot():
         size = sum(index.counts().values())
         frequencies = index.frequencies(fields["problem"])

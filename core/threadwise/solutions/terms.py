@@ -17,7 +17,8 @@ _WORD = re.compile(
     r"|[cCfF](?:\+\+|#)"
     rf"|[^\W{_UNSPACED}]{{1,80}}"
 )
-_IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_PLURAL_ACRONYM = re.compile(r"[b-df-hj-np-tv-z]{3,}s")  # Such as PDFs, which the stemmer leaves.
 _NOT_IN_A_TERM = re.compile(r"[^\w.+#]")
 _STOP_WORDS = frozenset(
     re.findall(
@@ -65,5 +66,7 @@ def _located_terms(word: str) -> list[tuple[int, int, str]]:
 def _stem(word: str) -> str:
     """The word without case, accents or ending; empty for a word that tells nothing."""
     plain = _NOT_IN_A_TERM.sub("", unicodedata.normalize("NFKD", word).casefold())
+    if _PLURAL_ACRONYM.fullmatch(plain):
+        return plain[:-1]
     # A stemmer cannot be shared between threads, and costs next to nothing to make.
     return "" if plain in _STOP_WORDS else Stemmer.Stemmer("english", 0).stemWord(plain)

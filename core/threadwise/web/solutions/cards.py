@@ -93,7 +93,15 @@ class CardView:
             self._answer(list(steps), ranks.get(message) if len(ranks) > 1 else None, shown)
             for message, steps in by_message
         )
-        return _section("resolution", "Resolution", answers or '<p class="none">No fix found.</p>')
+        return _section("resolution", "Resolution", answers or self._no_fix())
+
+    def _no_fix(self) -> str:
+        links = (
+            f' <a href="{escape(editor_url(self.card.stream, answer.message))}">'
+            "Read the likeliest reply</a>"
+            for answer in self.card.answers[:1]
+        )
+        return f'<p class="none">No fix found.{"".join(links)}</p>'
 
     def _aside(self, kind: str, heading: str, excerpts: Sequence[Excerpt]) -> str:
         listed = self._list(excerpts[:MOST_SENTENCES], excerpts[:ASIDES_SHOWN])
