@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.common import corpora_folder, cpu_seconds
 from benchmarks.sentences import Pairs, answers, f1, linked, shown
+from scripts.sentence_models import small_talk
 from threadwise import sentences
 from threadwise.labels import RICH
 from threadwise.stream import Stream
@@ -22,7 +23,7 @@ def report_sources(train: Sequence[Stream], dev: Sequence[Stream]) -> None:
         others = [stream for stream in train if not stream.id.startswith(source)]
         own = [stream for stream in (*train, *dev) if stream.id.startswith(source)]
         given, rest = own[:THREADS_TO_ADAPT_ON], own[THREADS_TO_ADAPT_ON:]
-        base = sentences.fit("stacked", others, labels=RICH)
+        base = sentences.fit("stacked", [*others, *small_talk(others)], labels=RICH)
         adapted = sentences.fit("stacked", given, base=base)
         table.append([f1(answers(*run)) for run in ((base, own), (base, rest), (adapted, rest))])
         print(f"{source:12}", *map(shown, table[-1]), sep="   ", flush=True)

@@ -63,6 +63,13 @@ def test_each_conversation_of_a_chat_is_labelled_as_if_alone():
     assert together[4][0].confidence == pytest.approx(apart[1][0].confidence, abs=1e-4)
 
 
+def test_a_channel_with_a_title_is_still_split_and_a_topic_is_not():
+    posts = [post(name, None, "does it crash for you?") for name in ("ann", "bo", "cy")]
+    channel, topic = (stream_of(*posts[:size], title="Help") for size in (3, 2))
+    assert sentences.question_groups(channel, channel.links) == [[0], [1], [2]]
+    assert sentences.question_groups(topic, topic.links) == [[0, 1]]
+
+
 def test_a_fix_is_doubted_once_the_asker_says_that_it_failed():
     def chance_of_fix(reply):
         stream = stream_of(post("ann", None, QUESTION), post("bo", 0, FIX), post("ann", 1, reply))

@@ -91,7 +91,7 @@ def _split(streams: Sequence[Stream], test: Sequence[Stream] | None, seed: int) 
 
 
 def _in_phrases(batch: Batch) -> Batch:
-    whole = {id(d.stream): d.stream for d in batch.discussions}
+    whole = {id(d.stream): d.stream for d in batch.discussions}  # A chat is cut once, not often.
     cut = {key: as_phrases(stream) for key, stream in whole.items()}
     return Batch([replace(d, stream=cut[id(d.stream)]) for d in batch.discussions])
 

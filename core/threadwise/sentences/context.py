@@ -23,9 +23,8 @@ def score_columns(batch: Batch, scores: np.ndarray) -> Columns:
     helpers = batch.before_and_after(strong * ~asker[:, None], batch.first)
     own = batch.before_and_after(strong, batch.first + batch.person)
     askers_next = batch.following(asker)
-    askers_last = np.maximum.reduceat(batch.number * asker, np.unique(batch.first))[
-        batch.discussion
-    ]
+    openings = np.unique(batch.first)
+    askers_last = np.maximum.reduceat(batch.number * asker, openings)[batch.discussion]
     around = {
         "its message, at most": peak,
         "its message, on average": mean,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
@@ -11,6 +11,7 @@ from threadwise.stream import Links, Message, Span, Stream
 from threadwise.text import with_sentences
 
 CHAT_LINE = 150  # In a chat, the median message has fewer characters than this.
+CONTEXT = 30  # Training reads this many messages on each side of a label.
 ASKING = re.compile(
     r"[?？]|\b(how|why|any ?(one|body)|help|problem|error|fail\w*|crash\w*"
     r"|(can|won|doesn)['’]?t)\b",
@@ -59,11 +60,14 @@ def discussions(stream: Stream, links: Links) -> list[Discussion]:
 
 
 def labelled_discussions(streams: Iterable[Stream]) -> Iterator[Discussion]:
-    """The discussions, by the streams' own links, in which some sentence has a label."""
+    """The discussions with labels, by the streams' own links, less what is far from any label."""
     for stream in streams:
         for discussion in discussions(stream, stream.links):
-            if any(span.label for _, span in discussion.sentences):
-                yield discussion
+            labelled = {n for n, span in discussion.sentences if span.label}
+            near = {n + offset for n in labelled for offset in range(-CONTEXT, CONTEXT + 1)}
+            if labelled:
+                kept = (x for n, x in enumerate(discussion.positions) if n in near or not n)
+                yield replace(discussion, positions=tuple(kept))
 
 
 def question_groups(stream: Stream, links: Links) -> list[list[int]]:
@@ -81,22 +85,17 @@ def question_groups(stream: Stream, links: Links) -> list[list[int]]:
     if len(groups) < 2:
         return groups
     is_chat = median(len(messages[n].text) for group in groups for n in group) < CHAT_LINE
-    is_topic = stream.title is not None and not stream.title.startswith("#")
-    rivals = _new_questions(messages, groups, lone_ones=is_chat and not is_topic)
-    if len(rivals) > (0 if is_chat else 1):
+    asker = messages[groups[0][0]].author
+    questions = [group for group in groups[1:] if ASKING.search(messages[group[0]].text)]
+    # Under a title, short messages and one more question may still be a forum thread.
+    if is_chat and len(questions) > (1 if stream.title else 0):
+        return groups
+    # A helper's question draws the asker's answer, so only an exchange without them is a new one.
+    rivals = [
+        group
+        for group in questions
+        if len(group) > 1 and (asker is None or all(messages[n].author != asker for n in group))
+    ]
+    if len(rivals) > 1:
         return groups
     return [sorted(n for group in groups if group not in rivals for n in group), *rivals]
-
-
-def _new_questions(
-    messages: tuple[Message, ...], groups: list[list[int]], *, lone_ones: bool
-) -> list[list[int]]:
-    """Conversations that someone else opens with a question, and the first asker keeps out of."""
-    asker = messages[groups[0][0]].author
-    return [
-        group
-        for group in groups[1:]
-        if (lone_ones or len(group) > 1)
-        and ASKING.search(messages[group[0]].text)
-        and (asker is None or all(messages[n].author != asker for n in group))
-    ]
