@@ -82,6 +82,28 @@ def test_links_by_keyboard_with_undo_through_a_reload(edit):
     assert editor.stored().links == {4: suggested, 5: (2,)}
 
 
+def test_renewed_suggestions_spare_the_messages_under_the_fingers(edit):
+    editor = edit(*CHAT[:20], message="10").work_on("Links")
+
+    def all_reply_to_the_third(request):
+        answer = request.fetch().json()
+        for suggestion in answer["suggestions"]:
+            suggestion["answers"]["parents"] = [2]
+        request.fulfill(json=answer)
+
+    chips = [editor.row(n).locator(".chip.link") for n in (11, 12, 13)]
+    before = [chip.text_content() for chip in chips[:2]]
+    editor.page.route("**/suggestions?*", all_reply_to_the_third)
+    editor.press("9")
+    expect(chips[2]).to_contain_text("#3")
+    assert [chip.text_content() for chip in chips[:2]] == before
+
+    editor.saved().page.get_by_role("link", name="Streams").click()
+    expect(editor.root).to_have_count(0)
+    editor.press("1").page.go_back()
+    assert editor.ready().stored().links == {10: (1,)}
+
+
 def test_a_parent_far_up_is_reached_by_search_and_by_keys(edit):
     editor = edit(*CHAT, message="400").work_on("Links")
     editor.press("/").page.keyboard.type("line 100 of")
@@ -93,13 +115,13 @@ def test_a_parent_far_up_is_reached_by_search_and_by_keys(edit):
     expect(editor.current.locator(".quotes")).to_contain_text("line 100 of the chat")
     assert editor.stored().links == {400: (100,), 401: (100,)}
 
-    editor.press("Shift+C")
-    expect(editor.row(100)).to_be_attached()
-    editor.press("Escape Home").is_at(0).page.mouse.move(400, 400)
-    for _ in range(12):
-        editor.page.mouse.wheel(0, 400)
-        editor.page.evaluate("new Promise(requestAnimationFrame)")
-    expect(editor.row(150)).to_be_attached()
+    editor.press("ArrowDown 0 ArrowUp ArrowUp Shift+C").is_at(401)
+    expect(editor.row(402)).to_have_count(0)
+    expect(editor.row(400)).to_be_visible()
+    editor.press("Escape Home").is_at(0)
+    for position in range(20, 160, 10):
+        editor.row(position).scroll_into_view_if_needed()
+    expect(editor.row(150)).to_be_in_viewport()
     assert editor.page.locator("article").count() < 100
 
 
@@ -168,7 +190,7 @@ def test_phrases_and_boundaries_count_code_points(edit):
 def test_markup_stays_text(edit):
     markup = '<img src=x onerror="window.ran=1"> ![a](http://127.0.0.1:9/a.png) <a href="x">y</a>'
     editor = edit({"author": markup, "text": markup}, {"text": f"<script>ran=1</script> {markup}"})
-    editor.press("End / ")
+    editor.press("End").is_at(2).press("/")
     expect(editor.page.get_by_role("option").last).to_contain_text(markup)
     expect(editor.row(0).locator("header > .author")).to_have_text(markup)
     assert editor.root.locator("img, a, script").count() == 0

@@ -181,8 +181,9 @@ def test_the_queue_decides_where_work_starts_and_goes_on(ada):
     assert latest_stream(ada.project, "Ada") == "s"
     assert following(ada, Finished(stream="t"))["next"] is None
     parts = [Assignment("Ada", "s", 3, 4, blind=False), Assignment("Ada", "t", 0, 2, blind=True)]
-    assign(ada.project, parts)
+    assign(ada.project, parts[1:])
     assert latest_stream(ada.project, "Ada") == "t"
+    assign(ada.project, parts)
     assert following(ada, Finished(stream="t"))["next"]["id"] == "s"
     overview = opening(ada, Opened(stream="s"))["overview"]
     assert [status & Status.ASSIGNED for status in overview] == [0, 0, 0, 1]

@@ -1,7 +1,7 @@
 """What the editor needs before it can draw a stream, and where it leads at the end."""
 
 from dataclasses import dataclass
-from statistics import median
+from statistics import mean, median
 
 from threadwise.store.history import Change, history, streams_ahead
 from threadwise.store.streams import list_streams
@@ -11,6 +11,7 @@ from threadwise.web.editor.adjudicating import dispute_payloads, disputed_stream
 from threadwise.web.editor.document import About, Document, Payload, item_name
 
 CHAT_LENGTH = 160
+CHAT_BREAKS = 0.2  # The share of messages with a line break.
 SAMPLE = 200
 
 
@@ -70,4 +71,4 @@ def _change(document: Document, change: Change) -> Payload:
 
 def _is_chat(document: Document) -> bool:
     texts = [message.text for message in document.stream.messages[:SAMPLE]] or [""]
-    return median(map(len, texts)) < CHAT_LENGTH and median("\n" in t for t in texts) == 0
+    return median(map(len, texts)) < CHAT_LENGTH and mean("\n" in t for t in texts) < CHAT_BREAKS

@@ -91,8 +91,8 @@ export class Toolbar {
   drawSaved() {
     const { pending, trouble, durable } = this.editor.outbox;
     const kept = durable
-      ? "They are kept in this browser"
-      : "Keep this tab open: they are held only here";
+      ? "Your edits are kept in this browser"
+      : "Keep this tab open: your edits are held only here";
     const [state, text] = !pending.length
       ? ["saved", "✓ Saved"]
       : trouble
