@@ -60,10 +60,10 @@ def test_a_longer_export_adds_its_messages_and_keeps_decisions_and_assignments(p
 
 
 def test_changed_text_is_taken_unless_it_has_decisions(project):
-    add_streams(project, [stream_of("a", "b", "c", "d")])
+    add_streams(project, [stream_of("a", "b", "c", "d", "e")])
     record(project, "A", [Edit("s", "2", "parents", ["0"])])
-    summary = add_streams(project, [stream_of("a", "b", "c edited", "d edited")])
-    assert texts(project) == ["a", "b", "c", "d edited"]
+    summary = add_streams(project, [stream_of("a", "b", "c edited", "d edited", "e")])
+    assert texts(project) == ["a", "b", "c", "d edited", "e"]
     assert "Messages (1): 2" in summary.warnings[0]
 
 
@@ -82,6 +82,16 @@ def test_unrelated_streams_with_the_same_ids_never_merge(project):
         add_streams(project, [stream])
     assert list(revisions(project)) == ["s", "s (2)"]
     assert texts(project, "s (2)") == ["hi", "x", "y"]
+
+
+def test_one_shared_line_merges_nothing_but_exports_that_overlap_in_time_do(project):
+    def chat(name, texts, time=None):
+        posts = ({"id": text, "text": text, "author": "A", "time": time} for text in texts)
+        return stream_of(*posts, id=name)
+
+    add_streams(project, [chat("paste", "abc"), chat("log", "abc", "2020-01-01")])
+    add_streams(project, [chat("paste", "cde"), chat("log", "cde", "2020-01-01")])
+    assert (texts(project, "paste"), texts(project, "log")) == (list("abc"), list("abcde"))
 
 
 def test_a_renamed_file_is_recognised_but_a_stream_with_its_own_id_is_new(project):

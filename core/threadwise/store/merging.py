@@ -17,18 +17,28 @@ class Merged:
 
 
 def is_same_stream(stored: Stream, incoming: Stream) -> bool:
-    """Whether most of the ids that both use name the same messages, allowing for edited text."""
-    pairs = [
-        (stored.messages[stored.positions[message.id]], message)
+    """Whether the two share most of the shorter one, or one takes up where the other leaves off.
+
+    A stray match is not enough: unrelated files share ids such as "1", and lines such as "thanks".
+    """
+    matches = {
+        message.id: _is_same_message(stored.messages[stored.positions[message.id]], message)
         for message in incoming.messages
         if message.id in stored.positions
-    ]
-    same = sum(
-        (old.author, old.time) == (new.author, new.time)
-        and (old.text == new.text or None not in (old.author, old.time))
-        for old, new in pairs
+    }
+    same = sum(matches.values())
+    overlap_in_time = any(
+        stream.messages[0].time and matches.get(stream.messages[0].id)
+        for stream in (stored, incoming)
     )
-    return same > 0 and 2 * same >= len(pairs)
+    shorter = min(len(stored.messages), len(incoming.messages))
+    return 2 * same > shorter or (overlap_in_time and 2 * same >= len(matches))
+
+
+def _is_same_message(old: Message, new: Message) -> bool:
+    """With its author and time to go by, a message is recognised even after an edit."""
+    posted_alike = (old.author, old.time) == (new.author, new.time)
+    return posted_alike and (old.text == new.text or None not in (old.author, old.time))
 
 
 def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged:
