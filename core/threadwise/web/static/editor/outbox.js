@@ -6,6 +6,8 @@ import { post, Refusal } from "./api.js";
 /** @typedef {Edit & {client: string, number: number}} Numbered */
 
 const BATCH = 100;
+/** In characters: well under the server's limit on a request. */
+const BATCH_LENGTH = 1_000_000;
 const RETRY_MS = 1000;
 
 class Outbox {
@@ -75,7 +77,10 @@ class Outbox {
   }
 
   async #sendBatch() {
-    const edits = this.pending.slice(0, BATCH);
+    let length = 0;
+    const fits = (/** @type {Numbered} */ edit) =>
+      (length += JSON.stringify(edit).length) < BATCH_LENGTH;
+    const edits = this.pending.slice(0, BATCH).filter((edit, index) => fits(edit) || index === 0);
     /** @type {{refusals: (string | null)[]}} */
     const { refusals } = await post("edits", { identity: this.identity, edits });
     this.trouble = "";

@@ -7,7 +7,7 @@ import { Row } from "./row.js";
 import { CHUNK } from "./stream.js";
 
 const LEAST_ROW_PX = { compact: 26, roomy: 64 };
-const SPARE_ROWS = 12;
+const SPARE_ROWS = 6;
 /** The current line rests this far down: its candidates are above it. */
 const RESTING = 0.68;
 const MARGIN_PX = 44;
@@ -72,11 +72,15 @@ export class Transcript {
   /** The first and last positions on screen. */
   visible() {
     const { scrollTop, clientHeight } = this.element;
-    const seen = this.positions.filter((position) => {
-      const { offsetTop, offsetHeight } = this.#row(position).element;
-      return offsetTop + offsetHeight > scrollTop + 8 && offsetTop < scrollTop + clientHeight;
-    });
-    return [seen[0] ?? 0, seen.at(-1) ?? 0];
+    const tops = this.positions.map((position) => this.#row(position).element.offsetTop);
+    const at = (/** @type {number} */ y) =>
+      this.positions[
+        Math.max(
+          0,
+          tops.findLastIndex((top) => top <= y),
+        )
+      ];
+    return [at(scrollTop + 8), at(scrollTop + clientHeight - 1)];
   }
 
   draw() {
