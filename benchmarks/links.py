@@ -57,10 +57,9 @@ def report_chat(corpora: Path, name: str) -> None:
     logs = corpus(corpora, f"ubuntu-irc/{name}")
     for method in ("previous", *links.LEARNED_METHODS):
         print(f"{name}, {method}: {chat_scores(links.load(method), logs)}")
-    for field in ("time", "author"):
-        print(
-            f"{name}, no {field}: {chat_scores(links.load(), [without(log, field) for log in logs])}"
-        )
+    for field in ("time", "author") if name == "dev" else ():
+        bare = [without(log, field) for log in logs]
+        print(f"{name}, no {field}: {chat_scores(links.load(), bare)}")
 
 
 def report_forum(corpora: Path, name: str) -> None:

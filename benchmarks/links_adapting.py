@@ -1,6 +1,6 @@
 """Leave each forum out of training, then give the model 500 of its messages. Takes some minutes.
 
-These models are the shipped one's recipe with one narrower network a pass and fewer epochs.
+To save time, these models are smaller than the shipped one and see a fifth of the chat logs.
 """
 
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from random import Random
 
 from benchmarks.common import corpora_folder, corpus
 from benchmarks.links import forum_f1, percent
-from scripts.link_models import FORUMS, RECIPES, train
+from scripts.link_models import RECIPES, train, training_sets
 from threadwise import links
 from threadwise.links.tuning import scored_links
 from threadwise.stream import Stream
 
-SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), quick_epochs=1, epochs=2)
-SEEDS = (0, 1, 2)
+SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), quick_epochs=1, epochs=3)
+SEEDS = (0, 1)
 
 
 def sample(threads: Sequence[Stream], messages: int, seed: int) -> list[Stream]:
@@ -39,6 +39,8 @@ def report(name: str, base: links.LinkPredictor, pool: list[Stream], dev: list[S
 
 if __name__ == "__main__":
     folder = corpora_folder(__doc__)
-    for forum in FORUMS:
-        model = train("learned", folder, SMALLER, [other for other in FORUMS if other != forum])
-        report(forum, model, *(corpus(folder, f"forums/{forum}.{s}") for s in ("train", "dev")))
+    logs, forums = training_sets(folder)
+    for forum, own in forums.items():
+        others = {name: threads for name, threads in forums.items() if name != forum}
+        model = train("learned", SMALLER, logs[::5], others)
+        report(forum, model, own, corpus(folder, f"forums/{forum}.dev"))

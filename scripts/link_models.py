@@ -1,7 +1,6 @@
 """Rebuild the shipped link models from the corpora's training sets."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
@@ -16,22 +15,27 @@ from threadwise.stream import Stream
 SEED = 0
 FORUMS = ("usenet", "r-lists", "urho3d", "reddit-danish")
 RECIPES = {
-    "learned": Recipe(passes=((1, 32), (1, 128), (2, 128)), rate=5e-3, decay=0.3),
-    "text-only": Recipe(passes=((1, 32), (1, 64)), quick_epochs=1, epochs=2),
+    "learned": Recipe(passes=((1, 32), (1, 128), (3, 128)), epochs=5, rate=5e-3, decay=0.3),
+    "text-only": Recipe(passes=((1, 32), (2, 96)), quick_epochs=2, epochs=3, rate=5e-3, decay=0.3),
 }
 
 
 def build(corpora: Path) -> None:
+    logs, threads = training_sets(corpora)
     for method, recipe in RECIPES.items():
-        train(method, corpora, recipe).save(links.SHIPPED)
+        train(method, recipe, logs, threads).save(links.SHIPPED)
+
+
+def training_sets(corpora: Path) -> tuple[list[Stream], dict[str, list[Stream]]]:
+    threads = {name: corpus(corpora, f"forums/{name}.train") for name in FORUMS}
+    return corpus(corpora, "ubuntu-irc/train"), threads
 
 
 def train(
-    method: str, corpora: Path, recipe: Recipe, forums: Sequence[str] = FORUMS
+    method: str, recipe: Recipe, logs: list[Stream], threads: dict[str, list[Stream]]
 ) -> links.LinkPredictor:
+    """A ranker from chat logs, each forum's threads, and altered copies of both."""
     random = Random(SEED)
-    logs = corpus(corpora, "ubuntu-irc/train")
-    threads = {name: corpus(corpora, f"forums/{name}.train") for name in forums}
     originals = [*logs, *(thread for source in threads.values() for thread in source)]
     lexicon = fit_words([message for stream in originals for message in stream.messages], SEED)
     streams = originals + [chat for log in logs[::2] for chat in quieter_chats(log, random)]
@@ -44,13 +48,14 @@ def _variants(name: str, threads: list[Stream], random: Random) -> list[Stream]:
     if name == "reddit-danish":  # Small, and the only source of wide, branching threads.
         return threads + [sometimes_bare(thread, random, 0.4) for thread in threads]
     if name == "urho3d":
-        return [sometimes_bare(without_quotes(thread), random, 0.4) for thread in threads[::3]]
+        return [sometimes_bare(without_quotes(thread), random, 0.1) for thread in threads]
     unquoted = list(map(without_quotes, threads))
     merged = [
         *archives(threads[: len(threads) // 2], random),
         *archives(unquoted[-len(threads) // 3 :], random),
     ]
-    return [sometimes_bare(stream, random, 0.15) for stream in unquoted + merged]
+    copies = threads if name == "usenet" else []  # The R lists are too easy to need more weight.
+    return [sometimes_bare(stream, random, 0.12) for stream in unquoted + merged + copies]
 
 
 if __name__ == "__main__":

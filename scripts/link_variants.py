@@ -57,7 +57,7 @@ def archives(threads: Sequence[Stream], random: Random) -> Iterator[Stream]:
     """Threads that were open at about the same time, merged as in a list's archive."""
     waiting = sorted(threads, key=lambda thread: thread.messages[0].timestamp or 0)
     while waiting:
-        count = random.choice([2, 5, 12, 30])
+        count = random.choice([10, 20, 40, 80])
         timed = []
         for thread in waiting[:count]:
             latest = 0.0

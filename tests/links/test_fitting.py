@@ -64,7 +64,9 @@ def test_the_same_data_and_seed_give_the_same_file(adapt, tmp_path):
 def test_unlabelled_replies_do_not_teach_that_the_first_post_is_never_a_parent():
     def chance_of_first_post(model):
         suggestions = model.predict(threads(1, two_back, seed=1)[0])[2:]
-        return np.mean([sum(c.confidence for c in s.candidates if c.parent == 0) for s in suggestions])
+        return np.mean(
+            [sum(c.confidence for c in s.candidates if c.parent == 0) for s in suggestions]
+        )
 
     discourse = threads(100, lambda position: (position - 1,) if position % 2 == 0 else None)
     adapted = links.fit("learned", discourse, base=links.load())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from threadwise.errors import InputError
+from threadwise.errors import InputError, ProjectError
 from threadwise.links.predictor import LinkPredictor, links_of
 from threadwise.progress import Progress, silent
 from threadwise.stream import Stream
@@ -28,13 +28,17 @@ SHIPPED = Path(__file__).parent / "shipped"
 @lru_cache(maxsize=16)
 def load(method: str = "learned", folder: Path | None = None) -> LinkPredictor:
     """The predictor saved in `folder`, or else the shipped one."""
-    if _is_learned(method):
-        from threadwise.links.learned import Ranker
+    from zipfile import BadZipFile
 
-        return Ranker.load(method, folder or SHIPPED)
+    from threadwise.links.learned import Ranker
     from threadwise.links.paper import DEFAULTS, PaperMethod
 
-    return PaperMethod.load(method, folder) if folder else DEFAULTS[method]
+    try:
+        if _is_learned(method):
+            return Ranker.load(method, folder or SHIPPED)
+        return PaperMethod.load(method, folder) if folder else DEFAULTS[method]
+    except (OSError, EOFError, BadZipFile, KeyError, TypeError, ValueError) as error:
+        raise ProjectError(f"The {method} link model cannot be read: {error}") from error
 
 
 def fit(

@@ -4,18 +4,26 @@ from functools import cache
 
 import numpy as np
 
+from threadwise.links.network import softmax
 from threadwise.links.ranking import Ranking
 from threadwise.suggestion import Candidate, LinkSuggestion
 
 SHOWN = 5
 UNLIKELY = 0.005  # Past the first three, candidates below this chance are not shown.
+# Chosen on Ubuntu dev. Training links have one annotator, who starts more conversations than the
+# adjudicated ones do; and a first candidate that is only one of two parents still needs correcting.
+START_PENALTY = 0.5
+TEMPERATURE = 1.1
+SECOND_PARENT_ODDS = -1.5
 
 
 def suggestions(ranking: Ranking, second_parent: np.ndarray) -> list[LinkSuggestion]:
     """One for each asked row. `second_parent` weighs `runner_up_features`."""
-    chances, asked = ranking.chances, ranking.posts.asked[ranking.posts.ranked]
-    order = best_first(ranking)
-    has_second = (runner_up_features(ranking) * second_parent).sum(axis=1) > 0
+    asked = ranking.posts.asked[ranking.posts.ranked]
+    scores = np.mean(ranking.scores, axis=0)
+    scores[:, 0] -= START_PENALTY
+    chances, order = softmax(scores / TEMPERATURE), np.argsort(-scores, axis=1, kind="stable")
+    has_second = _has_second(ranking, order[:, :2], second_parent)
     chosen = np.flatnonzero(asked)[:, None], order[asked, :SHOWN]
     parents = ranking.posts.position[ranking.parent[chosen]]
     shown = (parents >= 0) & ((chances[chosen] > UNLIKELY) | (np.arange(SHOWN) < 3))
@@ -37,13 +45,27 @@ def suggestions(ranking: Ranking, second_parent: np.ndarray) -> list[LinkSuggest
     return made
 
 
-def best_first(ranking: Ranking) -> np.ndarray:
-    return np.argsort(-np.mean(ranking.scores, axis=0), axis=1, kind="stable")
+def _has_second(ranking: Ranking, order: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Where the regression expects it, or the message plainly turns to two people."""
+    features = runner_up_features(ranking, order)
+    chance = np.take_along_axis(ranking.chances, order, 1)[:, 1]
+    is_likely = features @ weights > SECOND_PARENT_ODDS if weights.any() else False
+    return features.any(axis=1) & (is_likely | (_turns_to_both(ranking, order) & (chance > 0.15)))
 
 
-def runner_up_features(ranking: Ranking) -> np.ndarray:
-    """What tells whether the runner-up is a parent too. All zero where it cannot be."""
-    order = best_first(ranking)[:, :2]
+def _turns_to_both(ranking: Ranking, order: np.ndarray) -> np.ndarray:
+    """Whether a message quotes, or names the authors of, two messages by different people."""
+    features, both = ranking.features, (np.arange(len(order))[:, None], order)
+    is_named = features["addresses its author"] | features["also names its author"]
+    is_quoted = features["quote: share of the best match"] > 0.3
+    authors = ranking.posts.author[ranking.parent[both]]
+    return (is_named[both].all(axis=1) | is_quoted[both].all(axis=1)) & (
+        authors[:, 0] != authors[:, 1]
+    )
+
+
+def runner_up_features(ranking: Ranking, order: np.ndarray) -> np.ndarray:
+    """What tells whether both candidates in `order` are parents. Zero if they cannot be."""
     both = np.arange(len(order))[:, None], order
     features, parents, chances = ranking.features, ranking.parent[both], ranking.chances[both]
     is_pointed_at = (

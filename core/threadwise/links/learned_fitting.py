@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from threadwise.errors import InputError
 from threadwise.links.excerpts import Excerpt, batches, excerpts
-from threadwise.links.explaining import best_first, runner_up_features
+from threadwise.links.explaining import runner_up_features
 from threadwise.links.learned import Ranker
 from threadwise.links.lexicon import Lexicon
 from threadwise.links.lexicon_fitting import fit_cues, fit_words
@@ -36,7 +36,7 @@ class Recipe:
 
 FROM_SCRATCH = Recipe()
 ADAPTING = Recipe(epochs=3, fewest_steps=1, rate=5e-4, decay=0)
-NO_SECOND_PARENT = np.zeros(1)
+NO_SECOND_PARENT = np.zeros(0)
 
 
 def labelled_excerpts(streams: Sequence[Stream]) -> Iterator[Excerpt]:
@@ -164,8 +164,9 @@ def _second_parent(rankings: list[Ranking], otherwise: np.ndarray) -> np.ndarray
     features, both = [], []
     for ranking in rankings:
         rows, right = _right(ranking)
-        features.append(runner_up_features(ranking)[rows])
-        both.append(np.take_along_axis(right, best_first(ranking)[rows, :2], 1).all(axis=1))
+        order = np.argsort(-np.mean(ranking.scores, axis=0), axis=1, kind="stable")[:, :2]
+        features.append(runner_up_features(ranking, order)[rows])
+        both.append(np.take_along_axis(right, order[rows], 1).all(axis=1))
     inputs, wanted = np.vstack(features), np.concatenate(both)
     possible = inputs.any(axis=1)
     if min(wanted[possible].sum(), (~wanted[possible]).sum()) < 100:

@@ -51,7 +51,9 @@ def phrasing(tokens: Tokens, numbers: np.ndarray) -> csr_array:
     is_last = tokens.places == lengths - 1
     place = np.where(is_last, 5, np.minimum(tokens.places, 4))
     keys = np.column_stack([numbers, (before + 8) << 20 | numbers, (place + 1) << 20 | numbers])
-    buckets = (keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)).astype(np.int32)
+    buckets = (keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)).astype(
+        np.int32
+    )
     weights = np.repeat(lengths[:, None] ** -0.5, 3, axis=1).astype(np.float32)
     weights[:, 2] = np.where(place == 4, 0, 0.5)
     starts = np.append(0, 3 * tokens.lengths.cumsum()).astype(np.int32)

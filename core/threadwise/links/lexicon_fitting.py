@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -15,6 +16,7 @@ from threadwise.links.wording import TOKEN, hashes, parts_of
 from threadwise.stream import Message
 
 FEWEST_WRITERS = 8
+EVERYDAY_WRITERS = 150  # A name that so many people write, such as "will", is also a word.
 FOLDS = 3
 TOPICS = 32
 PASSAGE = 3  # Successive messages by one author that count as one text about one topic.
@@ -22,37 +24,39 @@ PASSAGE = 3  # Successive messages by one author that count as one text about on
 
 def fit_words(messages: Sequence[Message], seed: int) -> Lexicon:
     """A lexicon without cues. It leaves out names, and any word that few people use."""
-    uses, as_name = Counter[str](), Counter[str]()
-    vocabularies: dict[str, set[str]] = {}
-    passages: dict[str, list[set[str]]] = {}
-    last_heard: dict[str, int] = {}
-    for number, message in enumerate(m for m in messages if not m.notice):
-        writer = message.author or str(number)
-        whole, parts = spellings(message.author or "")
-        last_heard |= dict.fromkeys([whole, *parts], number)
-        words = set(TOKEN.findall(parts_of(message.text).own))
-        uses.update(words)
-        as_name.update(w for w in words if number - last_heard.get(w, -99) < 30)
-        vocabularies.setdefault(writer, set()).update(words)
-        passages.setdefault(writer, []).append(words)
-    writers = Counter(word for words in vocabularies.values() for word in words)
-    common = [w for w, n in writers.items() if n >= FEWEST_WRITERS and as_name[w] < 0.25 * uses[w]]
-    by_hash = dict(zip(hashes(sorted(common)).tolist(), sorted(common), strict=True))
-    common = [by_hash[key] for key in sorted(by_hash)]
-    total = sum(map(len, passages.values()))
-    rarity = np.log((total + 1) / np.array([*(uses[word] for word in common), 1])).clip(max=10)
-    texts = [
+    posts = [message for message in messages if not message.notice]
+    bags = [set(TOKEN.findall(parts_of(post.text).own)) for post in posts]
+    by_writer: dict[str | int, list[set[str]]] = {}
+    for number, (post, bag) in enumerate(zip(posts, bags, strict=True)):
+        by_writer.setdefault(post.author or number, []).append(bag)
+    uses = Counter(chain.from_iterable(bags))
+    writers = Counter(word for own in by_writer.values() for word in set().union(*own))
+    names = _names(posts, bags, uses, writers)
+    words = sorted(w for w, count in writers.items() if count >= FEWEST_WRITERS and w not in names)
+    keys, first = np.unique(hashes(words), return_index=True)
+    common = [words[number] for number in first]
+    rarity = np.log((len(posts) + 1) / np.array([*(uses[word] for word in common), 1])).clip(max=10)
+    passages = [
         set().union(*own[n : n + PASSAGE])
-        for own in passages.values()
+        for own in by_writer.values()
         for n in range(0, len(own), PASSAGE)
     ]
-    topics = _topics(texts, common, seed)
-    return Lexicon(
-        hashes(common),
-        rarity.astype(np.float32),
-        topics,
-        np.zeros((BUCKETS, len(CUES)), np.float32),
-    )
+    no_cues = np.zeros((BUCKETS, len(CUES)), np.float32)
+    return Lexicon(keys, rarity.astype(np.float32), _topics(passages, common, seed), no_cues)
+
+
+def _names(
+    posts: list[Message], bags: list[set[str]], uses: Counter[str], writers: Counter[str]
+) -> set[str]:
+    """Words that are used where someone of that name is about, and the parts of full names."""
+    last_heard, near_namesake, personal = dict[str, int](), Counter[str](), set[str]()
+    for number, (post, bag) in enumerate(zip(posts, bags, strict=True)):
+        whole, parts = spellings(post.author or "")
+        last_heard |= dict.fromkeys([whole, *parts], number)
+        near_namesake.update(word for word in bag if number - last_heard.get(word, -99) < 30)
+        if " " in (post.author or ""):
+            personal.update(part for part in parts if writers[part] < EVERYDAY_WRITERS)
+    return personal | {word for word, count in near_namesake.items() if count >= uses[word] / 4}
 
 
 def _topics(texts: list[set[str]], common: list[str], seed: int) -> np.ndarray:
@@ -102,8 +106,7 @@ def fit_cues(batches: Sequence[Posts]) -> np.ndarray:
 
 def _folds(posts: Posts) -> np.ndarray:
     """By id, so that a message and its altered copies are held out together."""
-    read = (part.stream.messages[position] for part in posts.batch for position in part.read)
-    return hashes([*(message.id for message in read if not message.notice), ""]) // 7 % FOLDS
+    return hashes(posts.ids) % FOLDS
 
 
 def _roles(posts: Posts, rows: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from threadwise.links.lexicon import CUES
+from threadwise.links.people import Naming
 from threadwise.links.posts import Posts
 
 Features = dict[str, np.ndarray]
@@ -56,9 +57,9 @@ def message_features(posts: Posts) -> Features:
         **{f"sounds like {cue}": posts.cues[:, n] for n, cue in enumerate(CUES)},
         "length of quotes": log(posts.quotes["quote"].as_child),
         "names someone": posts.to >= 0,
-        "opens with a name": posts.manner == 1,
-        "ends with a name": posts.manner == 2,
-        "opens with a stranger's name": posts.manner == 4,
+        "opens with a name": posts.manner == Naming.AT_THE_START,
+        "ends with a name": posts.manner == Naming.AT_THE_END,
+        "opens with a stranger's name": posts.manner == Naming.A_STRANGER,
         "names two people": posts.also_to >= 0,
         "author has just arrived": posts.arrived,
         "author is a bot": posts.is_bot,
@@ -89,6 +90,7 @@ def setting_features(posts: Posts, messages: Features) -> Features:
     pauses = messages["pause before"]
     return {
         "messages so far": log(np.minimum(rows - posts.root, 100)),
+        "messages in the stream": log(np.minimum(posts.stream_size, 400)),
         "usual pause": nearby(np.maximum(pauses, 0)),
         "share with times": nearby(~np.isnan(posts.minute)),
         "usual length": nearby(messages["length"]),

@@ -114,6 +114,8 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
         "words shared with its author's previous": _either_way(
             stems, child, posts.own_last[parent]
         ),
+        "words shared with the first post": _either_way(stems, child, posts.root[child]),
+        "same topic as the first post": dot(posts.topics[posts.root[child]], posts.topics[child]),
         "same topic": dot(topics, posts.topics[child]),
         "same topic as the author's last": dot(topics, posts.topics[own_last]),
         "same topic as the author's next": dot(topics, posts.topics[posts.own_next[child]]),

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Container, Sequence
+from enum import IntEnum
 from zlib import crc32
 
 import numpy as np
@@ -18,7 +19,20 @@ ADDRESS = re.compile(rf"\s*(?:@|[^\s:,]+ ?[:,;>：，]|[{UNSPACED}]+\s)")
 ATTRIBUTION_LENGTH = 160
 PREFIX = 4  # People shorten and mistype names, but get this many letters right.
 
-Said = tuple[int, int, int, int, int, bool, bool]
+
+class Naming(IntEnum):
+    """Where a message names the first person that it names."""
+
+    NOBODY = 0
+    AT_THE_START = 1
+    AT_THE_END = 2
+    IN_PASSING = 3
+    A_STRANGER = 4  # It opens like an address, to nobody who has spoken.
+
+
+Said = tuple[int, int, int, int, Naming, bool, bool]
+"""The author, the first two people named, the one quoted (people are numbers, -1 for nobody), how
+the first was named, whether a notice has just announced the author, and whether that is a bot."""
 
 
 def spellings(author: str) -> tuple[str, list[str]]:
@@ -42,10 +56,9 @@ class Room:
         self.announced.update(words[:1])
 
     def hear(self, author: str | None, parts: Parts) -> Said:
-        """The author, the first two people named, the one quoted, and how they were named."""
         self.next_number += 1
         if not author:
-            return self.next_number, -1, -1, -1, 0, False, False
+            return self.next_number, -1, -1, -1, Naming.NOBODY, False, False
         if author not in self.people:
             self.people[author] = self._introduce(author, self.next_number)
         me, whole, names = self.people[author]
@@ -54,11 +67,7 @@ class Room:
         named = [addressee, *(self.names[word] for word in words if word in self.names)]
         first, second, *_ = *dict.fromkeys(n for n in named if n not in (me, -1)), -1, -1
         cited = self._cited(parts.quoted) if parts.quoted else -1
-        manner = 0
-        if first >= 0:
-            manner = 1 if first == addressee else 2 if self.names.get(words[-1]) == first else 3
-        elif ADDRESS.match(parts.own) and words and not self._is_common(words[0]):
-            manner = 4
+        manner = self._manner(parts.own, words, first, addressee)
         self.names.update(names)
         self.whole_names[whole] = me
         arrived = whole in self.announced
@@ -79,6 +88,14 @@ class Room:
         if found < 0 and ADDRESS.match(text):
             return self.names.get(word[:PREFIX] + "*", -1)
         return found
+
+    def _manner(self, text: str, words: list[str], named: int, addressee: int) -> Naming:
+        if named < 0:
+            is_address = words and ADDRESS.match(text) and not self._is_common(words[0])
+            return Naming.A_STRANGER if is_address else Naming.NOBODY
+        if named == addressee:
+            return Naming.AT_THE_START
+        return Naming.AT_THE_END if self.names.get(words[-1]) == named else Naming.IN_PASSING
 
     def _cited(self, quote: str) -> int:
         words = quote[:ATTRIBUTION_LENGTH].translate(AS_NAMES).split()

@@ -4,56 +4,54 @@ The last row is blank, so that -1 can stand for "no such message" wherever a row
 """
 
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 
 from threadwise.links.excerpts import LEAD_IN, Excerpt
 from threadwise.links.lexicon import Lexicon, phrasing, topic_vectors
 from threadwise.links.overlap import quote_overlaps, word_overlaps
-from threadwise.links.people import Said, Timeline, who_said
+from threadwise.links.people import Naming, Said, Timeline, who_said
 from threadwise.links.similarity import TERM
 from threadwise.links.wording import Parts, Tokens, parts_of
-from threadwise.stream import Message
+from threadwise.stream import Links, Message
 
 MOST_PARENTS = 4
 
 
 class Posts:
     def __init__(self, batch: Sequence[Excerpt], lexicon: Lexicon, *, text_only: bool) -> None:
-        self.batch = batch
+        messages: list[Message] = []
         parts: list[Parts] = []
         said: list[Said] = []
-        facts: list[tuple[int, int, bool, bool]] = []
-        times: list[float | None] = []
+        places: list[tuple[int, int, int, bool, bool]] = []
         links: dict[int, list[int]] = {}
         for excerpt in batch:
-            messages, root = excerpt.stream.messages, len(parts)
-            read = [messages[position] for position in excerpt.read]
-            rows = {
-                p: root + n for n, p in enumerate(p for p in excerpt.read if not messages[p].notice)
-            }
-            texts = [parts_of(messages[position].text) for position in rows]
+            stream, root = excerpt.stream.messages, len(messages)
+            read = [stream[position] for position in excerpt.read]
+            positions = [position for position in excerpt.read if not stream[position].notice]
+            texts = [parts_of(stream[position].text) for position in positions]
             if text_only:
                 read, texts = list(map(_anonymous, read)), [Parts(text.own) for text in texts]
+            messages += (stream[position] for position in positions)
             parts += texts
             said += who_said(read, texts, root - 1, lexicon.common)
-            times += [messages[position].timestamp for position in rows]
-            first_ranked = excerpt.asked.start - LEAD_IN
-            facts += [(p, root, p >= first_ranked, p in excerpt.asked) for p in rows]
-            for position in filter(excerpt.links.__contains__, rows):
-                parents = excerpt.links[position] or (position,)
-                links[rows[position]] = [rows[p] for p in parents if p in rows and p <= position]
-        blank = len(parts)
-        self.size = blank + 1
-        self.rows = np.arange(self.size)
-        self.position, self.root, ranked, asked = np.array([*facts, (-1, blank, 0, 0)]).T
-        self.ranked, self.asked = np.flatnonzero(ranked), asked.astype(bool)
-        self.minute = np.floor(np.array([*times, None], dtype=float) / 60)
-        self.links = np.full((self.size, MOST_PARENTS), -1)  # A start links to itself.
-        for row, found in links.items():
-            self.links[row, : len(found)] = found[:MOST_PARENTS]
+            lead_in, asked = excerpt.asked.start - LEAD_IN, excerpt.asked
+            places += [(p, root, len(stream), p >= lead_in, p in asked) for p in positions]
+            links |= _by_row(excerpt.links, dict(zip(positions, count(root))))
+
+        blank = len(messages)
+        self.size, self.rows = blank + 1, np.arange(blank + 1)
+        self.ids = [*(message.id for message in messages), ""]
+        self.minute = np.floor(np.array([*(m.timestamp for m in messages), None], float) / 60)
+        columns = np.array([*places, (-1, blank, 0, False, False)]).T
+        self.position, self.root, self.stream_size = columns[:3]
+        self.ranked, self.asked = np.flatnonzero(columns[3]), columns[4].astype(bool)
+        self.links = np.full((self.size, MOST_PARENTS), -1)
+        for row, parents in links.items():
+            self.links[row, : len(parents)] = parents[:MOST_PARENTS]
         self.labelled = np.flatnonzero(self.asked & (self.links[:, 0] >= 0))
-        self._read_people([*said, (blank, -1, -1, -1, 0, False, False)])
+        self._read_people([*said, (blank, -1, -1, -1, Naming.NOBODY, False, False)])
         self._read_words([*parts, Parts("")], lexicon)
 
     def _read_people(self, said: list[Said]) -> None:
@@ -92,3 +90,12 @@ class Posts:
 
 def _anonymous(message: Message) -> Message:
     return Message(message.id, message.text, notice=message.notice)
+
+
+def _by_row(links: Links, rows: dict[int, int]) -> dict[int, list[int]]:
+    """The links among the positions that have `rows`. A start links to itself."""
+    return {
+        row: [rows[p] for p in links[position] or [position] if p in rows and p <= position]
+        for position, row in rows.items()
+        if position in links
+    }

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from threadwise.links.graph import Graph
 from threadwise.links.message_features import Features, message_features, setting_features
 from threadwise.links.network import Network, softmax
 from threadwise.links.pair_features import candidates, close_features, quick_features
 from threadwise.links.posts import Posts
-from threadwise.links.thread_features import Graph, thread_features
+from threadwise.links.thread_features import thread_features
 
 SHORTLIST = 10
 QUICK_OWN = (
@@ -29,7 +30,13 @@ QUICK_THEIRS = (
     "opens with a command sign",
     "author is new",
 )
-QUICK_SETTING = ("usual pause", "usual length", "share by new authors", "messages so far")
+QUICK_SETTING = (
+    "messages in the stream",
+    "usual pause",
+    "usual length",
+    "share by new authors",
+    "messages so far",
+)
 ROWS_AT_ONCE = 4_000  # Candidates. Their features then stay in the processor's cache.
 
 

@@ -1,80 +1,17 @@
-"""Clues from the reply graph found so far, in which links are probabilities.
+"""Clues from the reply graph found so far.
 
 No clue for a message depends on that message's own link, so a known link never votes for itself.
 """
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
 
+from threadwise.links.graph import Graph, Tally
 from threadwise.links.lexicon import unit_rows
-from threadwise.links.message_features import Features, log
+from threadwise.links.message_features import NEARBY, Features, log
 from threadwise.links.pair_features import dot
 from threadwise.links.posts import Posts
 
-LIKELY = 3  # The links of each message that are kept.
-SLOTS = 61  # Conversations are told apart by their first message's position, modulo this.
 RECENT = 12
-
-
-class Graph:
-    """Each row's likeliest parents and their chances. Known links are certain."""
-
-    def __init__(
-        self, posts: Posts, parent: np.ndarray, chances: np.ndarray, known: np.ndarray
-    ) -> None:
-        size = posts.size
-        best = np.argsort(-chances[:, 1:], axis=1)[:, :LIKELY] + 1
-        self.parents = np.full((size, LIKELY), -1)
-        self.chances = np.zeros((size, LIKELY), np.float32)
-        self.starts = np.zeros(size, np.float32)
-        self.parents[posts.ranked] = np.take_along_axis(parent, best, 1)
-        self.chances[posts.ranked] = np.take_along_axis(chances, best, 1)
-        self.starts[posts.ranked] = chances[:, 0]
-
-        rows = np.flatnonzero(known[:, 0] >= 0)
-        given = known[rows, :LIKELY]
-        replies = (given >= 0) & (given != rows[:, None])
-        self.parents[rows] = np.where(replies, given, -1)
-        self.chances[rows] = replies / np.maximum(replies.sum(axis=1, keepdims=True), 1)
-        self.starts[rows] = ~replies.any(axis=1)
-
-        places = np.repeat(posts.rows, LIKELY), self.parents.ravel() % size
-        self.matrix = csr_array((self.chances.ravel(), places), shape=(size, size))
-        self.conversations = self._conversations(posts)
-
-    def _conversations(self, posts: Posts) -> np.ndarray:
-        """Each row's chances of belonging to each conversation: C = starts + links @ C."""
-        from scipy.sparse.linalg import spsolve_triangular
-
-        total = self.starts + self.chances.sum(axis=1)
-        own = np.zeros((posts.size, SLOTS), np.float32)
-        own[posts.rows, posts.position % SLOTS] = np.where(total > 0, self.starts, 1)
-        own[-1] = 0
-        scale = 1 / np.where(total > 0, total, 1)[:, None]
-        system = eye_array(posts.size, dtype=np.float32) - self.matrix * scale
-        solved = spsolve_triangular(system.tocsr(), own * scale, unit_diagonal=True)
-        return np.ascontiguousarray(solved, np.float32)
-
-    def link(self, child: np.ndarray, parent: np.ndarray) -> np.ndarray:
-        return sum(
-            self.chances[child, n] * (self.parents[child, n] == parent) for n in range(LIKELY)
-        )
-
-    def expected(self, values: np.ndarray, child: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """The chance that the child's parent has the wanted value, such as an author."""
-        of_parents = values[self.parents]
-        return sum(self.chances[child, n] * (of_parents[child, n] == wanted) for n in range(LIKELY))
-
-    def replies(
-        self, keys: np.ndarray, wanted: np.ndarray, start: np.ndarray, stop: np.ndarray
-    ) -> np.ndarray:
-        """The expected number of links from rows in [start, stop) whose key is the wanted one."""
-        size = len(self.starts)
-        codes = (keys * size + np.arange(size)[:, None]).ravel()
-        order = np.argsort(codes)
-        codes, totals = codes[order], np.append(0, self.chances.ravel()[order].cumsum(dtype=float))
-        first, last = (np.searchsorted(codes, wanted * size + row) for row in (start, stop))
-        return np.maximum(totals[last] - totals[first], 0)
 
 
 def thread_features(posts: Posts, graph: Graph, child: np.ndarray, parent: np.ndarray) -> Features:
@@ -86,8 +23,9 @@ def thread_features(posts: Posts, graph: Graph, child: np.ndarray, parent: np.nd
     their_next = posts.spoke.after(them, child)
     after, soon = child + 1, np.minimum(child + 25, size)
     recent = np.maximum(child - 60, 0)
-    by_author = author[:, None] * size + graph.parents % size
-    between_authors = author[:, None] * size + author[graph.parents]
+    to_parent = Tally(graph, graph.parents)
+    by_author = Tally(graph, author[:, None] * size + graph.parents % size)
+    between_authors = Tally(graph, author[:, None] * size + author[graph.parents])
     features = {
         "it starts a conversation": graph.starts[before],
         "the author's last started a conversation": graph.starts[own_last],
@@ -105,26 +43,36 @@ def thread_features(posts: Posts, graph: Graph, child: np.ndarray, parent: np.nd
         "its author's next replies to it": graph.link(their_next, parent),
         "the previous message replies to it": graph.link(posts.shifted(child, -1), before),
         "the next message replies to it": graph.link(posts.shifted(child, 1), parent),
-        "its replies so far": log(graph.replies(graph.parents, parent, parent, child)),
-        "its later replies": log(graph.replies(graph.parents, parent, after, soon)),
-        "replies to this": log(graph.replies(graph.parents, child, after, soon)),
-        "this author already replied to it": log(
-            graph.replies(by_author, me * size + parent, parent, child)
-        ),
-        "its author already followed it up": log(
-            graph.replies(by_author, them * size + parent, parent, child)
-        ),
-        "its author replies to this": log(
-            graph.replies(by_author, them * size + child, after, soon)
-        ),
-        "this author's replies to its author": log(
-            graph.replies(between_authors, me * size + them, recent, child)
-        ),
-        "its author's replies to this author": log(
-            graph.replies(between_authors, them * size + me, recent, child)
-        ),
+        "its replies so far": to_parent(parent, parent, child),
+        "its later replies": to_parent(parent, after, soon),
+        "replies to this": to_parent(child, after, soon),
+        "this author already replied to it": by_author(me * size + parent, parent, child),
+        "its author already followed it up": by_author(them * size + parent, parent, child),
+        "its author replies to this": by_author(them * size + child, after, soon),
+        "this author's replies to its author": between_authors(me * size + them, recent, child),
+        "its author's replies to this author": between_authors(them * size + me, recent, child),
     }
-    return features | _conversation_features(posts, graph, child, before)
+    habits = _habit_features(posts, graph, child)
+    return features | habits | _conversation_features(posts, graph, child, before)
+
+
+def _habit_features(posts: Posts, graph: Graph, child: np.ndarray) -> Features:
+    """How the latest messages, and this author's, have been linked."""
+    rows, last = posts.rows, posts.own_last
+    start = np.minimum(np.maximum(child - NEARBY, posts.root[child] + 2), child)
+    habits = {
+        "start conversations": graph.starts,
+        "reply to the first post": graph.link(rows, posts.root),
+        "reply to the previous message": graph.link(rows, rows - 1),
+        "follow up their own message": graph.expected(posts.author, rows, posts.author),
+    }
+    features = {}
+    for name, habit in habits.items():
+        totals = np.append(0, habit.cumsum(dtype=float))
+        features[f"share that {name}"] = (totals[child] - totals[start]) / (child - start + 2)
+        own = habit[last[child]] + habit[last[last[child]]] + habit[last[last[last[child]]]]
+        features[f"the author's last three {name}"] = own
+    return features
 
 
 def _conversation_features(

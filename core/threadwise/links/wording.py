@@ -14,7 +14,8 @@ from threadwise.links.similarity import TERM
 from threadwise.text import regions
 
 TOKEN = re.compile(rf"{TERM.pattern}|[^\w\s]")
-QUOTE_MARKS = re.compile(r"(?:\s*(?:\|>|[>|:]|\w{1,4}>))*")
+QUOTE_MARK = re.compile(r"\|>|[>|:]|\w{1,4}>")
+QUOTED_LINE = re.compile(rf"^((?:[ \t]*(?:{QUOTE_MARK.pattern}))*)(.*)", re.MULTILINE)
 
 
 class Parts(NamedTuple):
@@ -27,23 +28,17 @@ class Parts(NamedTuple):
 
 def parts_of(text: str) -> Parts:
     text = text[:LONGEST_TEXT]
-    own, quoted, requoted, end = [], [], [], 0
+    own, quoted, requoted, end = list[str](), list[str](), list[str](), 0
     for region in regions(text):
         if region.kind != "code":
             own.append(text[end : region.start])
             end = region.end
         if region.kind == "quote":
-            for line in text[region.start : region.end].split("\n"):
-                marks = QUOTE_MARKS.match(line)
-                assert marks
-                depth = len(marks[0].replace("|>", ">").replace(" ", "").lstrip(LETTERS))
-                (requoted if depth > 1 else quoted).append(line[marks.end() :])
+            for marks, line in QUOTED_LINE.findall(text[region.start : region.end]):
+                (requoted if len(QUOTE_MARK.findall(marks)) > 1 else quoted).append(line)
     if not end:
         return Parts(text.lower())
     return Parts(*("\n".join(p).strip().lower() for p in ([*own, text[end:]], quoted, requoted)))
-
-
-LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def hashes(words: Sequence[str]) -> np.ndarray:
