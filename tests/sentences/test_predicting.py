@@ -12,6 +12,8 @@ from threadwise.errors import InputError
 from threadwise.labels import RICH, THREE
 from threadwise.metrics.labels import label_counts
 from threadwise.prediction import predict_many, shipped_models
+from threadwise.sentences.batch import Batch
+from threadwise.sentences.discussions import discussions
 from threadwise.text import with_sentences
 
 QUESTION = "Since the upgrade my wifi drops with an error every few minutes."
@@ -68,6 +70,12 @@ def test_a_channel_with_a_title_is_still_split_and_a_topic_is_not():
     channel, topic = (stream_of(*posts[:size], title="Help") for size in (3, 2))
     assert sentences.question_groups(channel, channel.links) == [[0], [1], [2]]
     assert sentences.question_groups(topic, topic.links) == [[0, 1]]
+
+
+@pytest.mark.parametrize("address", ["ann|away: ", "Ann, ", "@someone "])
+def test_an_opening_address_is_no_part_of_the_wording(address):
+    stream = stream_of(post("ann|away", None, QUESTION), post("bo", 0, address + "reboot"))
+    assert Batch(discussions(stream, stream.links)).tokens[1] == ["reboot"]
 
 
 def test_a_fix_is_doubted_once_the_asker_says_that_it_failed():

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from threadwise.sentences.discussions import Discussion
-from threadwise.sentences.words import names_in, tokens_of
+from threadwise.sentences.words import names_in, tokens_of, unaddressed
 
 NONE = -1  # As an index, it picks the row of zeros that `pick` adds.
 
@@ -20,8 +20,12 @@ class Batch:
         self.messages = [message for d in discussions for message in d.messages]
         self.texts = [text for d in discussions for text in d.texts]
         self.labels = [span.label for d in discussions for _, span in d.sentences]
-        self.tokens = [tokens_of(text) for text in self.texts]
         self.names = [names_in(d) for d in discussions]
+        self.tokens = [
+            tokens_of(unaddressed(text, names))
+            for d, names in zip(discussions, self.names, strict=True)
+            for text in d.texts
+        ]
 
         # For each message:
         lengths = np.array([len(d.messages) for d in discussions])

@@ -126,14 +126,10 @@ def _mentions(batch: Batch) -> np.ndarray:
     for n, (message, person) in enumerate(zip(batch.messages, batch.person.tolist(), strict=True)):
         if n == batch.first[n]:
             people = {}
-        tokens = (t for row in _opening(batch, n) for t in row)
+        start = batch.start[n]
+        tokens = tokens_of(" ".join(batch.texts[start : start + min(batch.size[n], 3)]))
         named = (people.get(token.lower().lstrip("@"), person) for token in tokens)
         found[n] = next((other + 1 for other in named if other != person), 0)
         for name in (message.author or "").lower().split()[:1]:
             people[name] = person
     return found
-
-
-def _opening(batch: Batch, message: int) -> list[list[str]]:
-    start = batch.start[message]
-    return batch.tokens[start : start + min(batch.size[message], 3)]

@@ -21,11 +21,19 @@ TOKEN = re.compile(
 )
 PLAIN = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)?")
 NAME_PART = re.compile(r"[^\W\d_]{2,}")
+ADDRESS = re.compile(r"(@\w+|\S{1,40}(?=[:,]\s))[:,]?\s+(?=\S)")
 PERSON, TERM = "<person>", "<term>"
 
 
 def tokens_of(text: str) -> list[str]:
     return TOKEN.findall(text[:TEXT_LIMIT].replace("’", "'"))
+
+
+def unaddressed(text: str, names: Container[str]) -> str:
+    """A sentence without its opening "ann:". Left in, it would pass for a greeting."""
+    address = ADDRESS.match(text)
+    is_name = address and (text[0] == "@" or address[1].lower() in names)
+    return text[address.end() :] if address and is_name else text
 
 
 def names_in(discussion: Discussion) -> set[str]:
@@ -46,7 +54,7 @@ def common_words(discussions: Sequence[Discussion]) -> frozenset[str]:
                 discussion.stream.id,
                 discussion.positions[n],
             )
-            for token in set(tokens_of(text)) - names:
+            for token in set(tokens_of(unaddressed(text, names))) - names:
                 writers[token].add(writer)
     return frozenset(
         word
