@@ -15,6 +15,7 @@ from threadwise.stream import Annotation, Stream
 
 SCREEN = """() => ({
   position: +document.querySelector("article[aria-current]").dataset.position,
+  ready: document.querySelector(".editor").dataset.ready === "true",
   inPlay: (document.querySelector("[aria-current] .chip.link").title.match(/(?<=#)\\d+/g) ?? [])
     .map((number) => number - 1),
   keys: [
@@ -54,7 +55,7 @@ def _unlabelled(stream: Stream) -> Stream:
 def _enter(editor: Editor, position: int, gold: set[int]) -> int:
     """Press the keys for one message, and count them. A key held with Shift counts as one."""
     screen = editor.page.evaluate(SCREEN)
-    if screen["position"] != position or editor.root.get_attribute("data-ready") != "true":
+    if screen["position"] != position or not screen["ready"]:
         screen = editor.is_at(position).ready().page.evaluate(SCREEN)
     in_play, keys = set(screen["inPlay"]), dict(screen["keys"])
 

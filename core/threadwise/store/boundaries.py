@@ -58,10 +58,7 @@ def mend(
 
     earlier = (span for row in log if row.kind == "boundaries" for span in row.previous)
     reference = [Span(*span) for span in earlier if span[2]]
-    sentences = []
-    for bounds in new:
-        labels = {span and span.label for span in _covering(message.text, bounds, reference)}
-        sentences.append(Span(*bounds, labels.pop() if len(labels) == 1 else None))
+    sentences = (Span(*bounds, _carried(message.text, bounds, reference).label) for bounds in new)
     mended = message_row(stream, position, replace(message, sentences=tuple(sentences)))
     connection.execute(messages.update().filter_by(stream=stream, position=position).values(mended))
     count = streams.c.sentences + len(new) - len(old)
@@ -83,29 +80,27 @@ def _carried_rows(
         last = rows[-1]
         labelled = [Span(row.start, row.end, row.value, row.assisted) for row in rows]
         for bounds in (*sorted(gone), *sorted(fresh)):
-            covering = _covering(message.text, bounds, labelled)
-            labels = {span and span.label for span in covering}
-            if len(labels) == 1 and (label := labels.pop()):
+            if (span := _carried(message.text, bounds, labelled)).label:
                 yield decision_row(
                     *(last.stream, message.id, last.annotator, Item("sentence", *bounds)),
-                    label if bounds in fresh else None,
+                    span.label if bounds in fresh else None,
                     adjudication=last.adjudication,
-                    assisted=any(span and span.assisted for span in covering),
+                    assisted=span.assisted,
                     step=CARRIED,
                 )
 
 
-def _covering(text: str, bounds: Bounds, spans: Sequence[Span]) -> set[Span | None]:
-    """The latest span over each letter within the bounds, and None if any letter has none."""
-    left = _letters(text, [bounds])
-    found: set[Span | None] = set()
+def _carried(text: str, bounds: Bounds, spans: Sequence[Span]) -> Span:
+    """The sentence at `bounds`, labelled if the latest spans over all of its letters agree."""
+    left, covering = _letters(text, [bounds]), []
     for span in reversed(spans):
-        if covered := left.intersection(
-            range(max(span.start, bounds[0]), min(span.end, bounds[1]))
-        ):
-            found.add(span)
+        shared = range(max(span.start, bounds[0]), min(span.end, bounds[1]))
+        if covered := left.intersection(shared):
+            covering.append(span)
             left -= covered
-    return found | {None} if left else found
+    if left or len({span.label for span in covering}) != 1:
+        return Span(*bounds)
+    return Span(*bounds, covering[0].label, any(span.assisted for span in covering))
 
 
 def _letters(text: str, spans: Iterable[Sequence[int]]) -> set[int]:
