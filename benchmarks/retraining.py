@@ -21,6 +21,7 @@ from threadwise.store.project import Project, open_project
 from threadwise.store.settings import Settings
 from threadwise.stream import Annotation, Message, Stream
 from threadwise.training.blocks import gold_blocks, gold_positions, only_answers
+from threadwise.training.checkup import suspects
 from threadwise.training.records import Recipe
 from threadwise.training.retrain import retrain
 from threadwise.training.scoring import answer_sheets, score
@@ -36,12 +37,14 @@ CORPORA: dict[str, Task] = {
 }
 ALL = sys.maxsize
 TRIALS = {"20 decisions": (20, 0.0), "20% wrong": (ALL, 0.2), "clean": (ALL, 0.0)}
-SEEDS = range(3)
+SEEDS = range(2)
 
 
 def main() -> None:
     corpora = corpora_folder(__doc__)
     print(timing(corpora))
+    for name in ("ubuntu-irc/dev", "support-threads/dev"):
+        print(f"{name}: {planted_mistakes(corpus(corpora, name), CORPORA[name])}", flush=True)
     print("corpus, gold: mean F1 of shipped, new, active; worst change of active; times promoted")
     for name, task in CORPORA.items():
         streams = [without_annotators(stream) for stream in corpus(corpora, name)]
@@ -75,6 +78,23 @@ def trial(
         if version := outcome.version:
             new = f1(with_version(Models(), version, version_folder(project, version)))
     return shipped, new, new if outcome.activated else shipped, outcome.activated
+
+
+def planted_mistakes(streams: list[Stream], task: Task) -> str:
+    """Spoil one answer in twenty, and see how many of the suspects are those."""
+    chance = random.Random(0)
+    spoiled = [mistaken(without_annotators(stream), 0.05, chance) for stream in streams]
+    planted: set[tuple[str, str, int | None]] = set()
+    for clean, stream in zip(streams, spoiled, strict=True):
+        for before, after in zip(clean.messages, stream.messages, strict=True):
+            spans = set(after.sentences or ()) - set(before.sentences or ())
+            planted |= {(stream.id, after.id, span.start) for span in spans}
+            if before.parents != after.parents:
+                planted.add((stream.id, after.id, None))
+    learner = learner_for(task, Recipe(), Settings())
+    found = suspects(learner, learner.prepared(gold_blocks(spoiled, [task])[task]))
+    hits = sum((x.stream, x.message, x.start) in planted for x in found)
+    return f"{hits} of {len(found)} suspects are among the {len(planted)} planted mistakes"
 
 
 def timing(corpora: Path) -> str:

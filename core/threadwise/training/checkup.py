@@ -18,7 +18,7 @@ from threadwise.training.tasks import Answer, Learner, learner_for
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 FOLDS = 3
-CONFIDENT = 0.9
+CONFIDENT = 0.8
 MOST_SUSPECTS = 200
 _QUOTED = 160  # Characters.
 

@@ -155,9 +155,10 @@ _NO_START = "The background process could not start. The server's console says w
 
 
 def _spawn(order: Order) -> "subprocess.Popen[bytes]":
+    options: dict[str, Any]
     if sys.platform == "win32":
         apart = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
-        options: dict[str, Any] = {"creationflags": apart}
+        options = {"creationflags": apart}
     else:
         options = {"start_new_session": True}
     worker = subprocess.Popen(

@@ -168,7 +168,7 @@ def _fingerprint(learner: Learner, training: Sequence[Block]) -> str:
     hashed = hashlib.sha256()
     for stream in training_streams(training):
         for m in stream.messages:
-            content = [stream.title, m.text, m.author, m.time, m.notice, m.parents]
+            content: list[object] = [stream.title, m.text, m.author, m.time, m.notice, m.parents]
             if learner.task == "sentences":
                 content += [
                     [(s.start, s.end, s.label) for s in m.sentences or ()],

@@ -9,6 +9,7 @@ from threadwise.training.records import NEW, CurvePoint, Score
 
 BLUE, GREY = "#6574e8", "#8b92a3"
 _ROW_HEIGHT = 34
+_SCORE_TIP = [alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")]
 
 
 def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
@@ -26,7 +27,7 @@ def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
     figures = base.mark_text(align="left", dx=12, fontSize=13, fontWeight=600).encode(
         x="end", text=alt.Text("F1:Q", format=".1f")
     )
-    return alt.layer(dots, lines, figures)
+    return alt.LayerChart(layer=[dots, lines, figures])
 
 
 def curve_chart(points: Sequence[CurvePoint], unit: str) -> alt.LayerChart:
@@ -37,7 +38,7 @@ def curve_chart(points: Sequence[CurvePoint], unit: str) -> alt.LayerChart:
     height = alt.Y("F1:Q", title="Held-out F1", scale=alt.Scale(zero=False))
     line = base.mark_line(color=BLUE, point={"color": BLUE, "size": 60})
     band = base.mark_area(color=BLUE, opacity=0.15).encode(y="low", y2="high")
-    return alt.layer(line.encode(y=height, tooltip=["size", *_SCORE_TIP]), band)
+    return alt.LayerChart(layer=[line.encode(y=height, tooltip=_SCORE_TIP), band])
 
 
 def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
@@ -53,7 +54,7 @@ def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
 def _frame(scores: Sequence[Score]) -> pd.DataFrame:
     figures = [(score.value, score.low, score.high) for score in scores]
     frame = pd.DataFrame(figures, columns=["F1", "low", "high"], dtype=float) * 100
-    return frame.assign(name=[s.name for s in scores], items=[s.items for s in scores])
+    return frame.assign(name=[s.name for s in scores])
 
 
 def _names(column: str) -> alt.Y:
@@ -66,6 +67,3 @@ def _points(column: str, title: str) -> alt.X:
     return alt.X(
         f"{column}:Q", title=title, scale=scale, axis=alt.Axis(values=[*range(0, 101, 20)])
     )
-
-
-_SCORE_TIP = [*(alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")), "items"]

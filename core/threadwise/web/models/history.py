@@ -17,6 +17,9 @@ PAGE_SIZE = 6
 
 def models_in_use(project: Project) -> None:
     active = active_names(project).values()
+    if all(name.endswith("shipped") for name in active):
+        st.markdown("Suggestions come from **the shipped models**, which retraining can adapt.")
+        return
     names = ("**the shipped model**" if x.endswith("shipped") else f"**{x}**" for x in active)
     st.markdown("Suggestions come from {} for links and {} for sentences.".format(*names))
 

@@ -57,7 +57,5 @@ def confusion_chart(confusion: Mapping[str, Mapping[str, int]]) -> alt.LayerChar
     )
     depth = alt.Opacity("Share:Q", scale=alt.Scale(domain=(0, 1), range=(0.04, 0.6)), legend=None)
     ink = "#fafafa" if st.context.theme.type == "dark" else "#262730"
-    return alt.layer(
-        cells.mark_rect(color=BLUE).encode(opacity=depth),
-        cells.mark_text(color=ink, fontSize=13).encode(text=alt.Text("Items:Q", format=",")),
-    )
+    counts = cells.mark_text(color=ink, fontSize=13).encode(text=alt.Text("Items:Q", format=","))
+    return alt.LayerChart(layer=[cells.mark_rect(color=BLUE).encode(opacity=depth), counts])
