@@ -47,6 +47,7 @@ def read_letter(data: bytes, job: Job) -> Letter:
             job.aliases.setdefault(name, name)
     id = next(iter(_ids(header("message-id"))), header("message-id")) or None
     text = _SCRUBBED.sub("", "\n\n".join(_texts(mail, job)))
+    text = "\n".join(line if line == "-- " else line.rstrip() for line in text.split("\n"))
     post = Post(text, author, _time(header("date")), id, tuple(parent))
     key = id or digest(author, post.time, text)
     return Letter(post, key, header("subject"), references[:_MOST_REFERENCES] + parent)

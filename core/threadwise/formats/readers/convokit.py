@@ -33,7 +33,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             name = ours["stream"] if ours else root
             if name not in drafts:
                 about = conversations.get(root) or {}
-                about = about.get("meta", about)
+                about = about.get("meta") or about
                 title = about.get("title") or about.get("page_title")
                 drafts[name] = Draft(name, title=title, in_order=bool(ours))
             drafts[name].posts.append(_post(utterance, root, ours))

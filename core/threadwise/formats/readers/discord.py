@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from threadwise.formats.columns import plain
 from threadwise.formats.draft import Accounts, Draft, Job, Post, as_id, reply_to
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
-_SPOKEN = ("Default", "Reply", "ChatInputCommand", "ContextMenuCommand", "0", "19", "20", "23")
+_SPOKEN = ("default", "reply", "chatinputcommand", "contextmenucommand", "0", "19", "20", "23")
 _MENTION = re.compile(r"<@!?(\d+)>")
 
 
@@ -40,7 +41,7 @@ def _post(message: Record, accounts: Accounts, job: Job) -> Post:
     author = name(message.get("author") or {})
     mentioned = {as_id(user.get("id")): name(user) for user in message.get("mentions") or ()}
     text = _MENTION.sub(lambda x: f"@{mentioned.get(x[1], x[1])}", _text(message))
-    spoken = (as_id(message.get("type")) or "Default") in _SPOKEN
+    spoken = plain(as_id(message.get("type")) or "default") in _SPOKEN
     reference = message.get("reference") or message.get("message_reference") or {}
     # A pin or a forward refers to a message too, but does not answer it.
     answers = spoken and reference.get("type") not in ("Forward", 1)

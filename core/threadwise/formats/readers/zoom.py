@@ -10,7 +10,7 @@ from threadwise.formats.draft import Draft, Job, Post, named_after
 from threadwise.formats.logs import DayClock, gathered
 from threadwise.formats.source import Source
 
-_TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d) )?(?P<clock>\d\d?:\d\d:\d\d)"
+_TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d)\s+)?(?P<clock>\d\d?:\d\d:\d\d)"
 _FROM, _TO = "From|Von|De|Da|Van", "to|To|an|a|à|para|aan"
 _ADDRESSED = re.compile(
     rf"{_TIME}\s+(?:{_FROM})\s+(?P<author>.{{1,100}}?)"
@@ -44,7 +44,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             indented = not start["text"].strip()
             lines = [line.removeprefix("\t") if indented else line for line in more]
             text = "\n".join(line.rstrip() for line in (start["text"], *lines)).strip()
-            post = Post(text, start["author"], clock.at(start["clock"], start["date"]))
+            post = Post(text, _words(start["author"]), clock.at(start["clock"], start["date"]))
             post.notice = len(text) < 300 and bool(_REACTION.fullmatch(text))
             repeats[key := digest(post.author, post.time, _words(text))] += 1
             post.id = key if repeats[key] == 1 else f"{key}~{repeats[key]}"
