@@ -1,4 +1,5 @@
 import os
+import socket
 from itertools import count, islice
 
 import pytest
@@ -56,3 +57,13 @@ def test_an_endless_input_is_read_only_a_little_ahead(job, small_batches, jobs):
 def test_a_worker_that_dies_gives_a_message(small_batches):
     with pytest.raises(ThreadwiseError, match="worker process was stopped"):
         list(archive.run(lambda _: os._exit(1), streams(range(100)), jobs=2))
+
+
+def test_a_scheduler_that_is_not_there_gives_a_message(job, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(archive, "SECONDS_TO_CONNECT", 0.2)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(InputError, match="Cannot reach"):
+            list(archive.run(job, streams(range(2)), scheduler=address))

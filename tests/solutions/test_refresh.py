@@ -87,7 +87,7 @@ def test_a_correction_does_not_wait_for_a_backlog(desk, monkeypatch):
 def test_cards_that_were_overtaken_by_an_edit_are_made_again(desk, monkeypatch):
     monkeypatch.setattr(refreshing, "STREAMS_A_COMMIT", 1)
     add(desk, "hub", "pen")
-    refresh(desk, progress=lambda fraction, _: fraction < 1 and label_step(desk, "pen", "IGNORE"))
+    refresh(desk, progress=lambda done, _: 0 < done < 1 and label_step(desk, "pen", "IGNORE"))
     assert STEP in steps(desk)["pen"]
     refresh(desk)
     assert STEP not in steps(desk)["pen"]

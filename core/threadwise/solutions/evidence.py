@@ -7,6 +7,7 @@ and `outcome` are never read.
 import math
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from threadwise.solutions.posts import CONFIRMATION, FAILED, Post
 from threadwise.solutions.terms import terms
@@ -66,6 +67,9 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
         (post.position for post in posts if post.by_asker and post.problem), default=0
     )
 
+    approvals = (_approval(post) if post.by_asker else 0.0 for post in replies)
+    approved_before = dict(zip(replies, accumulate(approvals, max, initial=0.0), strict=False))
+
     evidence: list[Evidence] = []
     reaction = None  # The asker's next post.
     for post in reversed(replies):
@@ -84,6 +88,7 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
             "last with steps": post in with_steps[-1:],
             "after the last problem": post.position >= last_problem,
             "last before approval": settled * (post in before[-1:]),
+            "approved already": approved_before[post],
             "after approval": settled * (post.position > settled_at),
         }
         if post.by_asker:

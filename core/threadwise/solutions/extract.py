@@ -29,8 +29,9 @@ def cards_of(streams: Sequence[Stream], models: Models) -> Iterator[list[Card]]:
     streams = [with_gold(with_sentences(stream), models.labels) for stream in streams]
     links = all_completed_links(streams, models.links)
     suggested = models.sentences.predict_many(streams, links, labels=RICH, glossary=models.glossary)
-    for stream, *answers in zip(streams, links, suggested, strict=True):
-        yield stream_cards(stream, list(posts_by_conversation(stream, *answers, models.labels)))
+    for stream, its_links, its_labels in zip(streams, links, suggested, strict=True):
+        conversations = posts_by_conversation(stream, its_links, its_labels, models.labels)
+        yield stream_cards(stream, list(conversations))
 
 
 def stream_cards(stream: Stream, conversations: Sequence[Sequence[Post]]) -> list[Card]:

@@ -12,6 +12,7 @@ from threadwise.solutions.index import CardIndex, Entry, open_index
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
 from threadwise.training.versions import active_models, active_version
+from threadwise.words import counted
 
 INDEX_FILE = "solutions-1.cache"  # A new layout takes a new number.
 STREAMS_A_COMMIT = 100
@@ -67,6 +68,7 @@ class Backlog:
     def work_off(self, names: list[str], progress: Progress, **workers: Any) -> None:
         if not names:
             return
+        progress(0, f"Making cards for {counted(len(names), 'stream')}")
         job = card_job(active_models(self._project))
         results = archive.run(job, load_streams(self._project, names), **workers)
         done = 0

@@ -30,7 +30,8 @@ def _progress(job: Job, cards_shown: int) -> None:
     if status.state != "running" or (not cards_shown and _has_cards(job.project)):
         st.rerun()
     st.progress(
-        status.fraction, plain(f"{status.message}. You can search the ones that are ready.")
+        status.fraction,
+        plain(f"{status.message}. The cards that are ready can be searched meanwhile."),
     )
 
 

@@ -78,20 +78,19 @@ class CardView:
         problem = self.card.problem[:MOST_SENTENCES]
         if not problem:
             opening = f'<p class="opening" dir="auto">{self._marked(self.card.opening)}</p>'
-            return _section("problem", "No problem stated. It opens with", opening)
+            return _section("problem", "No problem stated", opening)
         matching_first = sorted(problem[1:], key=lambda excerpt: not self._matches(excerpt))
         shown = [problem[0], *matching_first][:PROBLEM_SHOWN]
         return _section("problem", "Problem", self._list(problem, shown))
 
     def _resolution(self) -> str:
-        card = self.card
-        ranks = {answer.message: rank for rank, answer in enumerate(card.answers, 1)}
-        best_first = card.best_steps
+        best_first = self.card.best_steps
         kept, shown = set(best_first[:MOST_SENTENCES]), best_first[:STEPS_SHOWN]
-        by_message = groupby((x for x in card.resolution if x in kept), key=lambda x: x.message)
+        steps = (step for step in self.card.resolution if step in kept)
+        turns = [list(run) for _, run in groupby(steps, key=lambda x: x.author or x.message)]
         answers = "".join(
-            self._answer(list(steps), ranks.get(message) if len(ranks) > 1 else None, shown)
-            for message, steps in by_message
+            self._turn(turn, shown, is_top=len(turns) > 1 and best_first[0] in turn)
+            for turn in turns
         )
         return _section("resolution", "Resolution", answers or self._no_fix())
 
@@ -107,11 +106,10 @@ class CardView:
         listed = self._list(excerpts[:MOST_SENTENCES], excerpts[:ASIDES_SHOWN])
         return _section(kind, heading, listed) if excerpts else ""
 
-    def _answer(self, steps: Sequence[Excerpt], rank: int | None, shown: Sequence[Excerpt]) -> str:
-        badge = (
-            "" if rank is None else "<b>Top answer</b>" if rank == 1 else f"<i>Ranked {rank}</i>"
-        )
-        extra = "" if steps[0] in shown else "extra "
+    def _turn(self, steps: Sequence[Excerpt], shown: Sequence[Excerpt], *, is_top: bool) -> str:
+        """Steps that one person gave in a row."""
+        badge = "<b>Top answer</b>" if is_top else ""
+        extra = "" if any(step in shown for step in steps) else "extra "
         return (
             f'<div class="{extra}answer"><p class="by">{escape(steps[0].author or "")}{badge}</p>'
             f"{self._list(steps, shown)}</div>"

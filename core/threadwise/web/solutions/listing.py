@@ -30,6 +30,8 @@ class Listing:
 
     @property
     def summary(self) -> str:
+        if not self.count:
+            return "No cards"
         if self.query:
             return counted(self.count, "closest card")
         order = "newest" if self.outcomes else "solved and newest"
