@@ -1,5 +1,6 @@
 """The `threadwise` command."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -64,6 +65,7 @@ def threadwise(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Messages are many small objects without cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would get a legacy code page.
     try:

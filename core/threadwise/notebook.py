@@ -24,10 +24,12 @@ def read(path: str | Path, **options: Any) -> list[Stream]:
     return list(formats.read(path, formats.ReadOptions(**options)))
 
 
-def write(streams: Iterable[Stream], path: str | Path, format: str = "jsonl") -> list[str]:
+def write(
+    streams: Iterable[Stream], path: str | Path, format: str = "jsonl", *, labels: LabelSet = THREE
+) -> list[str]:
     """Write the streams' top-level answers. Returns a warning for whatever the format loses."""
     with Path(path).open("wb") as file:
-        return formats.write(streams, file, format)
+        return formats.write(streams, file, format, labels=labels)
 
 
 def predict(
