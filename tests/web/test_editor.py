@@ -12,7 +12,6 @@ from tests.builders import stream_of
 from threadwise.errors import ForbiddenError
 from threadwise.labels import IGNORE, RICH, THREE, Label, LabelSet
 from threadwise.store.assignments import Assignment, assign
-from threadwise.store.history import latest_stream
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.store.schema import decisions
@@ -23,9 +22,10 @@ from threadwise.text import split_sentences
 from threadwise.training import uncertainty
 from threadwise.web.editor.blocks import blocks_of
 from threadwise.web.editor.component import choice_keys
-from threadwise.web.editor.document import Status, Stretch, messages
+from threadwise.web.editor.document import About, Status, Stretch, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
-from threadwise.web.editor.opening import Finished, Opened, following, opening
+from threadwise.web.editor.opening import Opened, opening
+from threadwise.web.editor.queueing import following, resumed_stream
 from threadwise.web.editor.saving import Action, Change, Outbox, identity_of, save
 from threadwise.web.editor.suggesting import Wanted, suggestions
 
@@ -175,27 +175,28 @@ def test_undo_and_redo_are_rebuilt_from_the_log(ada):
 
 
 def test_the_queue_decides_where_work_starts_and_goes_on(ada):
-    assert latest_stream(ada.project, "Ada") is None
-    assert following(ada, Finished(stream="s"))["next"]["id"] == "t"
+    assert resumed_stream(ada) is None
+    assert following(ada, About(stream="s"))["next"]["id"] == "t"
     send(ada, action(("0", "parents", None, [])))
-    assert latest_stream(ada.project, "Ada") == "s"
-    assert following(ada, Finished(stream="t"))["next"] is None
+    assert resumed_stream(ada) == "s"
+    assert following(ada, About(stream="t"))["next"] is None
     parts = [Assignment("Ada", "s", 3, 4, blind=False), Assignment("Ada", "t", 0, 2, blind=True)]
     assign(ada.project, parts[1:])
-    assert latest_stream(ada.project, "Ada") == "t"
+    assert resumed_stream(ada) == "t"
     assign(ada.project, parts)
-    assert following(ada, Finished(stream="t"))["next"]["id"] == "s"
+    assert following(ada, About(stream="t"))["next"]["id"] == "s"
     overview = opening(ada, Opened(stream="s"))["overview"]
     assert [status & Status.ASSIGNED for status in overview] == [0, 0, 0, 1]
 
 
 def test_the_queue_can_put_the_most_uncertain_stream_first(ada):
     add_streams(ada.project, [stream_of("Why?", "Because.", "No.", "Yes.", "Hm.", id="u")])
+    ada.project.configure(uncertain_first=True)
     uncertainty.refresh(ada.project)
     doubt = uncertainty.uncertainties(ada.project, ["s", "t", "u"])
     surest, middle, least_sure = sorted(doubt, key=doubt.get)
     for here in (surest, middle):
-        assert following(ada, Finished(stream=here, unsure_first=True))["next"]["id"] == least_sure
+        assert following(ada, About(stream=here))["next"]["id"] == least_sure
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Where a person left off: what they can undo and redo, and which stream comes next."""
+"""Where a person left off: what they can undo and redo, and what they have not begun."""
 
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from threadwise.store.activity import queue
-from threadwise.store.assignments import assignments_of
 from threadwise.store.decision import Item
 from threadwise.store.project import Project
 from threadwise.store.rows import stream_row
@@ -53,26 +51,18 @@ def history(project: Project, annotator: str, stream_id: str, *, adjudication: b
 
 
 def latest_stream(project: Project, annotator: str) -> str | None:
-    """The stream to resume: the last one edited, unless the person's queue has moved on."""
+    """The stream that the person annotated last."""
     latest = _own(annotator, False).with_only_columns(decisions.c.stream).limit(1)
+    query = sa.select(streams.c.id).where(streams.c.pk == latest.scalar_subquery())
     with project.database.reading() as connection:
-        query = sa.select(streams.c.id).where(streams.c.pk == latest.scalar_subquery())
-        last = connection.scalar(query)
-    waiting = [part.stream for part in queue(project, annotator)]
-    return waiting[0] if waiting and last not in waiting else last
+        return connection.scalar(query)
 
 
-def streams_ahead(project: Project, annotator: str, stream_id: str) -> list[str]:
-    """The rest of the person's queue. Without one: the streams that they have not begun.
-
-    Those start after this stream and go round, in the order of import.
-    """
-    if assignments_of(project, annotator):
-        waiting = dict.fromkeys(part.stream for part in queue(project, annotator))
-        return [name for name in waiting if name != stream_id]
+def unbegun_streams(project: Project, annotator: str, *, after: str) -> list[str]:
+    """The others that hold no decision of the person's, in the order of import from one on."""
     untouched = StreamFilter(started=False, annotator=annotator).conditions()
     with project.database.reading() as connection:
-        here = stream_row(connection, stream_id).pk
+        here = stream_row(connection, after).pk
         query = sa.select(streams.c.id).where(streams.c.pk != here, *untouched)
         return list(connection.scalars(query.order_by(streams.c.pk < here, streams.c.pk)))
 

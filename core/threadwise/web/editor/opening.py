@@ -1,13 +1,11 @@
-"""What the editor needs before it can draw a stream, and where it leads at the end."""
+"""What the editor needs before it can draw a stream."""
 
 from dataclasses import dataclass
 from statistics import mean, median
 
-from threadwise.store.history import Change, history, streams_ahead
-from threadwise.store.streams import list_streams
+from threadwise.store.history import Change, history
 from threadwise.store.study import Visitor
-from threadwise.training.uncertainty import uncertainties
-from threadwise.web.editor.adjudicating import dispute_payloads, disputed_stream
+from threadwise.web.editor.adjudicating import dispute_payloads
 from threadwise.web.editor.document import About, Document, Payload, item_name
 
 CHAT_LENGTH = 160
@@ -18,11 +16,6 @@ SAMPLE = 200
 @dataclass(frozen=True, kw_only=True)
 class Opened(About):
     message: str | None = None  # Where a deep link points.
-
-
-@dataclass(frozen=True, kw_only=True)
-class Finished(About):
-    unsure_first: bool = False
 
 
 def opening(visitor: Visitor, asked: Opened) -> Payload:
@@ -46,18 +39,6 @@ def opening(visitor: Visitor, asked: Opened) -> Payload:
         "disputes": disputes,
         "quotes": document.quotes({parent for parents in named for parent in parents or ()}),
     }
-
-
-def following(visitor: Visitor, asked: Finished) -> Payload:
-    """The stream to work on after this one, if any."""
-    if Document(visitor, asked).adjudicating:
-        name = disputed_stream(visitor, other_than=asked.stream)
-    else:
-        ahead = streams_ahead(visitor.project, visitor.name, asked.stream)
-        doubt = uncertainties(visitor.project, ahead) if asked.unsure_first else {}
-        name = max(ahead, key=lambda stream: doubt.get(stream, 0), default=None)
-    found = list_streams(visitor.project, ids=[name]) if name is not None else []
-    return {"next": {"id": found[0].id, "title": found[0].name} if found else None}
 
 
 def _change(document: Document, change: Change) -> Payload:

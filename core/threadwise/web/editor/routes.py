@@ -1,8 +1,9 @@
 """The editor's routes."""
 
-from threadwise.web.editor.document import Stretch, messages
+from threadwise.web.editor.document import About, Stretch, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
-from threadwise.web.editor.opening import Finished, Opened, following, opening
+from threadwise.web.editor.opening import Opened, opening
+from threadwise.web.editor.queueing import following
 from threadwise.web.editor.saving import Outbox, save
 from threadwise.web.editor.suggesting import Wanted, suggestions
 from threadwise.web.routing import route
@@ -14,6 +15,6 @@ ROUTES = [
     route("/api/editor/search", search, Search),
     route("/api/editor/doubts", doubts, Around),
     route("/api/editor/conversation", conversation, Around),
-    route("/api/editor/following", following, Finished),
+    route("/api/editor/following", following, About),
     route("/api/editor/edits", save, Outbox, "POST"),
 ]

@@ -14,7 +14,7 @@ export async function showEnding(editor) {
   editor.draw();
   await outbox.flush();
   /** @type {{next: {id: string, title: string} | null}} */
-  const { next } = await stream.ask("following", { unsure_first: view.unsureFirst });
+  const { next } = await stream.ask("following", {});
   if (editor.root.querySelector("dialog[open]")) return;
   const { done, total } = task.progress();
   /** @param {string} text @param {() => unknown} act */
@@ -33,23 +33,10 @@ export async function showEnding(editor) {
   ].filter((each) => !!each);
   buttons[0].autofocus = true;
   const summary = `${done.toLocaleString()} of ${total.toLocaleString()} ${task.unit}.`;
-  const onchange = () => {
-    view.choose({ unsureFirst: !view.unsureFirst });
-    dialog.close();
-    editor.run(() => showEnding(editor));
-  };
-  const box = h("input", { type: "checkbox", checked: view.unsureFirst, onchange });
-  const order = h(
-    "label",
-    { class: "order" },
-    box,
-    " Take the streams that the model is least sure of first",
-  );
   const dialog = showDialog(
     editor,
     done < total ? "End of the stream" : "Stream complete",
     h("p", {}, next ? summary : `${summary} No other stream is waiting.`),
-    h("p", {}, next && editor.suggestions && order),
     h("p", { class: "buttons" }, ...buttons),
   );
 }

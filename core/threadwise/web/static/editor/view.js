@@ -11,7 +11,6 @@ export class View {
   work = "both";
   hideNotices = false;
   unfolded = false;
-  unsureFirst = false;
   /** The conversation that is shown alone. @type {Set<number> | null} */
   alone = null;
 
@@ -30,11 +29,11 @@ export class View {
     return this.work !== "links";
   }
 
-  /** @param {Partial<Pick<View, "work" | "hideNotices" | "unfolded" | "unsureFirst">>} choice */
+  /** @param {Partial<Pick<View, "work" | "hideNotices" | "unfolded">>} choice */
   choose(choice) {
-    const { work, hideNotices, unfolded, unsureFirst } = Object.assign(this, choice);
+    const { work, hideNotices, unfolded } = Object.assign(this, choice);
     if (!this.remembers) return;
-    localStorage.setItem(STORAGE_KEY, JSON.stringify({ work, hideNotices, unfolded, unsureFirst }));
+    localStorage.setItem(STORAGE_KEY, JSON.stringify({ work, hideNotices, unfolded }));
   }
 
   /** @param {number} position */
