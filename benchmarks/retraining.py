@@ -7,7 +7,7 @@ and whichever ends up active are then scored on the other half, which is clean a
 import random
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus
 from threadwise.labels import COLLAPSED, THREE
-from threadwise.prediction import Models, Task
+from threadwise.metrics.labels import label_counts
+from threadwise.prediction import Models, Task, predict_many
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
 from threadwise.store.settings import Settings
@@ -26,7 +27,7 @@ from threadwise.training.records import Recipe
 from threadwise.training.retrain import retrain
 from threadwise.training.scoring import answer_sheets, score
 from threadwise.training.tasks import learner_for
-from threadwise.training.versions import version_folder, with_version
+from threadwise.training.versions import active_models, version_folder, with_version
 
 CORPORA: dict[str, Task] = {
     "ubuntu-irc/dev": "links",
@@ -45,6 +46,7 @@ def main() -> None:
     print(timing(corpora))
     for name in ("ubuntu-irc/dev", "support-threads/dev"):
         print(f"{name}: {planted_mistakes(corpus(corpora, name), CORPORA[name])}", flush=True)
+    print(five_folds(corpus(corpora, "bug-reports/brc")), flush=True)
     print("corpus, gold: mean F1 of shipped, new, active; worst change of active; times promoted")
     for name, task in CORPORA.items():
         streams = [without_annotators(stream) for stream in corpus(corpora, name)]
@@ -78,6 +80,25 @@ def trial(
         if version := outcome.version:
             new = f1(with_version(Models(), version, version_folder(project, version)))
     return shipped, new, new if outcome.activated else shipped, outcome.activated
+
+
+def five_folds(streams: list[Stream]) -> str:
+    """What a user gets: `train` on four fifths of the threads, and the active model on the rest."""
+    streams = list(map(without_annotators, streams))
+    gold, found, promoted = [], [], 0
+    for fold in range(5):
+        with project_of([s for n, s in enumerate(streams) if n % 5 != fold]) as project:
+            promoted += retrain(project, Recipe(("sentences",)))[0].activated
+            gold += labels_of(streams[fold::5])
+            found += labels_of(predict_many(streams[fold::5], active_models(project)))
+    counts = label_counts(gold, found)
+    figures = " / ".join(f"{100 * (counts[label].f1 or 0):.1f}" for label in COLLAPSED[:2])
+    return f"brc, five folds: {figures}, promoted {promoted}/5"
+
+
+def labels_of(streams: Iterable[Stream]) -> list:
+    spans = (span for s in streams for m in s.messages for span in m.sentences or ())
+    return [span.label and THREE.collapse(span.label) for span in spans]
 
 
 def planted_mistakes(streams: list[Stream], task: Task) -> str:

@@ -37,5 +37,5 @@ def thread(number, size=8, marks=MARKS):
     return stream_of(*posts, id=f"thread-{number}")
 
 
-def forum(threads=80, first=0, **options):
+def forum(threads=92, first=0, **options):
     return [thread(number, **options) for number in range(first, first + threads)]

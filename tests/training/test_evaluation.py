@@ -56,7 +56,7 @@ def test_a_projects_models_compete_only_on_what_they_have_not_seen(first_run):
     project, [links, _] = first_run
     result = evaluate(forum(), link_methods=["learned"], sentence_methods=(), project=project)
     own, shipped = result.links
-    assert (own.method, own.messages) == ("links-1", 80 * 7 - links.version.trained_on)
+    assert (own.method, own.messages) == ("links-1", 92 * 7 - links.version.trained_on)
     assert own.messages == shipped.messages
     assert own.f1 > shipped.f1
 
