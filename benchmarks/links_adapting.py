@@ -1,6 +1,7 @@
 """Leave each forum out of training, then give the model 500 of its messages. Takes some minutes.
 
-To save time, these models are smaller than the shipped one and see a fifth of the chat logs.
+To save time, these models are smaller than the shipped one, and see a quarter of the other
+forums' threads and a sixteenth of the chat logs.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from threadwise import links
 from threadwise.links.tuning import scored_links
 from threadwise.stream import Stream
 
-SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), quick_epochs=1, epochs=3)
+SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), epochs=3)
 SEEDS = (0, 1)
 
 
@@ -41,6 +42,6 @@ if __name__ == "__main__":
     folder = corpora_folder(__doc__)
     logs, forums = training_sets(folder)
     for forum, own in forums.items():
-        others = {name: threads for name, threads in forums.items() if name != forum}
-        model = train("learned", SMALLER, logs[::5], others)
+        others = {name: threads[::4] for name, threads in forums.items() if name != forum}
+        model = train("learned", SMALLER, logs[::16], others)
         report(forum, model, own, corpus(folder, f"forums/{forum}.dev"))

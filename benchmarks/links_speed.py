@@ -32,7 +32,7 @@ if __name__ == "__main__":
     del chat
     for stream in streams:
         size = len(stream.messages)
-        whole = cpu_seconds(partial(model.predict, stream), repeats=2)
+        whole = cpu_seconds(partial(model.predict, stream))
         span = cpu_seconds(partial(model.predict, stream, span=range(size - 200, size - 100)))
         ratio = whole / tfidf_seconds([message.text for message in stream.messages])
         print(f"{size:,} messages: {whole:.1f} s, {ratio:.0f} x TF-IDF; 100 of them: {span:.3f} s")
@@ -43,7 +43,7 @@ if __name__ == "__main__":
             formats.write([streams[1]], file)
         yardstick = tfidf_seconds([message.text for message in streams[1].messages])
         del streams, stream
-        ratio = cpu_seconds(partial(file_to_file, path), repeats=2) / yardstick
+        ratio = cpu_seconds(partial(file_to_file, path)) / yardstick
         print(f"50,000 messages, read, predicted and written: {ratio:.0f} x TF-IDF")
 
     for name in ("ubuntu-irc/train", "forums/r-lists.train"):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from random import Random
+from typing import Any
 
 from threadwise.conversation import conversations
 from threadwise.stream import Message, Stream
@@ -26,7 +27,8 @@ def without_quotes(stream: Stream) -> Stream:
 
 def without(stream: Stream, field: str) -> Stream:
     """With no "author", or no "time"."""
-    return _of(replace(message, **{field: None}) for message in stream.messages)
+    missing: dict[str, Any] = {field: None}
+    return _of(replace(message, **missing) for message in stream.messages)
 
 
 def sometimes_bare(stream: Stream, random: Random, chance: float) -> Stream:

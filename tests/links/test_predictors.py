@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.errors import InputError
+from threadwise.errors import InputError, ProjectError
 from threadwise.examples import example_streams
 from threadwise.prediction import with_parents
 
@@ -78,3 +78,10 @@ def test_an_unknown_method_is_refused_with_the_choices():
 def test_fitting_needs_a_labelled_reply(method, stream):
     with pytest.raises(InputError, match="no reply links"):
         links.fit(method, [stream])
+
+
+@pytest.mark.parametrize("name", ["links-learned.npz", "links-similarity.json"])
+def test_a_damaged_model_file_gets_a_clear_error(name, tmp_path):
+    (path := tmp_path / name).write_bytes(b"PK\x03\x04 cut short")
+    with pytest.raises(ProjectError, match="cannot be read"):
+        links.load(path.stem.removeprefix("links-"), tmp_path)

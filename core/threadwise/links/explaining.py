@@ -28,7 +28,7 @@ def suggestions(ranking: Ranking, second_parent: np.ndarray) -> list[LinkSuggest
     parents = ranking.posts.position[ranking.parent[chosen]]
     shown = (parents >= 0) & ((chances[chosen] > UNLIKELY) | (np.arange(SHOWN) < 3))
     clues = _clues(ranking)
-    codes = sum(clue * np.int32(1 << n) for n, clue in enumerate(clues.values()))
+    codes = np.stack(list(clues.values()), axis=2) @ (1 << np.arange(len(clues)))
     kinds, kind = np.unique(codes[chosen][shown], return_inverse=True)
     reasons = np.array([_reason(code, tuple(clues)) for code in kinds.tolist()], dtype=object)
     found = map(

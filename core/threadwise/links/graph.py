@@ -1,5 +1,7 @@
 """The reply graph found so far, in which links are probabilities."""
 
+from functools import reduce
+
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import spsolve_triangular
@@ -49,14 +51,13 @@ class Graph:
         return np.ascontiguousarray(solved, np.float32)
 
     def link(self, child: np.ndarray, parent: np.ndarray) -> np.ndarray:
-        return sum(
-            self.chances[child, n] * (self.parents[child, n] == parent) for n in range(LIKELY)
-        )
+        return self.expected(np.arange(len(self.starts)), child, parent)
 
     def expected(self, values: np.ndarray, child: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """The chance that the child's parent has the wanted value, such as an author."""
         of_parents = values[self.parents]
-        return sum(self.chances[child, n] * (of_parents[child, n] == wanted) for n in range(LIKELY))
+        each = (self.chances[child, n] * (of_parents[child, n] == wanted) for n in range(LIKELY))
+        return reduce(np.add, each)
 
 
 class Tally:
