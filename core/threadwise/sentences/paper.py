@@ -90,9 +90,8 @@ class Paper(Labeller):
     @classmethod
     def load(cls, folder: Path, method: str) -> "Paper":
         settings, arrays = read_model(folder, method)
-        return cls(
-            **settings | {"options": PaperOptions(**settings["options"])}, chain=Chain(**arrays)
-        )
+        options = PaperOptions(**settings.pop("options"))
+        return cls(options, **settings, chain=Chain(**arrays))
 
     def _matrix(self, batch: Batch) -> csr_array:
         rows = _atoms(batch, self.lexicon, self.options)

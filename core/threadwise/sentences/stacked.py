@@ -67,8 +67,9 @@ class Stacked(Labeller):
     @classmethod
     def load(cls, folder: Path) -> "Stacked":
         settings, arrays = read_model(folder, cls.method)
+        settings["wording"] = Wording(**settings["wording"])
         return cls(
-            **settings | {"wording": Wording(**settings["wording"])},
+            **settings,
             scorer=WordScorer(*(arrays[name] for name in WordScorer._fields)),
             networks=Networks(*(arrays[name] for name in Networks._fields)),
             chain=Chain(*(arrays[name] for name in Chain._fields)),
