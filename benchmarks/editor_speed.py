@@ -32,14 +32,15 @@ def main() -> None:
         page = new_page()
         page.add_init_script(STOPWATCH)
         print(f"First page of a new server and browser: {_open(page, streams[0])[1]:.2f} s")
-        print("Messages  transcript  suggestions  again   key to paint: median  95%")
+        print("Messages  transcript  suggestions  again   key to paint: median  95%  CPU a key")
         for stream in streams[1:]:
             shown, suggested = _open(page, stream)
             again, _ = _open(page, stream)
-            delays = _type(page)
+            delays, cpu = _type(page)
             print(
                 f"{len(stream.messages):8,}  {shown:8.2f} s  {suggested:9.2f} s  {again:4.2f} s"
                 f"  {median(delays):17.0f} ms  {quantiles(delays, n=20)[-1]:3.0f} ms"
+                f"  {cpu:4.0f} ms"
             )
 
 
@@ -62,12 +63,16 @@ def _open(page: Page, stream: Stream) -> tuple[float, float]:
     return times[0], times[1]
 
 
-def _type(page: Page) -> list[float]:
-    editor = Editor(page)
+def _type(page: Page) -> tuple[list[float], float]:
+    """Milliseconds from each key to its paint, and the page's CPU time a key."""
+    editor, browser = Editor(page), page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
     for key in KEYS:
         editor.press(key).page.wait_for_timeout(200)
+    metrics = {x["name"]: x["value"] for x in browser.send("Performance.getMetrics")["metrics"]}
+    browser.detach()
     editor.saved()
-    return page.evaluate("delays")
+    return page.evaluate("delays"), 1000 * metrics["TaskDuration"] / len(KEYS)
 
 
 if __name__ == "__main__":
