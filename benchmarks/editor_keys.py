@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from benchmarks.common import corpora_folder, corpus
-from benchmarks.editor_session import session
+from benchmarks.session import session
 from tests.browser.editor import Editor, address
 from threadwise.store.streams import load_stream
 from threadwise.stream import Annotation, Stream
@@ -31,7 +31,7 @@ def main() -> None:
     streams = corpus(corpora_folder(__doc__), "ubuntu-irc/dev")
     keys: Counter[bool] = Counter()
     messages: Counter[bool] = Counter()
-    with session(map(_unlabelled, streams)) as (project, new_page):
+    with session(map(_unlabelled, streams)) as (project, _, new_page):
         for stream in streams:
             page = new_page()
             page.goto(address(stream.id, message=stream.messages[min(stream.links)].id))

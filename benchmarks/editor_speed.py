@@ -7,7 +7,7 @@ from statistics import median, quantiles
 from playwright.sync_api import Page
 
 from benchmarks.common import corpora_folder, corpus
-from benchmarks.editor_session import session
+from benchmarks.session import session
 from tests.browser.editor import Editor, address
 from threadwise.stream import Message, Stream
 
@@ -28,7 +28,7 @@ def main() -> None:
         for name in ("ubuntu-irc/dev", "forums/r-lists.dev")
     )
     streams = [_mixed(chat, posts, size) for size in (5, *SIZES)]
-    with session(streams) as (_, new_page):
+    with session(streams) as (_, _, new_page):
         page = new_page()
         page.add_init_script(STOPWATCH)
         print(f"First page of a new server and browser: {_open(page, streams[0])[1]:.2f} s")

@@ -1,4 +1,4 @@
-"""A temporary project, its server and a browser, for the editor's benchmarks."""
+"""A temporary project, its server and a browser, for the pages' benchmarks."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,8 +16,8 @@ from threadwise.stream import Stream
 
 
 @contextmanager
-def session(streams: Iterable[Stream]) -> Iterator[tuple[Project, Callable[[], Page]]]:
-    """The project, and a way to get a page in a new profile, signed in as an annotator."""
+def session(streams: Iterable[Stream]) -> Iterator[tuple[Project, Server, Callable[..., Page]]]:
+    """With a way to get a page in a new profile, signed in as an annotator or as Owner."""
     expect.set_options(timeout=60_000)
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         project = open_project(Path(folder, "project"), create=True)
@@ -27,7 +27,7 @@ def session(streams: Iterable[Stream]) -> Iterator[tuple[Project, Callable[[], P
         server.start()
         try:
             browser = launch(playwright)
-            yield project, lambda: signed_in_page(browser, server, "Script")
+            yield project, server, lambda name="Script": signed_in_page(browser, server, name)
         finally:
             server.kill()
             project.database.engine.dispose()
