@@ -92,6 +92,8 @@ class Stream:
     title: str | None = None
     # The file gave no id, so a renamed copy of it must be recognised by its messages.
     named_after_file: bool = field(default=False, compare=False)
+    # Its id in its file, where `id` was numbered to keep it apart from a namesake's.
+    origin: str | None = field(default=None, compare=False)
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -53,3 +53,11 @@ def test_a_restore_overwrites_nothing(project, database, tmp_path):
     with pytest.raises(ProjectError, match="empty"):
         copy_project(source, tmp_path / "new" if database else project.folder, database=database)
     assert load_stream(project, "s").messages[0].text == "keep me"
+
+
+def test_a_copy_and_its_source_never_show_each_others_work(project, tmp_path):
+    add_streams(project, [stream_of("a")])
+    copy = copy_project(project, tmp_path / "copy")
+    for place, name in ((project, "A"), (copy, "B")):
+        record(place, name, [Edit("s", "0", "parents", [])])
+        assert load_stream(place, "s").annotators == [name]

@@ -1,9 +1,12 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from tests.builders import stream_of
+from threadwise import formats
 from threadwise.errors import InputError, NotFoundError
+from threadwise.store import imports
 from threadwise.store.assignments import Assignment, assign, assignments_of
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
@@ -89,8 +92,8 @@ def test_one_shared_line_merges_nothing_but_exports_that_overlap_in_time_do(proj
         posts = ({"id": text, "text": text, "author": "A", "time": time} for text in texts)
         return stream_of(*posts, id=name)
 
-    add_streams(project, [chat("paste", "abc"), chat("log", "abc", "2020-01-01")])
-    add_streams(project, [chat("paste", "cde"), chat("log", "cde", "2020-01-01")])
+    add_streams(project, [chat("paste", "abc"), chat("log", "abc", "2020-01-01T09:30")])
+    add_streams(project, [chat("paste", "cde"), chat("log", "cde", "2020-01-01T09:30")])
     assert (texts(project, "paste"), texts(project, "log")) == (list("abc"), list("abcde"))
 
 
@@ -130,3 +133,48 @@ def test_a_deleted_stream_leaves_no_decision_to_its_successor(project):
         load_stream(project, "s")
     add_streams(project, [stream_of("a")])
     assert [stream.annotators for stream in load_streams(project)] == [[]]
+
+
+def test_each_annotators_file_joins_the_same_stream(project, tmp_path):
+    paths = [tmp_path / f"{name}.jsonl" for name in "AB"]
+    for path in paths:
+        with path.open("wb") as file:
+            formats.write([stream_of({"text": "a", "by": {path.stem: Annotation(())}})], file)
+    add_streams(project, formats.read(paths))
+    assert [stream.annotators for stream in load_streams(project)] == [["A", "B"]]
+
+
+def test_namesakes_from_one_read_are_known_again_in_any_order(project, tmp_path):
+    paths = [tmp_path / f"{n}.jsonl" for n in range(12)]
+    for path in paths:
+        with path.open("wb") as file:
+            formats.write([stream_of("Hello", f"{path.stem} fails", f"Mend {path.stem}")], file)
+    assert add_streams(project, formats.read(paths)).new_streams == 12
+    assert add_streams(project, formats.read(paths[::-1])).new_messages == 0
+    assert add_streams(project, formats.read(paths[7])).stream_ids == ["s (8)"]
+
+
+def test_transcripts_that_share_a_script_stay_apart_and_are_not_all_compared(project, monkeypatch):
+    compared = Mock(wraps=imports.is_same_stream)
+    monkeypatch.setattr(imports, "is_same_stream", compared)
+    tickets = [
+        replace(stream_of("Welcome", "Ask away", f"Fault {n}", id=f"t{n}"), named_after_file=True)
+        for n in range(60)
+    ]
+    assert add_streams(project, tickets).new_streams == 60
+    assert compared.call_count < 5 * 60
+    assert add_streams(project, [replace(tickets[40], id="copy")]).stream_ids == ["t40"]
+
+
+def test_the_same_authors_on_the_same_day_do_not_make_two_files_one(project):
+    def day(*texts):
+        return stream_of(*({"text": x, "author": "Desk", "time": "2024-01-05"} for x in texts))
+
+    add_streams(project, [day("Printer", "Toner"), day("Wifi", "Router")])
+    assert texts(project) == ["Printer", "Toner"]
+
+
+def test_an_adjudicators_spans_are_boundaries_too(project):
+    verdict = Annotation(sentences=(Span(0, 9, "PROBLEM"),))
+    add_streams(project, [stream_of({"text": "One. Two.", "adjudicated": verdict})])
+    assert load_stream(project, "s").messages[0].adjudicated == verdict

@@ -37,11 +37,11 @@ def read(
     """
     inputs: list = [paths] if isinstance(paths, str | Path | io.IOBase) else list(paths)
     job = Job(options or ReadOptions(), Report() if report is None else report, _paced(progress))
-    streams = _distinct(_streams(inputs, job), job.report)
+    streams = _streams(inputs, job)
     if job.options.pseudonyms:
         streams = with_pseudonyms(list(streams), job)
     empty = True
-    for stream in streams:
+    for stream in _distinct(streams, job.report):
         empty = False
         job.report.count(stream)
         yield stream
@@ -116,8 +116,8 @@ def _distinct(streams: Iterable[Stream], report: Report) -> Iterator[Stream]:
             name = numbered(stream.id, uses[stream.id])
         uses[name] = 1
         if name != stream.id:
-            report.note("streams of different files shared an id, and were kept apart", name)
-        yield stream if name == stream.id else replace(stream, id=name)
+            report.note("streams of different files shared an id", name)
+        yield stream if name == stream.id else replace(stream, id=name, origin=stream.id)
 
 
 def _paced(progress: Progress | None) -> Progress:

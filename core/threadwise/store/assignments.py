@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from threadwise.errors import InputError
 from threadwise.store.project import Project
 from threadwise.store.schema import assignments, streams
+from threadwise.stream import Stream
 
 BLOCK_SIZE = 200
 
@@ -76,6 +77,15 @@ def unassign(project: Project) -> None:
     """Empty every queue. Decisions stay."""
     with project.database.writing() as connection:
         connection.execute(assignments.delete())
+
+
+def move_assignments(connection: sa.Connection, key: int, old: Stream, new: Stream) -> None:
+    """Keep each range on its messages. New messages join the range that they follow."""
+    moved = [new.positions[message.id] for message in old.messages] + [len(new.messages)]
+    removed = assignments.delete().where(assignments.c.stream == key).returning(assignments)
+    for part in connection.execute(removed).all():
+        bounds = {"start": moved[part.start], "stop": moved[part.stop]}
+        connection.execute(assignments.insert(), part._asdict() | bounds)
 
 
 def assignments_of(

@@ -1,23 +1,25 @@
 """Adding streams to a project: all of them, or none."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sized
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-import orjson
 import sqlalchemy as sa
 
+from threadwise.formats.draft import numbered
 from threadwise.progress import Progress, silent
-from threadwise.store.decision import Item, answers_of
-from threadwise.store.merging import as_stored, is_same_stream, merged
+from threadwise.store.assignments import move_assignments
+from threadwise.store.decision import Decision
+from threadwise.store.imported_decisions import imported_rows
+from threadwise.store.merging import as_stored, merged
 from threadwise.store.project import Project
-from threadwise.store.rows import decision_row, message_row, new_stamp, read_decisions, read_streams
-from threadwise.store.schema import assignments, decisions, messages, streams
-from threadwise.stream import Message, Stream
+from threadwise.store.recognising import Namesakes, fingerprint, is_same_stream
+from threadwise.store.rows import message_row, new_stamp, read_decisions, read_streams
+from threadwise.store.schema import decisions, messages, streams
+from threadwise.stream import Stream
 
-IMPORTED_ADJUDICATOR = "(imported)"
 ROWS_A_FLUSH = 5_000
 
 
@@ -67,19 +69,21 @@ class _Import:
             messages: [],
             decisions: [],
         }
-        names = sa.select(streams.c.id, streams.c.origin, streams.c.fingerprint)
-        self.known_names = {name for row in connection.execute(names) for name in row}
-        self.next_key = count(
-            (connection.scalar(sa.select(sa.func.max(streams.c.pk))) or 0) + 1
-        ).__next__
+        self.keys: dict[str, int] = {}
+        self.names: dict[int, set[str]] = defaultdict(set)  # Ids and fingerprints.
+        self.namesakes: dict[str, Namesakes] = defaultdict(Namesakes)
+        self.uses: Counter[str] = Counter()
+        self.latest: tuple[int, Stream] | None = None  # Spares loading a match a second time.
+        query = sa.select(streams.c.pk, streams.c.id, streams.c.origin, streams.c.fingerprint)
+        for key, name, *others in connection.execute(query.order_by(streams.c.pk)):
+            self._register(key, name, *others)
+        self.next_key = count(max(self.keys.values(), default=0) + 1).__next__
 
     def add(self, stream: Stream) -> None:
-        for row, stored in self._namesakes(stream):
-            if is_same_stream(stored, stream):
-                self._extend(row, stored, stream)
-                break
-        else:
+        if (key := self._copy_of(stream)) is None:
             self._create(stream)
+        else:
+            self._extend(key, stream)
         if len(self.pending[messages]) >= ROWS_A_FLUSH:
             self.flush()
 
@@ -89,53 +93,65 @@ class _Import:
                 self.connection.execute(table.insert(), rows)
                 rows.clear()
 
-    def _namesakes(self, stream: Stream) -> Iterator[tuple[sa.Row[Any], Stream]]:
-        names = {stream.id, _fingerprint(stream)} if stream.named_after_file else {stream.id}
-        if names & self.known_names:
+    def _register(self, key: int, name: str, *others: str) -> None:
+        self.keys[name] = key
+        self.names[key] |= {name, *others}
+        for known in self.names[key]:
+            self.namesakes[known].add(key)
+
+    def _load(self, key: int) -> Stream:
+        if not (self.latest and self.latest[0] == key):
             self.flush()
-            columns = (streams.c.id, streams.c.origin, streams.c.fingerprint)
-            query = streams.select().where(sa.or_(*(column.in_(names) for column in columns)))
-            for row in self.connection.execute(query.order_by(streams.c.id != stream.id)).all():
-                yield row, next(read_streams(self.connection, [row]))
+            rows = self.connection.execute(streams.select().filter_by(pk=key)).all()
+            self.latest = key, next(read_streams(self.connection, rows))
+        return self.latest[1]
+
+    def _copy_of(self, stream: Stream) -> int | None:
+        """The key of the stored stream that this is a copy of."""
+        names = {stream.origin or stream.id: False}
+        if stream.named_after_file:
+            names[fingerprint(stream)] = True
+        for name, renamed in names.items():
+            if name in self.namesakes:
+                for key, stored in self.namesakes[name].likeliest(stream, self._load):
+                    if is_same_stream(stored, stream, renamed=renamed):
+                        return key
+        return None
 
     def _create(self, stream: Stream) -> None:
-        free_names = (stream.id if n == 1 else f"{stream.id} ({n})" for n in count(1))
-        name = next(name for name in free_names if name not in self.known_names)
-        if name != stream.id:
+        name = origin = stream.origin or stream.id
+        while name in self.keys:
+            self.uses[origin] += 1
+            name = numbered(origin, self.uses[origin])
+        if name != origin:
             self.summary.warnings.append(
-                f"The project has another stream called {stream.id!r}, so this one is {name!r}."
+                f"The project has another stream called {origin!r}, so this one is {name!r}."
             )
         new = Stream(name, tuple(map(as_stored, stream.messages)), stream.title)
-        row = {"pk": self.next_key(), "id": name, "origin": stream.id} | _described(new)
-        self.known_names |= {name, row["fingerprint"]}
-        self.pending[streams].append(row)
-        self._queue_messages(row["pk"], new)
-        self._queue_decisions(row["pk"], new, stream, {})
+        key, described = self.next_key(), _described(new)
+        self._register(key, name, origin, described["fingerprint"])
+        self.pending[streams].append({"pk": key, "id": name, "origin": origin} | described)
+        self._queue_messages(key, new)
+        self._queue_decisions(key, new, stream, ())
         self.summary.stream_ids.append(name)
         self.summary.new_streams += 1
         self.summary.new_messages += len(new.messages)
 
-    def _extend(self, row: sa.Row[Any], stored: Stream, stream: Stream) -> None:
-        log = read_decisions(self.connection, decisions.c.stream == row.pk)
+    def _extend(self, key: int, stream: Stream) -> None:
+        stored, self.latest = self._load(key), None
+        log = read_decisions(self.connection, decisions.c.stream == key)
         result = merged(stored, stream, {decision.message for decision in log})
         new = Stream(stored.id, result.messages, stored.title or stream.title)
-        decided = {
-            (
-                d.message,
-                None if d.adjudication else d.annotator,
-                Item(d.kind, d.start, d.end),
-            ): d.value
-            for d in log
-        }
-        decisions_before = self.summary.new_decisions
-        self._queue_decisions(row.pk, new, stream, decided)
+        decided_more = self._queue_decisions(key, new, stream, log)
+        update = streams.update().filter_by(pk=key)
         if result.added or result.updated or new.title != stored.title:
-            self.connection.execute(messages.delete().where(messages.c.stream == row.pk))
-            self._queue_messages(row.pk, new)
-            self._move_assignments(row.pk, stored, new)
-            self._update(row.pk, _described(new))
-        elif self.summary.new_decisions > decisions_before:
-            self._update(row.pk, {"revision": new_stamp()})
+            self.connection.execute(messages.delete().filter_by(stream=key))
+            self._queue_messages(key, new)
+            move_assignments(self.connection, key, stored, new)
+            self.connection.execute(update, described := _described(new))
+            self._register(key, new.id, described["fingerprint"])
+        elif decided_more:
+            self.connection.execute(update, {"revision": new_stamp()})
         if result.kept_text:
             self.summary.warnings.append(
                 f"In {stored.id!r}, the file changes text that has decisions, so the stored text "
@@ -152,64 +168,17 @@ class _Import:
         )
 
     def _queue_decisions(
-        self, key: int, new: Stream, read: Stream, decided: dict[tuple[str, str | None, Item], Any]
-    ) -> None:
-        """The file's decisions, except on items where the project's log already has the answer."""
-        left_out = 0
-        for message in read.messages:
-            sources = [
-                *message.by.items(),
-                *([(None, message.adjudicated)] * bool(message.adjudicated)),
-            ]
-            for who, annotation in sources:
-                for item, (value, assisted) in answers_of(annotation).items():
-                    if (message.id, who, item) in decided:
-                        left_out += decided[message.id, who, item] != value
-                    elif _fits(new, message, item, value):
-                        row = decision_row(
-                            key, message.id, who or IMPORTED_ADJUDICATOR, item, value
-                        )
-                        row.update(adjudication=who is None, assisted=assisted)
-                        self.pending[decisions].append(row)
-                        self.summary.new_decisions += 1
-                    else:
-                        left_out += 1
+        self, key: int, new: Stream, read: Stream, log: Sequence[Decision]
+    ) -> bool:
+        rows, left_out = imported_rows(key, new, read, log)
+        self.pending[decisions] += rows
+        self.summary.new_decisions += len(rows)
         if left_out:
             self.summary.warnings.append(
                 f"In {new.id!r}, {left_out:,} of the file's decisions were left out: the annotator "
                 "has decided otherwise here, or the text, its sentences or its order differ."
             )
-
-    def _move_assignments(self, key: int, old: Stream, new: Stream) -> None:
-        """Keep each range on its messages. New messages join the range that they follow."""
-        moved = [new.positions[message.id] for message in old.messages] + [len(new.messages)]
-        removed = assignments.delete().where(assignments.c.stream == key).returning(assignments)
-        for part in self.connection.execute(removed).all():
-            bounds = {"start": moved[part.start], "stop": moved[part.stop]}
-            self.connection.execute(assignments.insert(), part._asdict() | bounds)
-
-    def _update(self, key: int, values: dict[str, Any]) -> None:
-        self.connection.execute(streams.update().where(streams.c.pk == key), values)
-
-
-def _fits(stream: Stream, read: Message, item: Item, value: Any) -> bool:
-    """Whether a decision made on the file's message means the same on the stored one."""
-    position = stream.positions[read.id]
-    stored = stream.messages[position]
-    if item.kind == "parents":
-        return all(stream.positions[parent] < position for parent in value)
-    if item.kind == "sentence" and item[1:] not in {
-        (s.start, s.end) for s in stored.sentences or ()
-    }:
-        return False
-    return item.end == 0 or stored.text == read.text
-
-
-def _fingerprint(stream: Stream) -> str:
-    first = stream.messages[0]
-    return hashlib.sha256(
-        orjson.dumps([first.id, first.author, first.time, first.text])
-    ).hexdigest()
+        return bool(rows)
 
 
 def _described(stream: Stream) -> dict[str, Any]:
@@ -217,7 +186,7 @@ def _described(stream: Stream) -> dict[str, Any]:
     first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")
     opening = " ".join(first_text[:400].replace("\0", " ").split())[:200]
     return {
-        "fingerprint": _fingerprint(stream),
+        "fingerprint": fingerprint(stream),
         "title": stream.title,
         "opening": opening,
         "haystack": f"{stream.id} {stream.title or ''} {opening}".casefold(),

@@ -163,7 +163,7 @@ def _check(
 ) -> None:
     value, span = edit.value, (edit.start, edit.end)
     place_fits = span == (0, 0)
-    value_fits = isinstance(value, str) and 0 < len(value) <= MAX_NOTE_LENGTH
+    value_fits = isinstance(value, str) and 0 < len(value) <= MAX_NOTE_LENGTH and "\0" not in value
     match edit.kind:
         case "parents":
             value_fits = _are_earlier(connection, stream, position, value)

@@ -16,31 +16,6 @@ class Merged:
     kept_text: list[str]  # Ids of messages whose new text was not taken, as it has decisions.
 
 
-def is_same_stream(stored: Stream, incoming: Stream) -> bool:
-    """Whether the two share most of the shorter one, or one takes up where the other leaves off.
-
-    A stray match is not enough: unrelated files share ids such as "1", and lines such as "thanks".
-    """
-    matches = {
-        message.id: _is_same_message(stored.messages[stored.positions[message.id]], message)
-        for message in incoming.messages
-        if message.id in stored.positions
-    }
-    same = sum(matches.values())
-    overlap_in_time = any(
-        stream.messages[0].time and matches.get(stream.messages[0].id)
-        for stream in (stored, incoming)
-    )
-    shorter = min(len(stored.messages), len(incoming.messages))
-    return 2 * same > shorter or (overlap_in_time and 2 * same >= len(matches))
-
-
-def _is_same_message(old: Message, new: Message) -> bool:
-    """With its author and time to go by, a message is recognised even after an edit."""
-    posted_alike = (old.author, old.time) == (new.author, new.time)
-    return posted_alike and (old.text == new.text or None not in (old.author, old.time))
-
-
 def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged:
     """Stored messages keep their order. Each new one goes where the file has it among them."""
     ahead_of: dict[str | None, list[Message]] = defaultdict(list)
@@ -78,9 +53,10 @@ def as_stored(message: Message) -> Message:
 
 
 def _boundaries(message: Message) -> tuple[Span, ...]:
-    """The spans that annotators labelled, and the splitter's wherever they leave room."""
+    """The spans that anyone labelled, and the splitter's wherever they leave room."""
     split = () if message.notice else split_sentences(message.text)
-    labelled = [span for answers in message.by.values() for span in answers.sentences]
+    sources = (message.adjudicated, *message.by.values(), message.reference)
+    labelled = [span for answers in sources if answers for span in answers.sentences]
     if not labelled:
         return split
     taken: list[Span] = []

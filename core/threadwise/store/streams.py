@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -36,7 +37,8 @@ class _Loaded(NamedTuple):
     last_seq: int
 
 
-_cache: LRUCache[int, _Loaded] = LRUCache(
+# By folder too: a backup starts with the same editions, and then goes its own way.
+_cache: LRUCache[tuple[Path, int], _Loaded] = LRUCache(
     CACHED_MESSAGES, getsizeof=lambda loaded: min(len(loaded.stream.messages) + 50, CACHED_MESSAGES)
 )
 _cache_turn = threading.Lock()
@@ -50,7 +52,7 @@ def load_stream(project: Project, stream_id: str) -> Stream:
     with project.database.reading() as connection:
         row = stream_row(connection, stream_id)
         with _cache_turn:
-            loaded = _cache.get(row.edition)
+            loaded = _cache.get((project.folder, row.edition))
         if loaded and loaded.revision == row.revision:
             return loaded.stream
         in_stream = decisions.c.stream == row.pk
@@ -61,7 +63,7 @@ def load_stream(project: Project, stream_id: str) -> Stream:
         else:
             [stream] = read_streams(connection, [row])
     with _cache_turn:
-        _cache[row.edition] = _Loaded(stream, row.revision, last_seq)
+        _cache[project.folder, row.edition] = _Loaded(stream, row.revision, last_seq)
     return stream
 
 
