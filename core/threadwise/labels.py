@@ -47,18 +47,31 @@ class LabelSet:
     def _collapse_map(self) -> dict[str, str]:
         return {x.name: x.collapses_to for x in (*RICH.labels, *THREE.labels, *self.labels)}
 
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {_folded(name): name for name in (*self._collapse_map, *self.names)}
+
+    def _spelt(self, label: str) -> str:
+        """Files say "problem" or "Problem query" too."""
+        return label if label in self._collapse_map else self._spellings.get(_folded(label), label)
+
     def collapse(self, label: str) -> str:
         """One of the three labels. A label from no known set counts as IGNORE."""
-        return self._collapse_map.get(label, IGNORE)
+        return self._collapse_map.get(self._spelt(label), IGNORE)
 
     def show(self, label: str) -> str:
         """The label of this set that stands for `label`: itself, else the first of its kind."""
+        label = self._spelt(label)
         if label in self.names or label not in self._collapse_map:
             return label
         kind = self.collapse(label)
         if kind in self.names:
             return kind
         return next((x.name for x in self.labels if x.collapses_to == kind), label)
+
+
+def _folded(label: str) -> str:
+    return label.strip().casefold().replace(" ", "_").replace("-", "_")
 
 
 THREE = LabelSet(

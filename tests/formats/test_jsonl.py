@@ -77,3 +77,9 @@ def test_one_array_keeps_the_decisions(load):
 def test_two_files_with_the_same_ids_stay_apart(load):
     files = {"a.jsonl": lines({"id": "1"}), "b.jsonl": lines({"id": "1", "text": "Other."})}
     assert [s.id for s in load(files | {"c.jsonl": files["a.jsonl"]})] == ["s", "s (2)"]
+
+
+def test_a_file_that_adds_only_verdicts_is_no_repeat(load):
+    judged = lines({"id": "1", "adjudicated": {"parents": []}})
+    streams = load({"a.jsonl": lines({"id": "1"}), "b.jsonl": judged})
+    assert streams[-1].messages[0].adjudicated.parents == ()

@@ -9,7 +9,7 @@ from threadwise.errors import ProjectError
 from threadwise.labels import RICH, THREE, Label, LabelSet
 from threadwise.store import schema
 from threadwise.store.imports import add_streams
-from threadwise.store.project import SQLITE_FILE, open_project
+from threadwise.store.project import SQLITE_FILE, is_project, open_project, project_to_fill
 from threadwise.store.streams import list_streams
 
 
@@ -65,3 +65,11 @@ def test_settings_are_kept(project, labels):
     settings = open_project(project.folder).settings
     assert (settings.labels, settings.glossary) == (labels, ("grub",))
     assert (settings.guidelines, settings.opened) == ("12", True)
+
+
+def test_a_project_that_could_not_be_filled_goes_only_if_it_was_new(project, tmp_path):
+    for folder in (project.folder, tmp_path / "new"):
+        with pytest.raises(ProjectError, match="bad file"), project_to_fill(folder):
+            raise ProjectError("bad file")
+    assert is_project(project.folder)
+    assert not (tmp_path / "new").exists()

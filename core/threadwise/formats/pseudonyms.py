@@ -10,6 +10,7 @@ from pathlib import Path
 
 from threadwise.formats.draft import Job
 from threadwise.formats.names import Mention, Names
+from threadwise.formats.record import INNER_KEYS
 from threadwise.stream import Annotation, Message, Span, Stream
 
 _KEPT_KEYS = ("accepted", "outcome", "thread")  # Any other key might hold a name.
@@ -81,7 +82,8 @@ class _StreamRewriter:
             )
 
         for key in message.extra.keys() - _KEPT_KEYS:
-            self.job.report.leave_out("values of unknown keys, which might hold names", key)
+            example = "keys inside spans or answers" if key == INNER_KEYS else key
+            self.job.report.leave_out("values of unknown keys, which might hold names", example)
         return replace(
             message,
             id=self._id(message.id),

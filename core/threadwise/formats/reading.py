@@ -102,11 +102,9 @@ def _distinct(streams: Iterable[Stream], report: Report) -> Iterator[Stream]:
     uses: Counter[str] = Counter()
     contents = set()
     for stream in streams:
-        content = (
-            stream.id,
-            hash(tuple((m.id, m.text, m.parents, m.sentences) for m in stream.messages)),
-        )
-        if content in contents and not stream.annotators:
+        posted = ((m.id, m.author, m.time, m.text, m.parents, m.sentences) for m in stream.messages)
+        content = stream.id, hash(tuple(posted))
+        if content in contents and not any(m.by or m.adjudicated for m in stream.messages):
             report.leave_out("streams that an earlier file already gave", stream.id)
             continue
         contents.add(content)

@@ -25,6 +25,10 @@ KNOWN_KEYS = frozenset(
     ]
 )
 
+# Under this key, which no file can use, `Message.extra` lists the unknown keys of spans and answers
+# as [place, keys]. A place is a path such as ["by", "Ada", "sentences", [0, 12]].
+INNER_KEYS = "\0inner"
+
 
 def to_message(record: Mapping[str, Any]) -> Message:
     """The message in a record that is already known to be valid."""
@@ -68,6 +72,8 @@ def to_record(message: Message) -> Record:
     if message.reference is not None:
         record["reference"] = _from_annotation(message.reference)
     record.update(message.extra)
+    for place, keys in record.pop(INNER_KEYS, ()):
+        _at(record, place).update(keys)
     return record
 
 
@@ -75,6 +81,16 @@ def to_records(stream: Stream) -> Iterator[Record]:
     for position, message in enumerate(stream.messages):
         title = {"title": stream.title} if position == 0 and stream.title else {}
         yield {"stream": stream.id, **title, **to_record(message)}
+
+
+def _at(record: Any, place: list[Any]) -> Record:
+    """The object at a place, or a loose one if that span or answer has gone."""
+    for step in place:
+        if isinstance(step, str):
+            record = record.get(step, {})
+        else:
+            record = next((span for span in record if [span["start"], span["end"]] == step), {})
+    return record
 
 
 def _to_spans(spans: list[Record] | None) -> tuple[Span, ...]:

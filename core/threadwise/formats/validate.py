@@ -6,7 +6,7 @@ from typing import Any
 
 from threadwise.errors import InputError
 from threadwise.formats import limits
-from threadwise.formats.record import KNOWN_KEYS, Record, to_message
+from threadwise.formats.record import INNER_KEYS, KNOWN_KEYS, Record, to_message
 from threadwise.formats.report import Report
 from threadwise.stream import Message, Stream
 
@@ -24,7 +24,7 @@ def valid_stream(records: Iterable[tuple[int, Record]], where: str, report: Repo
     name, title = "", None
     for number, record in records:
         try:
-            _check_message(record, messages, report)
+            _check_message(record, messages)
         except _Invalid as problem:
             raise InputError(f"{where} {number}: {problem}.") from None
         messages[record["id"]] = to_message(record)
@@ -40,7 +40,7 @@ def stream_name(record: Any) -> str:
     return str(name) if type(name) in (str, int) else ""
 
 
-def _check_message(record: Any, earlier: Container[str], report: Report) -> None:
+def _check_message(record: Any, earlier: Container[str]) -> None:
     if type(record) is not dict:
         raise _Invalid("a message must be a JSON object")
     for key in ("stream", "id", "text"):
@@ -55,7 +55,7 @@ def _check_message(record: Any, earlier: Container[str], report: Report) -> None
         _check_time(record)
     _check_flag(record.get("notice"), "notice")
     length = len(record["text"])
-    _check_answers(record, length, earlier, report)
+    inner = _check_answers(record, [], length, earlier)
     by = record.get("by")
     if by is not None and type(by) is not dict:
         raise _Invalid('"by" must be an object with one entry an annotator')
@@ -63,31 +63,35 @@ def _check_message(record: Any, earlier: Container[str], report: Report) -> None
         _check_text(name, "by")
         if not name.strip():
             raise _Invalid('an annotator under "by" has no name')
-        _check_annotation(answers, name, length, earlier, report)
+        inner += _check_annotation(answers, ["by", name], length, earlier)
     for key in ("adjudicated", "reference"):
         if record.get(key) is not None:
-            _check_annotation(record[key], key, length, earlier, report)
+            inner += _check_annotation(record[key], [key], length, earlier)
     for key in record.keys() - KNOWN_KEYS:
         _check_carried({key: record[key]}, key, 0)
+    if inner:
+        record[INNER_KEYS] = inner
 
 
 def _check_annotation(
-    answers: Any, name: str, length: int, earlier: Container[str], report: Report
-) -> None:
+    answers: Any, place: list[Any], length: int, earlier: Container[str]
+) -> list[Any]:
+    """This and the checks that it calls return the unknown keys that they meet."""
     try:
         if type(answers) is not dict:
             raise _Invalid("the answers must be an object")
-        _check_answers(answers, length, earlier, report)
+        inner = _check_answers(answers, place, length, earlier)
         _check_text(answers.get("note"), "note")
         _check_flag(answers.get("assisted"), "assisted")
         _check_flag(answers.get("flagged"), "flagged")
     except _Invalid as problem:
-        raise _Invalid(f"under {name!r:.80}, {problem}") from None
-    for key in answers.keys() - _ANSWER_KEYS:
-        report.leave_out("unknown keys inside an annotator's answers", key)
+        raise _Invalid(f"under {place[-1]!r:.80}, {problem}") from None
+    return inner + _unknown(answers, _ANSWER_KEYS, place)
 
 
-def _check_answers(answers: Record, length: int, earlier: Container[str], report: Report) -> None:
+def _check_answers(
+    answers: Record, place: list[Any], length: int, earlier: Container[str]
+) -> list[Any]:
     if (parents := answers.get("parents")) is not None:
         if type(parents) is not list:
             raise _Invalid('"parents" must be a list of ids')
@@ -95,15 +99,17 @@ def _check_answers(answers: Record, length: int, earlier: Container[str], report
         for parent in answers["parents"]:
             if parent not in earlier:
                 raise _Invalid(f"the parent {parent!r:.80} is not an earlier message of its stream")
+    inner = []
     for key in ("sentences", "phrases"):
         if answers.get(key) is not None:
-            _check_spans(answers[key], key, length, report)
+            inner += _check_spans(answers[key], key, place, length)
+    return inner
 
 
-def _check_spans(spans: Any, key: str, length: int, report: Report) -> None:
+def _check_spans(spans: Any, key: str, place: list[Any], length: int) -> list[Any]:
     if type(spans) is not list or any(type(span) is not dict for span in spans):
         raise _Invalid(f'"{key}" must be a list of objects with "start" and "end"')
-    previous_end = 0
+    inner, previous_end = [], 0
     for span in spans:
         start, end = span.get("start"), span.get("end")
         if type(start) is not int or type(end) is not int:
@@ -120,7 +126,15 @@ def _check_spans(spans: Any, key: str, length: int, report: Report) -> None:
         _check_text(span.get("label"), "label")
         _check_flag(span.get("assisted"), "assisted")
         if not span.keys() <= _SPAN_KEYS:
-            report.leave_out("unknown keys inside spans", min(span.keys() - _SPAN_KEYS))
+            inner += _unknown(span, _SPAN_KEYS, [*place, key, [start, end]])
+    return inner
+
+
+def _unknown(part: Record, known: Container[str], place: list[Any]) -> list[Any]:
+    keys = {key: value for key, value in part.items() if key not in known}
+    for key, value in keys.items():
+        _check_carried({key: value}, key, 0)
+    return [[place, keys]] if keys else []
 
 
 def _id(value: Any, key: str) -> str:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from threadwise.errors import ProjectError
 from threadwise.store import schema
-from threadwise.store.project import Project, open_project
+from threadwise.store.project import Project, project_to_fill
 
 ROWS_A_BATCH = 5_000
 _WORK_IN_PROGRESS = shutil.ignore_patterns("jobs", ".*", "*.lock")
@@ -20,8 +20,7 @@ def copy_project(source: Project, folder: Path, *, database: str | None = None) 
     """
     if folder.exists() and any(folder.iterdir()):
         raise ProjectError(f"{folder} is not empty. Name a new folder.")
-    try:
-        copy = open_project(folder, database=database, create=True)
+    with project_to_fill(folder, database=database) as copy:  # Half a copy must not pass for one.
         if (models := source.folder / "models").is_dir():
             shutil.copytree(models, copy.folder / "models", ignore=_WORK_IN_PROGRESS)
         for key in source.folder.glob("*.key"):
@@ -31,10 +30,6 @@ def copy_project(source: Project, folder: Path, *, database: str | None = None) 
             if not copy.database.is_sqlite:  # PostgreSQL's counter ignores copied keys.
                 last = sa.func.max(schema.decisions.c.seq)
                 writer.execute(sa.select(sa.func.setval("decisions_seq_seq", last)))
-    except BaseException:
-        # Half a copy must not pass for a backup.
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
     return copy
 
 

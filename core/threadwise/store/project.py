@@ -1,6 +1,9 @@
 """A project: one folder with its database and its models."""
 
 import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -65,6 +68,25 @@ def open_project(
     if not project.settings.id:
         project.configure(id=secrets.token_hex(8))
     return project
+
+
+@contextmanager
+def project_to_fill(folder: Path, *, database: str | None = None) -> Iterator[Project]:
+    """The project in `folder`. One that is made here, in an empty place, goes on failure."""
+    existed = folder.exists()
+    was_empty = not (existed and any(folder.iterdir()))
+    try:
+        with ExitStack() as on_failure:
+            project = open_project(folder, database=database, create=True)
+            on_failure.callback(project.database.engine.dispose)  # Windows keeps open files.
+            yield project
+            on_failure.pop_all()
+    except BaseException:
+        if was_empty:
+            shutil.rmtree(folder, ignore_errors=True)
+            if existed:
+                folder.mkdir(exist_ok=True)
+        raise
 
 
 def is_project(folder: Path) -> bool:

@@ -35,7 +35,8 @@ def stream_row(connection: sa.Connection, stream_id: str) -> sa.Row[Any]:
 
 def message_row(stream_pk: int, position: int, message: Message) -> dict[str, Any]:
     """The row of a message that holds its reference and nobody's decisions."""
-    record = orjson.dumps(to_record(message)).decode()
+    # `extra` goes in whole, as it may hold keys that belong inside the decisions.
+    record = orjson.dumps({**to_record(message), **message.extra}).decode()
     return {"stream": stream_pk, "position": position, "id": message.id, "record": record}
 
 
