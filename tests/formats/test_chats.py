@@ -158,3 +158,9 @@ def test_a_colon_in_a_whatsapp_notice_makes_no_author(seen):
     lines = ['Ada created group "Help: builds"', 'Ben "BB" Roe: Hi']
     chat = "".join(f"31/01/2024, 21:30 - {line}\n" for line in lines)
     assert seen(chat, "author") == [None, 'Ben "BB" Roe']
+
+
+def test_slack_channel_mentions_without_a_label_get_their_name(seen):
+    day = [{"type": "message", "user": "U1", "ts": "1704445300.000200", "text": "Ask in <#C1|>"}]
+    files = {"channels.json": [{"id": "C1", "name": "help"}], "help/2024-01-05.json": day}
+    assert seen(files, "text") == ["Ask in #help"]

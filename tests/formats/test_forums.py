@@ -97,3 +97,8 @@ def test_a_changed_layout_names_what_is_missing(load):
 def test_html_nested_past_the_parsers_depth_is_not_cut_silently(load):
     with pytest.raises(InputError, match="nests deeper"):
         load({"post_stream": {"posts": [{"post_number": 1, "cooked": "<div>" * 5000 + "end"}]}})
+
+
+def test_a_discourse_pictures_caption_is_not_the_writers_text():
+    picture = '<a class="lightbox"><img><div class="meta"><span>800x600 20 KB</span></div></a>'
+    assert html_to_text(picture) == "[image]"

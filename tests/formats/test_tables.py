@@ -114,3 +114,8 @@ def test_canvas_gives_the_topic_and_html_becomes_text(seen):
         ("Ada", "Yes & no", ("topic",)),
         ("Ben", "Why?", ("1",)),
     ]
+
+
+def test_a_german_sheet_keeps_its_replies(seen):
+    table = "ID;Autor;Nachricht;Antwort auf\r\n1;Ada;Hilfe;\r\n2;Ben;Gern;1\r\n"
+    assert seen(table, "parents") == [(), ("1",)]

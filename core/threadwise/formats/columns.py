@@ -29,7 +29,7 @@ _NAMES = {
     "parent": """parents parentid parent parentpostid postparentid parentmessageid parentcommentid
         parentpost replyto replytoid inreplyto inreplytoid replytomessageid replytopostid
         replytopostnumber inreplytostatusid inresponsetotweetid replytomsgid
-        repliesto respondsto""",
+        repliesto respondsto antwortauf respuestaa réponseà""",
     "stream": """stream streamid threadid discussionid discussion topicid discussiontopicid
         conversationid linkid submissionid ticketid issueid chatid thread conversation threadtitle
         topictitle topic discussiontitle channelid channel channelname room postid""",

@@ -4,6 +4,11 @@ import re
 from typing import Any
 
 _DECORATIVE_LINK = re.compile(r"mention|hashtag|lightbox|anchor|onebox")
+# Discourse adds a header to each quote, and a file name and size to each picture.
+_NOT_WRITTEN = (
+    "//script | //style | //title | //aside/div[@class='title']"
+    " | //a[@class='lightbox']//*[@class='meta']"
+)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -25,7 +30,7 @@ def html_to_text(html: str) -> str:
     root = lxml.html.document_fromstring(f"<html><body>{source}</body></html>", parser)
     if any("depth" in error.message for error in parser.error_log):
         raise RecursionError  # The parser gave up without raising, and the rest would be lost.
-    for element in root.xpath("//script | //style | //title | //aside/div[@class='title']"):
+    for element in root.xpath(_NOT_WRITTEN):
         element.drop_tree()
     # Innermost first, so that a quote holds its code and its own quotes already as text.
     for element in reversed(list(root.iter("a", "img", "code", "pre", "blockquote"))):

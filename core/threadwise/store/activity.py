@@ -46,7 +46,8 @@ def stream_progress(
     project: Project, stream_ids: Collection[str], annotator: str | None = None
 ) -> dict[str, StreamProgress]:
     """What one annotator, or anyone, has decided in each of these streams."""
-    where = [decisions.c.stream.in_(sa.select(streams.c.pk).where(streams.c.id.in_(stream_ids)))]
+    keys = sa.select(streams.c.pk).where(streams.c.id.in_(stream_ids))
+    where: list[sa.ColumnElement[bool]] = [decisions.c.stream.in_(keys)]
     if annotator is not None:
         where.append(decisions.c.annotator == annotator)
     standing = _standing(*where)

@@ -78,7 +78,7 @@ def load_streams(
         query = query.where(streams.c.pk.in_(reviewed))
     wanted = None if ids is None else set(ids)
     with project.database.reading() as connection:
-        batch: list[sa.Row[Any]] = []
+        batch: list[Any] = []
         size = 0
         for row in connection.execute(query.order_by(streams.c.pk)).all():
             if wanted is None or row.id in wanted:

@@ -28,6 +28,8 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     for source in sources:
         if source.name.name.endswith("users.json"):
             workspaces.setdefault(source.name.parent, _Workspace(job)).add_users(source)
+        elif source.name.name in ("channels.json", "groups.json"):
+            workspaces.setdefault(source.name.parent, _Workspace(job)).add_channels(source)
     channels: dict[object, Draft] = {}
     for done, source in enumerate(sources):
         if COMPANIONS.fullmatch(source.name.name):
@@ -51,10 +53,14 @@ class _Workspace:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._accounts = Accounts()
+        self._channels: dict[str | None, str | None] = {}
 
     def add_users(self, source: Source) -> None:
         for user in (u for value in source.records() for u in value.get("members", [value])):
             self._name(user["id"], user | (user.get("profile") or {}))
+
+    def add_channels(self, source: Source) -> None:
+        self._channels |= {channel.get("id"): channel.get("name") for channel in source.records()}
 
     def post(self, message: Record) -> Post:
         subtype, thread = message.get("subtype"), as_id(message.get("thread_ts"))
@@ -87,8 +93,10 @@ class _Workspace:
         target, label = markup.groups()
         if target.startswith("@"):
             return f"@{self._name(target[1:], {'name': label})}"
-        if target.startswith(("#", "!")):
-            return ("#" if target[0] == "#" else "@") + (label or target[1:]).lstrip("@")
+        if target.startswith("#"):
+            return f"#{label or self._channels.get(target[1:]) or target[1:]}"
+        if target.startswith("!"):
+            return "@" + (label or target[1:]).lstrip("@")
         return f"{label} ({target})" if label and label not in target else label or target
 
 
