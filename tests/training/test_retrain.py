@@ -90,7 +90,8 @@ def test_twenty_decisions_change_nothing_and_ask_for_more(project):
     links, sentences = retrain(project)
     assert 0 < links.version.trained_on <= 21
     assert "Review about" in links.reason
-    assert (sentences.version, sentences.reason) == (None, "There is no gold for sentences yet.")
+    assert sentences.version is None
+    assert "no gold for sentences to train on. Review about 200 more sentences" in sentences.reason
     assert active_version(project) == "links-shipped+sentences-shipped"
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from threadwise.prediction import TASKS, Task
+from threadwise.words import counted
 
 Start = Literal["shipped", "scratch"]
 MOST_SEED = 2**31 - 1
 
 TITLES: dict[Task, str] = {"links": "Reply links", "sentences": "Sentence labels"}
-UNITS: dict[Task, str] = {"links": "messages", "sentences": "sentences"}
+UNITS: dict[Task, str] = {"links": "message", "sentences": "sentence"}
 NEW, CURRENT, ANNOTATORS = "New model", "Current model", "Annotators with each other"
 
 
@@ -79,18 +80,18 @@ class Version:
         card, unit = self.scorecard, UNITS[self.task]
         origin = "adapted on" if self.start == "shipped" else "trained from scratch on"
         made = (
-            f"Method {self.method}, {origin} {self.trained_on:,} {unit} "
+            f"The “{self.method}” method, {origin} {counted(self.trained_on, unit)} "
             f"(seed {self.seed}, data {self.fingerprint[:8]})."
         )
         if not card.gain.items:
             return made
         manner = (
-            "all decided with no suggestion on screen"
+            "all from your files or decided with no suggestion on screen"
             if card.blind
             else "some decided with a suggestion on screen, which flatters the model that made it"
         )
         folds = f" in {card.folds} folds" if card.folds > 1 else ""
-        scored = f"Scored on {card.gain.items:,} held-out {unit}{folds}, {manner}."
+        scored = f"Scored on {counted(card.gain.items, f'held-out {unit}')}{folds}, {manner}."
         if card.gain.low is None or card.gain.high is None:
             return f"{made} {scored}"
         gain = f"{card.gain.low * 100:+.1f} to {card.gain.high * 100:+.1f} points"

@@ -30,7 +30,7 @@ from threadwise.training.jobs import Job
 from threadwise.training.records import Outcome, Recipe, Version
 from threadwise.training.scoring import agreement_sheets
 from threadwise.training.tasks import Learner, Model, learner_for
-from threadwise.training.verdict import Trial, scorecard
+from threadwise.training.verdict import Trial, scorecard, shortfall
 
 
 def retrain(
@@ -93,7 +93,7 @@ def _train(
     task, recipe = learner.task, learner.recipe
     progress(0, f"Preparing the gold for {task}")
     blocks = learner.prepared(blocks)
-    training = _training_blocks(task, blocks)
+    training = _training_blocks(learner, blocks)
     learner.fit(training, part_of(progress, 0.05, 0.5)).save(folder / versions.MODEL)
     seen = {digest(message) for block in training for message in block.messages}
     write_json(folder / versions.SEEN, sorted(seen))
@@ -131,15 +131,13 @@ def _current(project: Project, learner: Learner) -> tuple[Model, set[str]]:
         return learner.of(Models()), set()
 
 
-def _training_blocks(task: Task, blocks: Sequence[Block]) -> list[Block]:
-    if not blocks:
-        raise InputError(f"There is no gold for {task} yet.")
-    if all(block.held_out for block in blocks):
-        raise InputError(
-            f"All the gold for {task} so far falls in the part that is held out for scoring. "
-            "Review a few more threads."
-        )
-    return [block for block in blocks if not block.held_out]
+def _training_blocks(learner: Learner, blocks: Sequence[Block]) -> list[Block]:
+    if training := [block for block in blocks if not block.held_out]:
+        return training
+    advice = shortfall(learner, size(blocks), len(blocks))
+    raise InputError(
+        f"There is {'too little' if blocks else 'no'} gold for {learner.task} to train on. {advice}"
+    )
 
 
 def _trials(

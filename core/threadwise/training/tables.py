@@ -8,6 +8,7 @@ from threadwise.links.study import Group, Study
 from threadwise.training.label_scores import LabellerScores
 from threadwise.training.link_scores import LinkScores
 from threadwise.training.records import Scorecard
+from threadwise.words import counted
 
 Cell = str | int | float | None
 
@@ -34,7 +35,7 @@ def link_table(scores: Sequence[LinkScores]) -> Table:
         [x.method, *points(x.precision, x.recall, x.f1, x.vi, x.one_to_one, x.exact_match)]
         for x in scores
     ]
-    return Table(f"Reply links, on {scores[0].messages:,} messages", header, rows)
+    return Table(f"Reply links, on {counted(scores[0].messages, 'message')}", header, rows)
 
 
 def labeller_tables(scores: Sequence[LabellerScores]) -> list[Table]:
@@ -45,7 +46,9 @@ def labeller_tables(scores: Sequence[LabellerScores]) -> list[Table]:
         names = [name for name in same[0].labels if name != IGNORE]
         rows = [[x.method, *points(*(x.labels[n].f1 for n in names), x.accuracy)] for x in same]
         header = ["Method", *(f"{name} F1" for name in names), "Accuracy"]
-        tables.append(Table(f"{level.title()} labels, on {same[0].items:,} {level}s", header, rows))
+        tables.append(
+            Table(f"{level.title()} labels, on {counted(same[0].items, level)}", header, rows)
+        )
     return tables
 
 

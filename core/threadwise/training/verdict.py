@@ -46,7 +46,8 @@ def scorecard(
 def judge(learner: Learner, gain: float | None, before: Sheets, after: Sheets) -> tuple[bool, str]:
     """Whether a gain in F1, from one model's answers to another's, is proven; and why."""
     if not scoring.is_enough(learner, after):
-        return False, f"There is too little gold to judge by. {_shortfall(learner, after)}"
+        advice = shortfall(learner, answer_count(after), len(after))
+        return False, f"There is too little gold to judge by. {advice}"
     if gain is None:
         return False, "The gold has no label but IGNORE, so there is nothing to judge by."
     points = f"{abs(gain) * 100:.1f} points"
@@ -82,17 +83,18 @@ def _advice(learner: Learner, items: int, chance: float) -> str:
     more = _rounded((needed - items) * (HELD_OUT_ONE_IN if needed > learner.plenty else 1))
     if more > _WORTH_ASKING_FOR:
         return ""
-    return f" Gold on about {more:,} more {UNITS[learner.task]} should tell."
+    return f" Gold on about {more:,} more {UNITS[learner.task]}s should tell."
 
 
-def _shortfall(learner: Learner, sheets: Sheets) -> str:
+def shortfall(learner: Learner, items: int, blocks: int) -> str:
+    """What to review before a model can be judged, given this much gold."""
     wanted = []
-    if (items := learner.fewest - answer_count(sheets)) > 0:
-        wanted.append(f"about {_rounded(items)} more {UNITS[learner.task]}")
-    if (blocks := FEWEST_BLOCKS - len(sheets)) > 0:
-        threads = counted(blocks, "more thread")
+    if items < learner.fewest:
+        wanted.append(f"about {_rounded(learner.fewest - items)} more {UNITS[learner.task]}s")
+    if blocks < FEWEST_BLOCKS:
+        threads = counted(FEWEST_BLOCKS - blocks, "more thread")
         wanted.append(f"at least {threads} (in a long stream, {BLOCK_SIZE} messages count as one)")
-    return f"Review {', in '.join(wanted)}."
+    return f"Review {', in '.join(wanted) or 'a few more threads'}."
 
 
 def _accuracy(sheets: Sheets) -> float:

@@ -33,7 +33,7 @@ def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
 def curve_chart(points: Sequence[CurvePoint], unit: str) -> alt.LayerChart:
     frame = _frame([point.score for point in points]).assign(size=[p.trained_on for p in points])
     base = alt.Chart(frame, height=260).encode(
-        x=alt.X("size:Q", title=f"Gold {unit} trained on", axis=alt.Axis(tickCount=6))
+        x=alt.X("size:Q", title=f"Gold {unit}s trained on", axis=alt.Axis(tickCount=6))
     )
     height = alt.Y("F1:Q", title="Held-out F1", scale=alt.Scale(zero=False))
     line = base.mark_line(color=BLUE, point={"color": BLUE, "size": 60})
@@ -58,7 +58,7 @@ def _frame(scores: Sequence[Score]) -> pd.DataFrame:
 
 
 def _names(column: str) -> alt.Y:
-    axis = alt.Axis(labelLimit=300, labelFontSize=13, labelOverlap=False)
+    axis = alt.Axis(labelLimit=300, labelFontSize=13, labelOverlap=False, labelFlush=False)
     return alt.Y(f"{column}:N", sort=None, title=None, axis=axis)
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from threadwise.prediction import TASKS, Task
 from threadwise.store.project import Project
-from threadwise.training.exchange import export_version, import_version
+from threadwise.training.exchange import MOST_BYTES, export_version, import_version
 from threadwise.training.records import TITLES, Version
 from threadwise.training.versions import activate, active_names, list_versions
 from threadwise.web.models.retraining import scorecard_view
@@ -83,7 +83,11 @@ def _import_form(project: Project) -> None:
     # A new key empties the uploader once its file has been taken in.
     imported = st.session_state.setdefault("imported-models", [])
     file = st.file_uploader(
-        "An exported model", type="zip", key=f"model-{len(imported)}", label_visibility="collapsed"
+        "An exported model",
+        type="zip",
+        max_upload_size=MOST_BYTES // 10**6,
+        key=f"model-{len(imported)}",
+        label_visibility="collapsed",
     )
     if file:
         with errors_shown(), st.spinner("Checking the model"):

@@ -14,6 +14,11 @@ from threadwise.words import counted
 
 PAGE_SIZE = 5
 FEATURES_SHOWN = 20
+LEGENDS = {
+    "links": "“It” is a candidate parent, and “this” the message that may reply to it. "
+    "“First impression” is the score from a quick first pass over the candidates.",
+    "sentences": "“Wording” is how much some words sound like each label, taken by themselves.",
+}
 
 
 def checkup_tab(project: Project) -> None:
@@ -37,11 +42,14 @@ def checkup_tab(project: Project) -> None:
 def features_tab(project: Project) -> None:
     st.caption("What weighs most in the models that are in use.")
     models = active_models(project)
+    methods = {"links": models.link_method, "sentences": models.sentence_method}
     for column, task in zip(st.columns(2, gap="large"), TASKS, strict=True):
         with column:
             st.header(TITLES[task])
             if weights := (models.links if task == "links" else models.sentences).top_features():
                 st.altair_chart(weight_chart(weights[:FEATURES_SHOWN]), width="stretch")
+                if methods[task] == Recipe().method(task):
+                    st.caption(LEGENDS[task])
             else:
                 st.info("This method has settings, but no learned features.")
 
@@ -58,7 +66,7 @@ def _curve(checkup: Checkup) -> None:
 def _suspects(checkup: Checkup) -> None:
     st.subheader("Probably mislabelled")
     when = plain(checkup.created[:16].replace("T", " "))
-    among = f"among {checkup.items:,} {UNITS[checkup.task]}, as of {when} UTC"
+    among = f"among {counted(checkup.items, UNITS[checkup.task])}, as of {when} UTC"
     if not checkup.suspects:
         st.caption(f"Nothing stands out {among}.")
         return
@@ -76,7 +84,7 @@ def _suspect(suspect: Suspect) -> None:
         st.text(suspect.text)
         st.caption(
             f"**Gold:** {plain(suspect.gold)}  \n"
-            f"**Model, {suspect.confidence:.0%} sure:** {plain(suspect.suggested)}"
+            f"**Model, {min(suspect.confidence, 0.99):.0%} sure:** {plain(suspect.suggested)}"
         )
         st.page_link(
             "pages/annotate.py",

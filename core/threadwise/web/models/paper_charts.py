@@ -50,9 +50,9 @@ def confusion_chart(confusion: Mapping[str, Mapping[str, int]]) -> alt.LayerChar
         x=alt.X(
             "Predicted:N",
             sort=None,
-            axis=alt.Axis(orient="top", labelAngle=slant, labelOverlap=False),
+            axis=alt.Axis(orient="top", labelAngle=slant, labelOverlap=False, labelFlush=False),
         ),
-        y=alt.Y("Gold:N", sort=None, axis=alt.Axis(labelLimit=200)),
+        y=alt.Y("Gold:N", sort=None, axis=alt.Axis(labelLimit=200, labelFlush=False)),
         tooltip=["Gold", "Predicted", "Items", alt.Tooltip("Share:Q", format=".0%")],
     )
     depth = alt.Opacity("Share:Q", scale=alt.Scale(domain=(0, 1), range=(0.04, 0.6)), legend=None)

@@ -25,6 +25,10 @@ WINDOW_TITLES = {
 
 
 def sliders_tab(project: Project) -> None:
+    st.caption(
+        "Wang's methods link a message to earlier ones with similar words. "
+        "Move the sliders to see their links change. Your models stay as they are."
+    )
     chosen = pick_stream(project)
     if chosen.size > MOST_MESSAGES:
         st.info(f"The sliders work on streams of up to {MOST_MESSAGES:,} messages. Pick another.")
