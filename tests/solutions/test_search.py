@@ -143,3 +143,8 @@ def test_a_damaged_index_says_how_to_mend_it(tmp_path):
     (tmp_path / "cards").write_bytes(b"not a database" * 100)
     with pytest.raises(ProjectError, match="delete it"), open_index(tmp_path / "cards"):
         pass
+
+
+def test_a_short_hyphenated_word_matches_whole_and_by_its_parts():
+    assert marked("No Wi-Fi", terms("wifi")) == [("No ", False), ("Wi-Fi", True)]
+    assert {*terms("email"), *terms("mail")} <= set(terms("e-mail"))

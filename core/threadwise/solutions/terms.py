@@ -14,6 +14,7 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(
     rf"[{_UNSPACED}]{{1,200}}"
     r"|\d{1,8}(?:\.\d{1,8}){1,4}"  # 2.53.1
+    r"|[A-Za-z]{1,2}-[A-Za-z]{2,20}\b"  # Wi-Fi and e-mail, which others write as one word.
     r"|[cCfF](?:\+\+|#)"
     rf"|[^\W{_UNSPACED}]{{1,80}}"
 )
