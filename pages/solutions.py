@@ -9,11 +9,13 @@ from threadwise.web.solutions.backlog import work_off_backlog
 from threadwise.web.solutions.listing import Listing
 from threadwise.web.widgets import errors_shown, stop_if_empty
 
-project = visitor(lambda me: me.sees_everything).project
+me = visitor(lambda me: me.sees_everything)
+project = me.project
 st.html(parts.STYLE)
 st.title("Solutions")
 stop_if_empty(project)
 
+parts.resume_search(me)
 query = parts.search_box()
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 notices = st.container()
@@ -23,6 +25,7 @@ with errors_shown():
         streams_left = refresh_quickly(project)
     with toolbar:
         listing = Listing(project, query, parts.outcome_filter())
+        parts.remember_search(me)
         st.caption(listing.summary, width="stretch")
         offset = parts.pager(listing)
         parts.export_menu(listing)

@@ -2,6 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
+from tests.browser.editor import Editor
 from tests.solutions.threads import ASKS, FIXES, SOLVED, thread
 from threadwise.solutions.refresh import QUICK_STREAMS
 from threadwise.store.imports import add_streams
@@ -40,6 +41,10 @@ def test_from_a_new_problem_to_its_fix_and_a_correction(project, serve, visit):
     record(project, "Ada", [Edit("printer", "3", "sentence", "IGNORE", 0, len(step))])
     page.go_back()
     expect(cards.locator(".resolution li")).to_have_text([FIXES[2][1]])
+    expect(page.get_by_label("Search")).to_have_value("PDFs")
+    cards.get_by_role("link", name=FIXES[2][1]).click()
+    Editor(page)
+    page.get_by_role("link", name="Solutions").click()
     expect(page.get_by_label("Search")).to_have_value("PDFs")
 
     annotators_page = visit(server, "Bo", "/solutions")

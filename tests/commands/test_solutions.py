@@ -26,6 +26,7 @@ def test_a_file_and_a_project_of_it_give_the_same_cards(run, path, project):
         ("printer", "solved"),
         ("scanner", "open"),
     ]
+    assert run("solutions", "-", input=path.read_text("utf-8")).stdout == printed
     add_streams(project, STREAMS)
     assert run("solutions", "--project", project.folder).stdout == printed
 
@@ -38,6 +39,11 @@ def test_cards_of_one_outcome_in_another_format(run, path):
 def test_it_needs_something_to_read(run):
     result = run("solutions", check=False)
     assert result.returncode == 1 and "PATH" in result.stderr
+
+
+def test_the_input_format_is_not_taken_for_the_output(run, project):
+    result = run("solutions", "--project", project.folder, "--format", "csv", check=False)
+    assert result.returncode == 1 and "--to" in result.stderr
 
 
 def test_search_prints_the_closest_problem_with_its_fix(run, project):

@@ -56,6 +56,12 @@ def test_a_bad_file_changes_nothing(project, run, tmp_path):
     assert list(load_streams(project)) == []
 
 
+def test_a_mistyped_path_makes_no_project(run, tmp_path):
+    result = run("import", tmp_path / "typo.mbox", "--project", tmp_path / "new", check=False)
+    assert result.returncode == 1 and "typo.mbox" in result.stderr
+    assert not (tmp_path / "new").exists()
+
+
 def test_backup_and_restore_keep_work_and_invitations(worked_on, run, tmp_path):
     link = run("invite", "Ada", "--project", worked_on.folder).stdout.strip()
     run("backup", tmp_path / "backup", "--project", worked_on.folder)

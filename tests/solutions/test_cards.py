@@ -93,6 +93,12 @@ def test_each_conversation_of_a_chat_has_a_card_and_notices_have_none():
     assert cards(stream_of(joins)) == []
 
 
+@pytest.mark.parametrize("subject", ["[R]", "(no subject)", "[R-devel] (No Subject)", "???"])
+def test_a_subject_that_says_nothing_gives_way_to_the_problem(subject):
+    assert cards(thread(ASKS, title=subject))[0].title == ASKS[2][1]
+    assert cards(thread(ASKS, title=f"{subject} PDF"))[0].title == f"{subject} PDF"
+
+
 def test_a_missed_link_does_not_split_a_thread():
     stream = thread(ASKS, FIXES, title="Error 49")
     unlinked = replace(stream, messages=tuple(replace(m, parents=None) for m in stream.messages))

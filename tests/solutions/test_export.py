@@ -23,8 +23,8 @@ CARD = Card(
 )
 
 
-def written(name):
-    FORMATS[name].write([CARD], file := BytesIO())
+def written(name, card=CARD):
+    FORMATS[name].write([card], file := BytesIO())
     return file.getvalue().decode("utf-8-sig")
 
 
@@ -43,3 +43,8 @@ def test_markdown_shows_users_text_as_it_stands():
     assert f"<li>{MARKUP.replace('<', '&lt;').replace('>', '&gt;')}</li>" in html
     assert "<li>1. é - two</li>" in html
     assert "<ol>\n<li>Wait.</li>\n<li>\n<pre><code>ls\n\n``` &lt;b&gt;\n</code></pre>" in html
+
+
+def test_a_card_with_no_problem_sentence_still_says_what_was_asked():
+    card = Card("s", "1", "Help", opening="打印机无法打印")
+    assert card.opening in written("markdown", card) and card.opening in written("csv", card)

@@ -3,7 +3,7 @@ import pytest
 from tests.solutions.threads import ASKS, FIXES, thread
 from threadwise.labels import RICH
 from threadwise.solutions import refresh as refreshing
-from threadwise.solutions.refresh import project_index, refresh, refresh_quickly
+from threadwise.solutions.refresh import drop_cards, project_index, refresh, refresh_quickly
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.streams import delete_stream
@@ -66,6 +66,11 @@ def test_a_dispute_has_no_gold(desk):
 def test_a_deleted_stream_loses_its_card(desk):
     delete_stream(desk, "lid")
     assert refresh_quickly(desk) == 0
+    assert steps(desk).keys() == {"fan", "key"}
+
+
+def test_cards_can_be_dropped_without_a_refresh(desk):
+    drop_cards(desk, "lid")
     assert steps(desk).keys() == {"fan", "key"}
 
 

@@ -12,10 +12,11 @@ from threadwise.progress import Progress
 DEFAULT_PROJECT = Path("annotations")
 
 ProjectFolder = Annotated[
-    Path, typer.Option("--project", metavar="DIR", help="The project folder.")
+    Path, typer.Option("--project", metavar="DIR", file_okay=False, help="The project folder.")
 ]
 OptionalProject = Annotated[
-    Path | None, typer.Option("--project", metavar="DIR", help="A project folder to use.")
+    Path | None,
+    typer.Option("--project", metavar="DIR", file_okay=False, help="A project folder to use."),
 ]
 DatabaseUrl = Annotated[
     str | None,

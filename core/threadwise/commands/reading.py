@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from threadwise.errors import InputError
 from threadwise.words import printable
 
 if TYPE_CHECKING:
@@ -40,6 +41,13 @@ class Reading:
         yield from read(paths, options, report)
         for line in (report.headline, *report.remarks):
             typer.echo(printable(line), err=True)
+
+
+def require(*paths: Path) -> None:
+    """Refuse a mistyped path before anything is created or printed."""
+    for path in paths:
+        if str(path) != "-" and not path.exists():
+            raise InputError(f"There is no file or folder {printable(str(path))}.")
 
 
 def _option(help: str, metavar: str | None = None) -> Any:

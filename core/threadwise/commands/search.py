@@ -31,7 +31,7 @@ def search(
     """Print the project's cards that are closest to QUERY, best first."""
     import orjson
 
-    from threadwise.solutions.search import closest
+    from threadwise.solutions.search import closest, nothing_found
 
     text = sys.stdin.buffer.read().decode(errors="replace") if query == "-" else query
     with current_index(project, database) as index:
@@ -42,7 +42,7 @@ def search(
             else:
                 typer.echo("\n".join(_lines(rank, hit)) + "\n")
     if not hits:
-        typer.echo("No card holds any of these words.", err=True)
+        typer.echo(nothing_found(outcomes or ()), err=True)
 
 
 def _lines(rank: int, hit: "Hit") -> Iterator[str]:
@@ -58,6 +58,8 @@ def _lines(rank: int, hit: "Hit") -> Iterator[str]:
     yield f"{rank}. {shown(card.title)}"
     place = printable(f"stream {card.stream}, message {card.message}")
     yield f"   {card.outcome}, {card.review}; {place}"
+    if not card.problem:
+        yield f"   {'Opening':8}{shown(card.opening)}"
     for heading, excerpts in (("Problem", card.problem), ("Fix", card.best_steps)):
         for n, excerpt in enumerate(excerpts[:SENTENCES_SHOWN]):
             yield f"   {'' if n else heading:8}{shown(excerpt.plain)}"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from threadwise.commands.options import DatabaseUrl, OptionalProject, terminal_progress
-from threadwise.commands.reading import Reading, reads_files
+from threadwise.commands.reading import Reading, reads_files, require
 from threadwise.commands.running import Jobs, Scheduler, models_of, running
 from threadwise.errors import InputError
 from threadwise.solutions.card import Outcome
@@ -45,10 +45,13 @@ def solutions(
 
     write, wanted = FORMATS[to].write, outcomes or list(Outcome)
     if path is not None:
+        require(path)
         job = card_job(models_of(project, database))
         with running(job, reading.streams(path, skip_bad=True), jobs, scheduler) as batches:
             cards = (card for cards in batches for card in cards if card.outcome in wanted)
             write(cards, sys.stdout.buffer)
+    elif reading.options.format:
+        raise InputError("--format says how to read PATH. To choose what is printed, use --to.")
     elif project is not None:
         with current_index(project, database, jobs=jobs, scheduler=scheduler) as index:
             write(index.cards(wanted), sys.stdout.buffer)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from threadwise.commands.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
-from threadwise.commands.reading import Reading, reads_files
+from threadwise.commands.reading import Reading, reads_files, require
 from threadwise.errors import InputError
 
 
@@ -22,6 +22,7 @@ def import_(
     from threadwise.store.imports import add_streams
     from threadwise.store.project import open_project
 
+    require(*paths)
     opened = open_project(project, database=database, create=True)
     summary = add_streams(opened, reading.streams(paths, project=opened.folder))
     for warning in summary.warnings:

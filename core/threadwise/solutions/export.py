@@ -18,7 +18,7 @@ _PARTS = {
     "confirmation": "Confirmation",
 }
 _FACTS = ("stream", "message", "title", "outcome", "review", "author", "time", "replies")
-CARD_COLUMNS = [*_FACTS, *_PARTS, "top_answer"]
+CARD_COLUMNS = [*_FACTS, *_PARTS, "top_answer", "opening"]
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
 
@@ -32,7 +32,7 @@ def card_row(card: Card) -> list[object]:
     top = [answer.message for answer in card.answers[:1]]
     parts.append([step for step in card.resolution if step.message in top])
     texts = ("\n".join(excerpt.plain for excerpt in part) for part in parts)
-    return [*(getattr(card, fact) for fact in _FACTS), *texts]
+    return [*(getattr(card, fact) for fact in _FACTS), *texts, card.opening]
 
 
 def _write_csv(cards: Iterable[Card], file: BinaryIO) -> None:
@@ -48,6 +48,8 @@ def _blocks(card: Card) -> Iterator[str]:
     yield f"## {_escaped(card.title)}"
     place = _escaped(f"stream {card.stream}, message {card.message}")
     yield f"**{card.outcome.capitalize()}** · {card.review} · {place}"
+    if card.opening.strip() and not card.problem:
+        yield from ("### First message", _escaped(card.opening))
     for part, heading in _PARTS.items():
         excerpts: Sequence[Excerpt] = getattr(card, part)
         if excerpts:

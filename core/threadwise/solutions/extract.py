@@ -1,5 +1,6 @@
 """One card for each conversation of a stream."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -16,6 +17,7 @@ from threadwise.text import looks_like_code, with_sentences
 TITLE_LENGTH = 120
 OPENING_LENGTH = 10_000
 MOST_CONVERSATIONS_IN_A_THREAD = 5
+_BLANK_SUBJECT = re.compile(r"(\[[\w.-]+\])?\W*(no subject\W*)?", re.IGNORECASE)
 
 
 def card_job(models: Models) -> Job[list[Card]]:
@@ -38,10 +40,8 @@ def stream_cards(stream: Stream, conversations: Sequence[Sequence[Post]]) -> lis
     # A thread's title states its first problem. A channel's name states none.
     sizes = [len(posts) for posts in conversations]
     is_thread = len(sizes) <= MOST_CONVERSATIONS_IN_A_THREAD or 2 * sizes[0] >= sum(sizes)
-    return [
-        _card(stream.id, stream.title if is_thread and n == 0 else None, posts)
-        for n, posts in enumerate(conversations)
-    ]
+    title = stream.title if is_thread and not _BLANK_SUBJECT.fullmatch(stream.title or "") else None
+    return [_card(stream.id, None if n else title, posts) for n, posts in enumerate(conversations)]
 
 
 def _card(stream_id: str, title: str | None, posts: Sequence[Post]) -> Card:

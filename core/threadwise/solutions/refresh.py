@@ -45,6 +45,12 @@ def refresh_quickly(project: Project) -> int:
         return len(backlog.stamps)
 
 
+def drop_cards(project: Project, stream_id: str) -> None:
+    """Remove a deleted stream's cards now, and not only when cards are next used."""
+    with project_index(project) as index:
+        index.update(remove=[stream_id])
+
+
 class Backlog:
     """The streams whose cards are missing or stale. Deleted streams lose theirs at once.
 

@@ -64,6 +64,12 @@ def closest(
         return [Hit(index.card(key), scores[key], frozenset(telling)) for key in best]
 
 
+def nothing_found(outcomes: Collection[Outcome]) -> str:
+    if outcomes:
+        return f"No {' or '.join(outcomes)} card holds any of these words. Try all outcomes."
+    return "No card holds any of these words. Try other words."
+
+
 def _affordable(telling: list[str], frequencies: Mapping[str, int]) -> list[list[str]]:
     """Terms of which a candidate must hold one, and then those that add to its score."""
 

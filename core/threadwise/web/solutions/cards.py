@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from threadwise.solutions.card import Card, Excerpt, Outcome, Review
 from threadwise.solutions.terms import marked
@@ -42,16 +43,34 @@ class CardView:
             f"{self._toggle()}</article>"
         )
 
-    def _toggle(self) -> str:
+    @property
+    def _excerpts(self) -> tuple[Excerpt, ...]:
         card = self.card
-        parts = [
-            (card.problem, PROBLEM_SHOWN),
-            (card.resolution, STEPS_SHOWN),
-            (card.failed, ASIDES_SHOWN),
-            (card.confirmation, ASIDES_SHOWN),
-        ]
-        more = sum(max(0, len(part) - shown) for part, shown in parts)
-        texts = (excerpt.plain for part, _ in parts for excerpt in part)
+        return card.problem + card.resolution + card.failed + card.confirmation
+
+    @cached_property
+    def _shown(self) -> set[Excerpt]:
+        """What a folded card shows."""
+        card, later = self.card, self.card.problem[1:MOST_SENTENCES]
+        problem = [*card.problem[:1], *sorted(later, key=lambda x: not self._matches(x))]
+        shown = {
+            *problem[:PROBLEM_SHOWN],
+            *card.best_steps[:STEPS_SHOWN],
+            *card.failed[:ASIDES_SHOWN],
+            *card.confirmation[:ASIDES_SHOWN],
+        }
+        # "Run this:" is no use without its code.
+        shown |= {
+            code
+            for lead, code in pairwise(self._excerpts)
+            if lead in shown and code.code and not lead.code and code.message == lead.message
+        }
+        # One more sentence takes no more room than the link that would reveal it.
+        return set(self._excerpts) if len(self._excerpts) <= len(shown) + 1 else shown
+
+    def _toggle(self) -> str:
+        more = sum(excerpt not in self._shown for excerpt in self._excerpts)
+        texts = (excerpt.plain for excerpt in self._excerpts)
         if not (more or any(len(text) > LONG or text.count("\n") > 3 for text in texts)):
             return ""
         label = f"Show {more:,} more" if more else "Show in full"
@@ -79,18 +98,15 @@ class CardView:
         if not problem:
             opening = f'<p class="opening" dir="auto">{self._marked(self.card.opening)}</p>'
             return _section("problem", "No problem stated", opening)
-        matching_first = sorted(problem[1:], key=lambda excerpt: not self._matches(excerpt))
-        shown = [problem[0], *matching_first][:PROBLEM_SHOWN]
-        return _section("problem", "Problem", self._list(problem, shown))
+        return _section("problem", "Problem", self._list(problem))
 
     def _resolution(self) -> str:
         best_first = self.card.best_steps
-        kept, shown = set(best_first[:MOST_SENTENCES]), best_first[:STEPS_SHOWN]
+        kept = set(best_first[:MOST_SENTENCES])
         steps = (step for step in self.card.resolution if step in kept)
         turns = [list(run) for _, run in groupby(steps, key=lambda x: x.author or x.message)]
         answers = "".join(
-            self._turn(turn, shown, is_top=len(turns) > 1 and best_first[0] in turn)
-            for turn in turns
+            self._turn(turn, is_top=len(turns) > 1 and best_first[0] in turn) for turn in turns
         )
         return _section("resolution", "Resolution", answers or self._no_fix())
 
@@ -103,25 +119,27 @@ class CardView:
         return f'<p class="none">No fix found.{"".join(links)}</p>'
 
     def _aside(self, kind: str, heading: str, excerpts: Sequence[Excerpt]) -> str:
-        listed = self._list(excerpts[:MOST_SENTENCES], excerpts[:ASIDES_SHOWN])
+        listed = self._list(excerpts[:MOST_SENTENCES])
         return _section(kind, heading, listed) if excerpts else ""
 
-    def _turn(self, steps: Sequence[Excerpt], shown: Sequence[Excerpt], *, is_top: bool) -> str:
+    def _turn(self, steps: Sequence[Excerpt], *, is_top: bool) -> str:
         """Steps that one person gave in a row."""
         badge = "<b>Top answer</b>" if is_top else ""
-        extra = "" if any(step in shown for step in steps) else "extra "
+        extra = "" if self._shown.intersection(steps) else "extra "
         return (
             f'<div class="{extra}answer"><p class="by">{escape(steps[0].author or "")}{badge}</p>'
-            f"{self._list(steps, shown)}</div>"
+            f"{self._list(steps)}</div>"
         )
 
-    def _list(self, excerpts: Iterable[Excerpt], shown: Sequence[Excerpt]) -> str:
-        return f"<ol>{''.join(self._item(excerpt, excerpt in shown) for excerpt in excerpts)}</ol>"
+    def _list(self, excerpts: Iterable[Excerpt]) -> str:
+        return f"<ol>{''.join(map(self._item, excerpts))}</ol>"
 
-    def _item(self, excerpt: Excerpt, shown: bool) -> str:
+    def _item(self, excerpt: Excerpt) -> str:
         url = f"{editor_url(self.card.stream, excerpt.message)}&start={excerpt.start}"
         text = self._marked(excerpt.plain)
-        classes = ("" if shown else "extra") + (" gold" if excerpt.reviewed else "")
+        classes = ("" if excerpt in self._shown else "extra") + (
+            " gold" if excerpt.reviewed else ""
+        )
         return (
             f'<li class="{classes}"><a dir="auto" draggable="false" href="{escape(url)}">'
             f"{f'<pre>{text}</pre>' if excerpt.code else f'<span>{text}</span>'}</a></li>"

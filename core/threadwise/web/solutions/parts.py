@@ -9,13 +9,34 @@ import streamlit as st
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.export import FORMATS, Format
 from threadwise.solutions.refresh import project_index
+from threadwise.solutions.search import nothing_found
 from threadwise.store.project import Project
+from threadwise.store.study import Visitor
 from threadwise.web.solutions.listing import Listing
 from threadwise.web.widgets import page_offset, plain
 
 STYLE = Path(__file__).with_name("cards.css")
 PAGE_SIZE = 20
 QUERY_IN_ADDRESS = 500  # Characters. Servers refuse a very long address.
+
+
+def resume_search(me: Visitor) -> None:
+    """Coming back from a thread through the menu finds the search as it was left."""
+    from_thread = "stream" in st.session_state and "query" not in st.session_state
+    if from_thread and not st.query_params:
+        st.query_params.from_dict(_last_search(me.project.settings.id, me.name))
+
+
+def remember_search(me: Visitor) -> None:
+    search = _last_search(me.project.settings.id, me.name)
+    search.clear()
+    search.update(st.query_params.to_dict())
+
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _last_search(project_id: str, name: str) -> dict[str, str]:
+    """Outside the session, because a card's link starts a new one."""
+    return {}
 
 
 def search_box() -> str:
@@ -70,7 +91,7 @@ def export_menu(listing: Listing) -> None:
 
 def pager(listing: Listing) -> int:
     """How many cards to skip. Another query or filter starts again from the first page."""
-    with st.container(width=330, horizontal_alignment="right"):
+    with st.container(width=330, horizontal=True, horizontal_alignment="right"):
         return page_offset(
             listing.count, PAGE_SIZE, f"cards-{hash((listing.query, *listing.outcomes))}"
         )
@@ -78,8 +99,7 @@ def pager(listing: Listing) -> int:
 
 def show_cards(listing: Listing, offset: int) -> None:
     if listing.query and not listing.count:
-        advice = "other words, or all outcomes" if listing.outcomes else "other words"
-        st.info(f"No card holds any of these words. Try {advice}.", icon=":material/search_off:")
+        st.info(nothing_found(listing.outcomes), icon=":material/search_off:")
     cards = "".join(view.html() for view in listing.page(offset, PAGE_SIZE))
     if listing.count > offset + PAGE_SIZE:
         cards += '<a class="to-top" href="#solutions">Back to the top for the next page</a>'
