@@ -8,8 +8,9 @@ from tests.builders import stream_of
 from threadwise.agreement.comparison import Scope
 from threadwise.agreement.disagreements import differing, disagreements
 from threadwise.agreement.frames import measure_agreement
-from threadwise.agreement.measures import figure
+from threadwise.agreement.measures import WITHOUT_NOTICES, figure
 from threadwise.agreement.model import ModelAnnotator
+from threadwise.agreement.report import methods_paragraph
 from threadwise.agreement.study import study_of
 from threadwise.agreement.summary import nested
 from threadwise.agreement.wording import number
@@ -184,3 +185,17 @@ def test_a_lone_annotators_sentence_labels_can_be_compared_with_the_shipped_mode
     figures = measure_agreement([annotated(labels={"a": "ps.i"})], model=True).figures()
     kappa = figures.iloc[0]
     assert (kappa["topic"], kappa["annotators"], kappa["items"]) == ("sentences", "a and Model", 3)
+
+
+def test_kappa_is_also_given_without_the_notices_that_raise_it():
+    links = {"A": "0000001121", "B": "0000011211"}
+    stream, scope = annotated(links), Scope("links", ("A", "B"))
+    assert WITHOUT_NOTICES not in nested(study_of([stream]))["links"][0]
+
+    messages = tuple(replace(m, notice=n < 6) for n, m in enumerate(stream.messages))
+    study = study_of([replace(stream, messages=messages)])
+    expected = cohen_kappa_score(*(list(answers[6:]) for answers in links.values()))
+    assert figure(study.compare(scope), WITHOUT_NOTICES).value == pytest.approx(expected)
+    assert differing(study.compare(scope), WITHOUT_NOTICES) == [7, 8]
+    assert "6 notices" in methods_paragraph(study)
+    assert f"without notices it was {expected:.2f}" in methods_paragraph(study)

@@ -48,7 +48,7 @@ def test_from_an_empty_study_to_figures_disagreements_and_the_report(project, se
 
     expect(found.get_by_role("link", name="Adjudicate")).to_have_count(5)
     found.get_by_role("link", name="Open in s").first.click()
-    expect(page).to_have_url(re.compile(r"/annotate\?stream=s&message=5$"))
+    expect(page).to_have_url(re.compile(r"/annotate\?stream=s&message=5&start=0$"))
     record(project, "Bo", [Edit("s", "5", "sentence", "PROBLEM", 0, 7)])
     page.go_back()
     expect(found).to_contain_text("Where Ada chose PROBLEM and Bo chose RESOLUTION")

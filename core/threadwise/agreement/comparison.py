@@ -79,6 +79,11 @@ class Comparison:
         return cohen_kappa(*self.answers)
 
     @cached_property
+    def notices(self) -> NDArray[np.bool_]:
+        """For each item, whether its message is a notice."""
+        return np.array([x.stream.messages[x.position].notice for x in self.items], dtype=bool)
+
+    @cached_property
     def differs(self) -> list[bool]:
         return [len(set(answers) - {None}) > 1 for answers in zip(*self.answers, strict=True)]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from threadwise.agreement.comparison import Comparison
-from threadwise.agreement.measures import MEASURES
+from threadwise.agreement.measures import MEASURES, WITHOUT_NOTICES
 from threadwise.agreement.ratings import Item
 from threadwise.stream import Message, Stream
 
@@ -40,6 +40,8 @@ def differing(
         return [n for n in found if any(own[n] == labels[0] for own in answers)]
     if measure == "fleiss_kappa":
         return [n for n in found if all(own[n] is not None for own in answers)]
+    if measure == WITHOUT_NOTICES:
+        return [n for n in found if not comparison.notices[n]]
     if measure and MEASURES[measure].of_conversations:
         return [n for n in found if comparison.items[n].place in comparison.crossings]
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from threadwise.metrics.conversations import ConversationCounts
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.kappa import NO_ITEMS, Figure, binary_kappa, estimate
 
+WITHOUT_NOTICES = "kappa_without_notices"
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -22,6 +25,12 @@ class Measure:
     meaning: str
     compute: Callable[..., Figure]  # Takes a comparison, `blocks` and `seed`.
     of_conversations: bool = False
+
+
+def _kappa_without_notices(comparison: Comparison, blocks: NDArray[np.int64], seed: int) -> Figure:
+    written = ~comparison.notices
+    one, other = (list(compress(answers, written)) for answers in comparison.answers)
+    return kappa.cohen_kappa(one, other, blocks=blocks[written], seed=seed)
 
 
 def _pair_kappa(comparison: Comparison, **resampling: Any) -> Figure:
@@ -60,6 +69,9 @@ MEASURES = {
         "Exactly the same answer, beyond chance",
         lambda comparison, **resampling: kappa.cohen_kappa(*comparison.answers, **resampling),
     ),
+    WITHOUT_NOTICES: Measure(
+        "Kappa without notices", "Joins and quits are easy to agree on", _kappa_without_notices
+    ),
     "pair_kappa": Measure("Pair kappa", "Each pair of messages: linked or not", _pair_kappa),
     "f1": Measure("Link F1", "Links that both drew", _link_f1),
     "vi": Measure(
@@ -97,7 +109,8 @@ def measures_of(comparison: Comparison) -> tuple[str, ...]:
     if not comparison.is_pair:
         return "fleiss_kappa", "alpha"
     if comparison.topic == "links":
-        return "kappa", "pair_kappa", "f1", "vi", "one_to_one", "exact_match"
+        written = (WITHOUT_NOTICES,) if comparison.notices.any() else ()
+        return "kappa", *written, "pair_kappa", "f1", "vi", "one_to_one", "exact_match"
     return ("kappa",)
 
 

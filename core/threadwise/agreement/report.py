@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from threadwise import __version__
 from threadwise.agreement.comparison import Scope
-from threadwise.agreement.measures import MEASURES, figure, measures_of
+from threadwise.agreement.measures import MEASURES, WITHOUT_NOTICES, figure, measures_of
 from threadwise.agreement.ratings import UNITS, Topic
 from threadwise.agreement.study import Study
 from threadwise.agreement.tables import rendered
@@ -47,6 +47,8 @@ def _sentences(study: Study) -> Iterator[str]:
         f"{counted(len({item.place - item.position for item in items}), 'stream')}, "
         "counting the items that both of a pair reviewed and pooling over streams."
     )
+    if notices := {x.place for x in items if x.stream.messages[x.position].notice}:
+        yield f"The messages include {counted(len(notices), 'notice')}, such as joins and quits."
     if any("assisted" in study.decisions(topic) for topic in study.topics):
         yield "Items on which a model’s suggestion was on screen (assisted) are reported apart."
     else:
@@ -78,20 +80,30 @@ def _results(study: Study, scope: Scope) -> Iterator[str]:
 
     clauses = []
     for with_model, between in ((False, "between annotators"), (True, "against the model")):
-        found = [of(x, "kappa") for x in study.pairs(topic) if (study.model in x) == with_model]
-        defined = [x for x in found if x.value is not None]
-        values = [x.value for x in defined if x.value is not None]
-        if len(defined) == 1:
-            clauses.append(f"Cohen’s kappa {between} was {_quoted(defined[0], topic)}")
-        elif defined:
-            spread = f"{number(min(values), 2)} to {number(max(values), 2)}"
-            clauses.append(f"Cohen’s kappa {between} ranged from {spread} over {len(values)} pairs")
+        pairs = [x for x in study.pairs(topic) if (study.model in x) == with_model]
+        if not (said := _over_pairs([of(x, "kappa") for x in pairs], topic)):
+            continue
+        compared = (study.compare(scope._replace(annotators=x)) for x in pairs)
+        if any(WITHOUT_NOTICES in measures_of(x) for x in compared) and (
+            written := _over_pairs([of(x, WITHOUT_NOTICES) for x in pairs], topic)
+        ):
+            said += f" [without notices it {written}]"
+        clauses.append(f"Cohen’s kappa {between} {said}")
     if group := study.group(topic):
         for measure in ("fleiss_kappa", "alpha"):
             if (pooled := of(group, measure)).value is not None:
                 clauses.append(f"{MEASURES[measure].title} was {_quoted(pooled, topic)}")
     if clauses:
         yield f"On {TOPIC_TITLES[topic].lower()} ({which(scope, study.rich)}), {listed(clauses)}."
+
+
+def _over_pairs(found: list[Figure], topic: Topic) -> str | None:
+    defined = [x for x in found if x.value is not None]
+    values = [x.value for x in defined if x.value is not None]
+    if len(defined) < 2:
+        return f"was {_quoted(defined[0], topic)}" if defined else None
+    spread = f"{number(min(values), 2)} to {number(max(values), 2)}"
+    return f"ranged from {spread} over {len(values)} pairs"
 
 
 def _quoted(found: Figure, topic: Topic) -> str:

@@ -56,6 +56,8 @@ def _is_dispute(found: Disagreement, study: Study, labels: LabelSet) -> bool:
 
 def _links(found: Disagreement, can_settle: bool) -> None:
     place = {"stream": found.stream.id, "message": found.message.id}
+    if found.end:
+        place["start"] = str(found.start)
     name = found.stream.title or found.stream.id
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.page_link(
