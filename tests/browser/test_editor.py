@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.editor import Editor, address
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.store.activity import queue
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
@@ -213,6 +214,20 @@ def test_blind_work_shows_no_suggestion_and_leads_to_the_next_in_the_queue(edit,
     expect(editor.page.get_by_role("button", name="Open queued")).to_be_focused()
     editor.press("Enter")
     expect(editor.root).to_have_attribute("data-stream", "queued")
+
+
+def test_hidden_notices_do_not_keep_a_queue_open(edit, server):
+    def hand_out(name):
+        assign(server.project, [Assignment("Ada", name, 0, 4, blind=True)])
+
+    joined = {"text": "cy has joined", "notice": True}
+    editor = edit(CHAT[0], joined, CHAT[1], joined, joined, before=hand_out).work_on("Links")
+    editor.press("Shift+H 0 1")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("still in your queue: 2")
+    editor.press("Enter")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("Stream complete")
+    assert editor.stored().links == {0: (), 1: (), 2: (0,), 3: ()}
+    assert editor.stream not in [part.stream for part in queue(server.project, "Ada")]
 
 
 def test_a_stale_tab_is_told_and_overwrites_nothing(edit):

@@ -17,14 +17,17 @@ def resumed_stream(visitor: Visitor) -> str | None:
 
 
 def following(visitor: Visitor, asked: About) -> Payload:
-    """The stream to work on after this one, if any."""
+    """The stream to work on after this one, if any, and whether this one is still queued."""
     if asked.task == "adjudicate":
         require(visitor.adjudicates)
         name = disputed_stream(visitor, other_than=asked.stream)
     else:
         name = _next_to_annotate(visitor, asked.stream)
     found = list_streams(visitor.project, ids=[name]) if name is not None else []
-    return {"next": {"id": found[0].id, "title": found[0].name} if found else None}
+    return {
+        "next": {"id": found[0].id, "title": found[0].name} if found else None,
+        "queued": asked.task == "annotate" and asked.stream in _queued(visitor),
+    }
 
 
 def _next_to_annotate(visitor: Visitor, after: str) -> str | None:
