@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.builders import stream_of
@@ -53,6 +55,17 @@ def test_ones_work_is_own_decisions_then_the_reference_then_suggestions(layers_o
     assert [layer.stream.links[n] for n in range(3)] == [(), (0,), (0,)]
     assert (layer.own, layer.suggested) == ({2}, {3})
     assert layer.stream.messages[0].sentences[0].label == "PROBLEM"
+
+
+def test_only_content_that_no_person_labelled_is_drawn_as_a_guess(layers_of):
+    def guessed(layer):
+        # The same labels in every layer, whatever the model predicts.
+        layer = replace(layer, stream=layers_of("Ada")["reference"].stream)
+        return network_data(layer, None, THREE)["nodes"][0].get("guessed")
+
+    assert guessed(layers_of("Ada")["working"]) is guessed(layers_of("Ada")["reference"]) is None
+    assert guessed(layers_of("Ada")["prediction"]) == ["problem"]
+    assert guessed(layers_of("Ben")["working"]) == ["problem"]
 
 
 def test_a_closed_reference_does_not_fill_an_annotators_gaps(layers_of):

@@ -20,7 +20,12 @@ def plain(text: str) -> str:
     """Users' text, safe for any label or element that Streamlit reads as Markdown."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
     # Streamlit finds icons, emoji and addresses after unescaping; a word joiner hides them.
-    return re.sub(r"\\[:@]|(?<=www)\\\.", "\\g<0>\u2060", escaped)
+    return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped)
+
+
+def file_stem(text: str) -> str:
+    """Users' text, safe in the name of a download."""
+    return re.sub(r"[^\w-]+", "-", text).strip("-")[:80]
 
 
 def editor_url(stream_id: str, message_id: str | None = None, page: str = "annotate") -> str:

@@ -15,7 +15,7 @@ from threadwise.prediction import Models, predict, with_parents
 from threadwise.store.gold import with_gold
 from threadwise.store.rows import stream_row
 from threadwise.store.study import View
-from threadwise.stream import Annotation, Message, Stream
+from threadwise.stream import Annotation, Message, Span, Stream
 from threadwise.training.versions import active_models
 
 WORKING, PREDICTION, REFERENCE, GOLD = "working", "prediction", "reference", "gold"
@@ -34,6 +34,8 @@ class Layer:
     suggested: frozenset[int] = frozenset()  # Positions whose parents are a model's.
     # Only in the layer that can be edited: the positions whose parents this person has decided.
     own: frozenset[int] | None = None
+    # Where a model has labelled sentences: for each message, the labels that people gave.
+    settled: tuple[tuple[Span, ...], ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ class Layers:
             return self._working(title)
         if name == PREDICTION:
             predicted = self._blinded(_with_answers(stream, self._predictions))
-            return Layer(title, predicted, frozenset(predicted.links))
+            settled = ((),) * len(stream.messages)
+            return Layer(title, predicted, frozenset(predicted.links), settled=settled)
         if name == GOLD:
             stream = with_gold(stream, me.settings.labels)
         elif name != REFERENCE:
@@ -86,7 +89,7 @@ class Layers:
     def _working(self, title: str) -> Layer:
         """As in the editor: own decisions, else the reference, else the prediction."""
         given = self._blinded(self.view.stream)
-        answers, own, suggested = [], set(), set()
+        answers, settled, own, suggested = [], [], set(), set()
         for position, message in enumerate(given.messages):
             mine = message.by.get(self.view.visitor.name, UNREVIEWED)
             tiers = [mine, message.answers]
@@ -96,11 +99,13 @@ class Layers:
             # Of several labels for one sentence, the last counts.
             spans = tuple(span for tier in reversed(tiers) for span in tier.sentences)
             answers.append(Annotation(parents, spans))
+            settled.append(message.answers.sentences + mine.sentences)
             if mine.parents is not None:
                 own.add(position)
             elif message.parents is None and parents is not None:
                 suggested.add(position)
-        return Layer(title, _with_answers(given, answers), frozenset(suggested), frozenset(own))
+        stream = _with_answers(given, answers)
+        return Layer(title, stream, frozenset(suggested), frozenset(own), tuple(settled))
 
     def _blinded(self, stream: Stream) -> Stream:
         if not self.blind:

@@ -5,12 +5,13 @@ from typing import Any
 
 from threadwise.graph import reply_graph
 from threadwise.graph.overlay import Difference, differences, overlaid_links
-from threadwise.labels import LabelSet
+from threadwise.labels import PROBLEM, RESOLUTION, LabelSet
 from threadwise.web.graph.layers import Layer
 from threadwise.web.graph.style import new_network
 
 TEXT_LENGTH = 3000
 EXCERPT_LENGTH = 300
+CONTENTS = {"problem": PROBLEM, "resolution": RESOLUTION}
 
 
 def network_data(first: Layer, second: Layer | None, labels: LabelSet) -> dict[str, Any]:
@@ -29,6 +30,7 @@ def network_data(first: Layer, second: Layer | None, labels: LabelSet) -> dict[s
             "words": node["words"] != text and _cut(node["words"], EXCERPT_LENGTH),
             "problem": _cut(node["problem"], EXCERPT_LENGTH),
             "resolution": _cut(node["resolution"], EXCERPT_LENGTH),
+            "guessed": [x for x in CONTENTS if node[x] and _guessed(first, position, x, labels)],
             "differences": noted.get(position),
         }
         said = {key: value for key, value in fields.items() if value}
@@ -56,6 +58,14 @@ def answer_in_words(answer: tuple[int, ...] | str) -> str:
         return answer
     parents = " and ".join(f"#{parent + 1}" for parent in answer)
     return f"replies to {parents}" if parents else "starts a conversation"
+
+
+def _guessed(layer: Layer, position: int, content: str, labels: LabelSet) -> bool:
+    """Whether a message has this content by a model's word alone."""
+    if layer.settled is None:
+        return False
+    given = {span.start: span.label for span in layer.settled[position] if span.label}
+    return CONTENTS[content] not in map(labels.collapse, given.values())
 
 
 def _notes(first: Layer, second: Layer, labels: LabelSet) -> dict[int, list[str]]:

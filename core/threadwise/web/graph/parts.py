@@ -1,16 +1,16 @@
 """The Graph page's choice of layers, its downloads and its drawing."""
 
 import io
-import re
 
 import streamlit as st
 
 from threadwise import formats
 from threadwise.store.study import View
 from threadwise.web.editor.saving import identity_of
-from threadwise.web.graph.layers import GOLD, REFERENCE, WORKING, Layers
+from threadwise.web.graph.layers import BY, GOLD, REFERENCE, WORKING, Layers
 from threadwise.web.graph.offline import offline_html
 from threadwise.web.graph.routes import Drawing, network_of
+from threadwise.web.widgets import file_stem
 
 LONG_STREAM = 3_000  # Messages.
 
@@ -24,15 +24,12 @@ export default (component) => {
 
 
 def pick_layers(layers: Layers) -> Drawing:
-    titles, stream = layers.titles, layers.view.stream
-    # A long stream opens on the links that it has, if any, and does not wait for a prediction.
-    ready = [name for name in (GOLD, REFERENCE) if name in titles and stream.links]
-    first = ready[0] if ready and len(stream.messages) > LONG_STREAM else WORKING
+    titles = layers.titles
     names = list(titles)
     layer = st.selectbox(
         "Show",
         names,
-        names.index(first),
+        names.index(_opening_layer(layers)),
         titles.__getitem__,
         label_visibility="collapsed",
         width=230,
@@ -46,7 +43,17 @@ def pick_layers(layers: Layers) -> Drawing:
         label_visibility="collapsed",
         width=230,
     )
-    return Drawing(stream.id, layer, overlay or "")
+    return Drawing(layers.view.stream.id, layer, overlay or "")
+
+
+def _opening_layer(layers: Layers) -> str:
+    titles, view = layers.titles, layers.view
+    onlooker = not view.assigned and BY + view.visitor.name not in titles
+    if GOLD in titles and onlooker and any(m.adjudicated for m in view.stream.messages):
+        return GOLD
+    # A long stream opens on the links that it has, if any, and does not wait for a prediction.
+    ready = [name for name in (GOLD, REFERENCE) if name in titles and view.stream.links]
+    return ready[0] if ready and len(view.stream.messages) > LONG_STREAM else WORKING
 
 
 def download_menu(layers: Layers, drawing: Drawing) -> None:
@@ -59,7 +66,7 @@ def download_menu(layers: Layers, drawing: Drawing) -> None:
     def html() -> str:
         return offline_html(network_of(layers, drawing))
 
-    name = re.sub(r"[^\w-]+", "-", drawing.stream).strip("-")[:80] or "graph"
+    name = file_stem(drawing.stream) or "graph"
     with st.popover("Download", icon=":material/download:"):
         for title, make, suffix, mime in (
             ("HTML that opens offline", html, "html", "text/html"),

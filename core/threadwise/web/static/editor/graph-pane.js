@@ -46,27 +46,35 @@ export class GraphPane {
     const { author, text } = stream.quote(position);
     const { answer, source } = stream.inPlay(position, "parents");
     const previewed = position === cursor.position ? this.preview : null;
+    const [problem, resolution] = ["PROBLEM", "RESOLUTION"].map((kind) =>
+      this.#first(position, kind),
+    );
     return {
       position,
       author,
       text,
       parents: previewed ?? answer,
       decided: !previewed && source !== "suggested",
-      problem: this.#first(position, "PROBLEM"),
-      resolution: this.#first(position, "RESOLUTION"),
+      problem: problem?.text,
+      resolution: resolution?.text,
+      guessed: [
+        ...(problem?.guessed ? ["problem"] : []),
+        ...(resolution?.guessed ? ["resolution"] : []),
+      ],
       notice: stream.is(position, Status.NOTICE),
     };
   }
 
-  /** The first sentence whose label is of a kind. @param {number} position @param {string} kind */
+  /** The first sentence of a kind, decided ones before suggested. @param {number} position @param {string} kind */
   #first(position, kind) {
     const { stream } = this.editor;
     const message = stream.messages.get(position);
-    if (!message) return "";
-    const found = sentencesOf(message).find((span) => {
-      const { answer } = stream.inPlay(position, sentenceItem(span));
-      return answer && stream.label(answer).collapses_to === kind;
+    if (!message) return undefined;
+    const found = sentencesOf(message).flatMap((span) => {
+      const { answer, source } = stream.inPlay(position, sentenceItem(span));
+      if (!answer || stream.label(answer).collapses_to !== kind) return [];
+      return { text: slice(message, span.start, span.end), guessed: source === "suggested" };
     });
-    return found ? slice(message, found.start, found.end) : "";
+    return found.find(({ guessed }) => !guessed) ?? found.at(0);
   }
 }

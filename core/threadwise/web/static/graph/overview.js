@@ -48,11 +48,15 @@ function summary(members) {
   const count = members.length.toLocaleString("en") + (members.length > 3 ? " messages" : "");
   const differences = members.flatMap((node) => node.differences ?? []);
   const problem = members.find((node) => node.problem)?.problem;
+  const guessed = /** @type {const} */ (["problem", "resolution"]).filter((kind) =>
+    members.every((node) => !node[kind] || node.guessed?.includes(kind)),
+  );
   return {
     ...first,
     label: `${count} · ${first.label}`,
     messages: members.length,
     problem,
+    guessed,
     resolution: members.find((node) => node.resolution)?.resolution,
     differences: differences.length ? differences : undefined,
   };

@@ -82,7 +82,7 @@ export function paintLabel(pen, theme, { node, box, form, hue }, { scale, role }
   pen.textAlign = "left";
   let right = left + width;
   for (const chip of chips.toReversed()) {
-    right = paintChip(pen, chip, right, top, chips.length > 1 || width < 150) - 4;
+    right = paintChip(pen, theme, chip, right, top, chips.length > 1 || width < 150) - 4;
   }
   const name = node.notice ? "notice" : node.label;
   write(pen, name, NAME, node.notice ? theme.faint : colour, left, top, right - left, 1);
@@ -92,27 +92,32 @@ export function paintLabel(pen, theme, { node, box, form, hue }, { scale, role }
 
 /** @param {Node} node @param {Theme} theme */
 function chipsOf(node, theme) {
+  /** @param {"problem" | "resolution"} kind @param {string} short */
+  const content = (kind, short) =>
+    node[kind] && { long: kind, short, colour: theme[kind], dashed: node.guessed?.includes(kind) };
   return [
-    node.problem && { long: "problem", short: "P", colour: theme.problem },
-    node.resolution && { long: "resolution", short: "R", colour: theme.resolution },
+    content("problem", "P"),
+    content("resolution", "R"),
     node.differences && { long: "≠ differs", short: "≠", colour: theme.differs },
   ].filter((chip) => !!chip);
 }
 
 /**
  * @param {Pen} pen
- * @param {{long: string, short: string, colour: string}} chip
+ * @param {Theme} theme
+ * @param {{long: string, short: string, colour: string, dashed?: boolean}} chip
  * @param {number} right
  * @param {number} y
  * @param {boolean} tight
  * @returns {number} Its left edge.
  */
-function paintChip(pen, { long, short, colour }, right, y, tight) {
+function paintChip(pen, theme, { long, short, colour, dashed }, right, y, tight) {
   const text = tight ? short : long;
   pen.font = CHIP;
   const width = pen.measureText(text).width + 10;
-  fill(pen, { x: right - width, y: y - 7.5, width, height: 14 }, 7, faded(colour, 0.15));
-  pen.fillStyle = colour;
+  fill(pen, { x: right - width, y: y - 7.5, width, height: 14 }, 7, faded(colour, dashed ? 0 : 1));
+  if (dashed) outline(pen, colour, 1, [3, 2]);
+  pen.fillStyle = dashed ? colour : theme.card;
   pen.fillText(text, right - width + 5, y);
   return right - width;
 }

@@ -16,6 +16,7 @@
  * @property {string} [time]
  * @property {string} [problem] The text of its problem sentences.
  * @property {string} [resolution]
+ * @property {string[]} [guessed] Those of "problem" and "resolution" that are only suggested.
  * @property {string[]} [differences] Where two overlaid layers disagree about it, in words.
  *
  * @typedef {"decided" | "suggested" | "shared" | "first" | "second" | "uncompared"} EdgeKind

@@ -17,6 +17,7 @@ import { loadLibrary, Stage } from "./stage.js";
  * @property {string} [words] Its text without quotes and signature.
  * @property {string} [problem]
  * @property {string} [resolution]
+ * @property {string[]} [guessed]
  * @property {boolean} [notice]
  */
 
