@@ -16,6 +16,9 @@ def page_frame() -> None:
     st.set_page_config(page_title="Threadwise", page_icon=STATIC / "icon.svg", layout="wide")
     st.logo(STATIC / "icon.svg", size="large")
     st.html(STATIC / "pages.css")
+    if st.session_state.get("address") != st.context.url:
+        st.session_state["address"] = st.context.url
+        st.session_state["adding"] = False  # The import panel closes when its page is left.
 
 
 def account_page(me: Visitor) -> st.Page:

@@ -41,7 +41,9 @@ def assignment_form(project: Project) -> None:
         with st.popover("Clear all"):
             st.button("Empty every queue; keep the decisions", on_click=unassign, args=(project,))
         if load:
-            st.caption(f"Up to {counted(max(load.values()), 'message')} each.")
+            most = max(load.values())
+            shared = (load.total() - sum(len(span) for _, span in parts)) // max(1, len(names) - 1)
+            st.caption(f"Up to {counted(most, 'message')} each, {shared:,} of them shared.")
 
 
 def _chosen_parts(project: Project) -> list[tuple[str, range]]:
@@ -54,7 +56,7 @@ def _chosen_parts(project: Project) -> list[tuple[str, range]]:
         "Streams",
         list(matching)[:PICKER_SIZE],
         format_func=lambda name: matching[name].name,
-        placeholder=f"All {counted(len(matching), 'stream')}",
+        placeholder=f"All streams ({len(matching):,})",
     )
     parts = [(name, range(matching[name].size)) for name in chosen or matching]
     if len(parts) != 1:

@@ -10,7 +10,10 @@ from threadwise import exports, formats
 from threadwise.store.activity import annotators
 from threadwise.store.study import Visitor
 from threadwise.stream import Stream
-from threadwise.web.widgets import plain
+from threadwise.web.editor.adjudicating import disputed_stream
+from threadwise.web.widgets import file_stem, plain
+
+GOLD = "Gold"
 
 
 def export_button(me: Visitor) -> None:
@@ -28,7 +31,8 @@ def _export_dialog(me: Visitor) -> None:
     name = st.selectbox(
         "Format", list(formats.WRITERS), format_func=lambda n: formats.WRITERS[n].title
     )
-    st.caption("Gold as JSON Lines keeps everyone's decisions, and imports to an equal project.")
+    if source == GOLD:
+        _about_gold(me)
     if st.button("Prepare the file"):
         file = BytesIO()
         with st.spinner("Writing"):
@@ -38,17 +42,29 @@ def _export_dialog(me: Visitor) -> None:
         st.download_button(
             "Download",
             file,
-            f"threadwise{writer.suffix}",
+            f"threadwise-{file_stem(source.lower())}{writer.suffix}",
             writer.mime,
             type="primary",
             on_click="ignore",
         )
 
 
+def _about_gold(me: Visitor) -> None:
+    st.caption("As JSON Lines, gold keeps everyone's decisions and imports to an equal project.")
+    if me.adjudicates and (waiting := disputed_stream(me)) is not None:
+        st.warning("Disputes are still open. An item has no gold until it has a verdict.")
+        st.page_link(
+            "pages/adjudicate.py",
+            label="Settle them first",
+            icon=":material/gavel:",
+            query_params={"stream": waiting},
+        )
+
+
 def _sources(me: Visitor) -> dict[str, Callable[[], Iterator[Stream]]]:
     sources: dict[str, Callable[[], Iterator[Stream]]] = {}
     if me.sees_everything:
-        sources["Gold"] = partial(exports.gold_streams, me.project)
+        sources[GOLD] = partial(exports.gold_streams, me.project)
         sources["Predictions"] = partial(exports.predicted_streams, me.project)
     for name in annotators(me.project):
         if me.sees_everything or name == me.name:

@@ -22,7 +22,7 @@ from threadwise.words import counted
 
 PAGE_SIZE = 15
 UNSURE = "Least certain"
-COLUMNS = (10, 2, 3, 3, 0.8)
+COLUMNS = (9, 1.8, 3, 3, 2.8, 0.8)
 
 
 def queue_banner(me: Visitor) -> None:
@@ -37,8 +37,7 @@ def queue_banner(me: Visitor) -> None:
 
 
 def stream_list(me: Visitor) -> None:
-    whose = None if me.sees_everything else me.name
-    filters = _filters(me, whose)
+    filters = _filters(me)
     total, messages = count_streams(me.project, **filters)
     if not total:
         st.info("No stream matches.")
@@ -48,19 +47,23 @@ def stream_list(me: Visitor) -> None:
     streams = list_streams(me.project, offset=offset, limit=PAGE_SIZE, **filters)
     if ranked := filters.get("ids"):
         streams.sort(key=lambda stream: ranked.index(stream.id))
-    progress = stream_progress(me.project, [stream.id for stream in streams], whose)
+    ids = [stream.id for stream in streams]
+    own = stream_progress(me.project, ids, me.name)
+    progress = stream_progress(me.project, ids) if me.sees_everything else own
     with rows:
         size = f"{counted(total, 'stream')}, {counted(messages, 'message')}"
-        headings = (size, "Messages", "Links reviewed", "Sentences reviewed", "")
+        people = "Annotators" if me.sees_everything else ""
+        headings = (size, "Messages", "Links reviewed", "Sentences reviewed", people, "")
         for column, heading in zip(
             st.columns(COLUMNS, vertical_alignment="center"), headings, strict=True
         ):
             column.caption(heading)
         for stream in streams:
-            _row(me, stream, progress[stream.id])
+            _row(me, stream, progress[stream.id], own[stream.id])
 
 
-def _filters(me: Visitor, whose: str | None) -> dict[str, Any]:
+def _filters(me: Visitor) -> dict[str, Any]:
+    whose = None if me.sees_everything else me.name
     choices: dict[str, dict[str, Any]] = {
         "All": {},
         "Assigned to me": {"assigned_to": me.name},
@@ -96,8 +99,8 @@ def _least_certain(me: Visitor) -> list[str]:
     return nlargest(PAGE_SIZE, {s.id for s in unstarted} & doubt.keys(), doubt.__getitem__)
 
 
-def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
-    name, size, links, sentences, remove = st.columns(COLUMNS, vertical_alignment="center")
+def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress, own: StreamProgress) -> None:
+    name, size, links, sentences, people, remove = st.columns(COLUMNS, vertical_alignment="center")
     name.page_link(
         "pages/annotate.py",
         label=f"**{plain(stream.name[:120])}** &ensp;:gray[{plain(stream.opening[:140])}]",
@@ -113,10 +116,20 @@ def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
             f'<label class="share"><progress value="{done}" max="{total or 1}"></progress>'
             f"{100 * done // (total or 1)}%</label>"
         )
+    if me.sees_everything:
+        people.text(_annotators(stream, progress, own))
     if me.is_owner and remove.button(
         "", icon=":material/delete:", type="tertiary", help="Delete", key=f"delete-{stream.id}"
     ):
         _confirm_deletion(me, stream, progress)
+
+
+def _annotators(stream: StreamSummary, progress: StreamProgress, own: StreamProgress) -> str:
+    """Such as "3 · you 40%": one's own share is of links or of sentences, whichever is further."""
+    if not own.annotators:
+        return str(progress.annotators or "–")
+    share = max(100 * own.messages // stream.size, 100 * own.sentences // (stream.sentences or 1))
+    return f"{progress.annotators} · you {share}%"
 
 
 @st.dialog("Delete this stream?")
