@@ -43,7 +43,11 @@ def test_unknown_keys_inside_spans_and_answers_come_out_again(project):
     given["sentences"] = [span | {"score": 0.5}]
     given["by"] = {"A": {"sentences": [span | {"why": ["x"]}], "seconds": 12}}
     imported(project, json.dumps(given).encode())
-    assert json.loads(exported(exports.gold_streams(project))) == given
+    second = {"B": {"parents": [], "seconds": 3}}
+    imported(project, json.dumps(given | {"by": second}).encode())
+    both = given | {"by": given["by"] | second, "parents": []}
+    [written] = map(json.loads, exported(exports.gold_streams(project)).splitlines())
+    assert written == both | {"reference": {"sentences": [span]}}
     assert b"score" not in exported(exports.annotator_streams(project, "A"))
 
 

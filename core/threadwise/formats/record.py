@@ -83,6 +83,12 @@ def to_records(stream: Stream) -> Iterator[Record]:
         yield {"stream": stream.id, **title, **to_record(message)}
 
 
+def joined_extra(old: Mapping[str, Any], new: Mapping[str, Any]) -> Record:
+    """The unknown keys of two copies of a message. Where both have one, `new` wins."""
+    places = {str(entry[0]): entry for extra in (old, new) for entry in extra.get(INNER_KEYS, ())}
+    return {**old, **new} | _set_only(**{INNER_KEYS: list(places.values())})
+
+
 def _at(record: Any, place: list[Any]) -> Record:
     """The object at a place, or a loose one if that span or answer has gone."""
     for step in place:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from threadwise.formats.record import joined_extra
 from threadwise.stream import Annotation, Message, Span, Stream
 from threadwise.text import split_sentences
 
@@ -74,7 +75,7 @@ def _refreshed(old: Message, arrived: Message) -> Message:
         return replace(as_stored(arrived), parents=parents)
     sentences = (*old.answers.sentences, *reference.sentences)
     answers = Annotation(parents, sentences, reference.phrases or old.phrases)
-    return replace(old.with_answers(answers), extra={**old.extra, **arrived.extra})
+    return replace(old.with_answers(answers), extra=joined_extra(old.extra, arrived.extra))
 
 
 def _with_earlier_parents_only(messages: list[Message]) -> tuple[Message, ...]:
