@@ -8,12 +8,14 @@ from threadwise.store.study import Visitor
 from threadwise.web.hosting import hosting
 from threadwise.web.widgets import errors_shown, plain
 
+ROLES: list[Role] = list(Role)
+
 
 def team_list(me: Visitor) -> None:
     rows = st.container()
     with st.form("person", clear_on_submit=True, border=False), st.container(horizontal=True):
         name = st.text_input("Name", placeholder="Name", label_visibility="collapsed")
-        role = st.selectbox("Role", list(Role), label_visibility="collapsed", width=150)
+        role = st.selectbox("Role", ROLES, label_visibility="collapsed", width=150)
         added = st.form_submit_button("Add person", icon=":material/person_add:")
     if added:
         with errors_shown():
@@ -44,8 +46,8 @@ def _row(me: Visitor, person: Person) -> None:
         st.text(f"{person.name} (you)" if is_me else person.name, width="stretch")
         st.selectbox(
             f"Role of {plain(person.name)}",
-            list(Role),
-            list(Role).index(person.role),
+            ROLES,
+            ROLES.index(person.role),
             key=key,
             on_change=lambda: people.set_role(me.project, person.name, st.session_state[key]),
             disabled=is_me,
