@@ -43,11 +43,11 @@ def test_a_new_habit_is_learnt_from_scratch():
 
 
 @pytest.mark.parametrize("method", links.LEARNED_METHODS)
-def test_adapting_learns_a_new_habit_and_leaves_its_base_alone(method):
+def test_adapting_learns_a_new_habit_and_leaves_its_base_alone(method, tmp_path):
     base, unseen = links.load(method), threads(5, two_back, seed=1)
     before = accuracy(base, unseen)
-    adapted = links.fit(method, threads(100, two_back), base=base)
-    assert accuracy(adapted, unseen) > before + 0.2
+    links.fit(method, threads(40, two_back), base=base).save(tmp_path)
+    assert accuracy(links.load(method, tmp_path), unseen) > max(before + 0.2, 0.9)
     assert accuracy(base, unseen) == before
 
 

@@ -49,7 +49,9 @@ def _has_second(ranking: Ranking, order: np.ndarray, weights: np.ndarray) -> np.
     """Where the regression expects it, or the message plainly turns to two people."""
     features = runner_up_features(ranking, order)
     chance = np.take_along_axis(ranking.chances, order, 1)[:, 1]
-    is_likely = features @ weights > SECOND_PARENT_ODDS if weights.any() else False
+    is_expected = features @ weights > SECOND_PARENT_ODDS if weights.any() else False
+    # The regression never saw a runner-up with no chance at all, so it has no say on those.
+    is_likely = is_expected & (chance > UNLIKELY)
     return features.any(axis=1) & (is_likely | (_turns_to_both(ranking, order) & (chance > 0.15)))
 
 

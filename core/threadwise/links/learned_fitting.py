@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -34,8 +35,17 @@ class Recipe:
     decay: float = 0.1
 
 
+class Member(NamedTuple):
+    """One network to train."""
+
+    start: Network | int  # One to carry on from, or the width of a new one.
+    recipe: Recipe
+
+
 FROM_SCRATCH = Recipe()
-ADAPTING = Recipe(epochs=3, fewest_steps=1, rate=5e-4, decay=0)
+GENTLE = Recipe(epochs=3, fewest_steps=1, rate=5e-4, decay=0)
+ENOUGH_LABELS = 300
+MOST_ERRORS_AT_HOME = 0.4
 NO_SECOND_PARENT = np.zeros(0)
 
 
@@ -63,16 +73,37 @@ def fit_ranker(
     lexicon = lexicon or fit_words([p.stream.messages[n] for p in parts for n in p.read], seed)
     posts = _read(method, parts, lexicon)
     lexicon = replace(lexicon, cues=fit_cues(posts))
-    return _train(Ranker(method, lexicon, (), NO_SECOND_PARENT, {}), posts, recipe, seed, progress)
+    plan = [[Member(width, recipe)] * count for count, width in recipe.passes]
+    return _train(Ranker(method, lexicon, (), NO_SECOND_PARENT, {}), posts, plan, seed, progress)
 
 
 def adapt_ranker(
     base: Ranker, streams: Sequence[Stream], *, seed: int, progress: Progress
 ) -> Ranker:
-    """Carry on training `base`'s networks, gently: the fewer the labels, the less they move."""
+    """Carry on training `base`'s networks, gently: the fewer the labels, the less they move.
+
+    Given enough labels, each closer pass also gains a network that knows only those, and the old
+    ones move freely if they get much of this data wrong.
+    """
     progress(0, "Reading messages")
     posts = _read(base.method, labelled_excerpts(streams), base.lexicon)
-    return _train(base, posts, ADAPTING, seed, progress)
+    # A new network cannot learn when the first post is the parent from labels that hide it.
+    complete = sum(np.sum(~_hides_first_post(batch)[batch.labelled]) for batch in posts)
+    has_enough = complete >= ENOUGH_LABELS
+    is_lost = has_enough and _error_rate(base, posts) > MOST_ERRORS_AT_HOME
+    recipe = FROM_SCRATCH if is_lost else GENTLE
+    plan = [[Member(network, recipe) for network in networks] for networks in base.passes]
+    for number in range(1, len(plan)) if has_enough else ():
+        plan[number].append(Member(len(base.passes[number][0].first_bias), FROM_SCRATCH))
+    return _train(base, posts, plan, seed, progress)
+
+
+def _error_rate(ranker: Ranker, posts: list[Posts]) -> float:
+    hits = []
+    for ranking in map(ranker.rank, posts):
+        rows, right = _right(ranking)
+        hits.append(right[np.arange(len(rows)), ranking.chances[rows].argmax(axis=1)])
+    return 1 - float(np.concatenate(hits).mean())
 
 
 def _read(method: str, parts: Iterable[Excerpt], lexicon: Lexicon) -> list[Posts]:
@@ -83,24 +114,24 @@ def _read(method: str, parts: Iterable[Excerpt], lexicon: Lexicon) -> list[Posts
 
 
 def _train(
-    base: Ranker, posts: list[Posts], recipe: Recipe, seed: int, progress: Progress
+    base: Ranker, posts: list[Posts], plan: list[list[Member]], seed: int, progress: Progress
 ) -> Ranker:
     """Train pass by pass, each on the graph that the passes before it predict."""
     random = np.random.default_rng(seed)
     rankings = [Ranking(batch) for batch in posts]
-    sizes = [(len(networks), 0) for networks in base.passes] or recipe.passes
-    total, passes = sum(count for count, _ in sizes), list[tuple[Network, ...]]()
-    for number, (count, width) in enumerate(sizes):
+    total, passes = sum(map(len, plan)), list[tuple[Network, ...]]()
+    for number, members in enumerate(plan):
         for ranking in rankings if number else ():
             ranking.look_closer()
         lists = _examples(rankings)
-        epochs = recipe.epochs if number else recipe.quick_epochs
-        steps = max(recipe.fewest_steps, math.ceil(epochs * len(lists.valid) / LISTS_AT_ONCE))
         networks: list[Network] = []
-        for member in range(count):
-            done = sum(map(len, passes)) + member
+        for start, recipe in members:
+            done = sum(map(len, passes)) + len(networks)
             progress((done + 1) / (total + 2), f"Training network {done + 1} of {total}")
-            start = base.passes[number][member] if base.passes else untrained(lists, width, random)
+            epochs = recipe.epochs if number else recipe.quick_epochs
+            steps = max(recipe.fewest_steps, math.ceil(epochs * len(lists.valid) / LISTS_AT_ONCE))
+            if isinstance(start, int):
+                start = untrained(lists, start, random)
             networks.append(
                 trained(start, lists, random, steps=steps, rate=recipe.rate, decay=recipe.decay)
             )
