@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from threadwise.commands.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
-from threadwise.commands.reading import Reading, reads_files, require
+from threadwise.commands.reading import Reading, reads_files
 from threadwise.errors import InputError
 
 
@@ -20,11 +20,10 @@ def import_(
 ) -> None:
     """Add files to a project, all or nothing."""
     from threadwise.store.imports import add_streams
-    from threadwise.store.project import open_project
+    from threadwise.store.project import project_to_fill
 
-    require(*paths)
-    opened = open_project(project, database=database, create=True)
-    summary = add_streams(opened, reading.streams(paths, project=opened.folder))
+    with project_to_fill(project, database=database) as opened:
+        summary = add_streams(opened, reading.streams(paths, project=opened.folder))
     for warning in summary.warnings:
         print(warning, file=sys.stderr)
     print(summary)
