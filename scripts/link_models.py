@@ -1,6 +1,5 @@
 """Rebuild the shipped link models from the corpora's training sets."""
 
-import sys
 from pathlib import Path
 from random import Random
 
@@ -56,7 +55,3 @@ def _variants(name: str, threads: list[Stream], random: Random) -> list[Stream]:
     ]
     copies = threads if name == "usenet" else []  # The R lists are too easy to need more weight.
     return [sometimes_bare(stream, random, 0.12) for stream in unquoted + merged + copies]
-
-
-if __name__ == "__main__":
-    build(Path(sys.argv[1]))

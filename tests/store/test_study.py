@@ -86,7 +86,8 @@ def test_a_plan_gives_each_message_to_one_annotator_or_blind_to_all(sizes, overl
     copies = Counter((p.stream, n, p.blind) for p in planned for n in range(p.start, p.stop))
     assert len(copies) == sum(sizes)
     assert all(count == (3 if blind else 1) for (*_, blind), count in copies.items())
-    assert 0 <= sum(blind for *_, blind in copies) - overlap * sum(sizes) < 400
+    shared = sum(blind for *_, blind in copies)
+    assert abs(shared - overlap * sum(sizes)) < 200 and bool(shared) == bool(overlap)
 
 
 def test_assigning_again_replaces_only_the_same_messages(study):

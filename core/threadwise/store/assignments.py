@@ -44,7 +44,9 @@ def plan(
     random.Random(seed).shuffle(blocks)
     planned, shared, load = [], 0, Counter(dict.fromkeys(annotators, 0))
     for stream, block in blocks:
-        if len(annotators) > 1 and shared < overlap * total:
+        # A block is shared if that comes closer to the overlap, and some block always is.
+        is_wanted = shared + len(block) / 2 <= overlap * total or (overlap and not shared)
+        if len(annotators) > 1 and is_wanted:
             shared += len(block)
             planned += [Assignment(a, stream, block.start, block.stop, blind) for a in annotators]
         else:

@@ -98,7 +98,9 @@ def _with_safe_headers(send: Send) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
             message.setdefault("headers", [])
-            MutableHeaders(scope=message).update(SAFE_HEADERS)
+            headers = MutableHeaders(scope=message)
+            headers.update(SAFE_HEADERS)
+            headers.setdefault("Cache-Control", "no-cache")  # Else old scripts outlive an upgrade.
         await send(message)
 
     return sending

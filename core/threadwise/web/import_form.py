@@ -200,7 +200,14 @@ def _summary(report: Report, summary: ImportSummary) -> None:
         st.warning("  \n".join(map(plain, summary.warnings[:20])))
     _remarks(report.remarks + summary.warnings[20:])
     first = {"stream": summary.stream_ids[0]}
-    st.page_link("pages/annotate.py", label="Annotate", icon=":material/edit:", query_params=first)
+    with st.container(horizontal=True):
+        st.page_link(
+            "pages/annotate.py", label="Annotate", icon=":material/edit:", query_params=first
+        )
+        st.page_link(
+            "pages/solutions.py", label="Search for solutions", icon=":material/lightbulb:"
+        )
+        st.page_link("pages/project.py", label="Set up a study", icon=":material/group:")
 
 
 def _remarks(lines: list[str]) -> None:

@@ -69,6 +69,7 @@ class Document:
     def message(self, position: int) -> Payload:
         message = self.stream.messages[position]
         remarks = [a.note for a in message.by.values() if a.note] if self.adjudicating else []
+        given, show = self.answers(self.given(position)), self.visitor.settings.labels.show
         return {
             "position": position,
             "id": message.id,
@@ -77,7 +78,7 @@ class Document:
             "text": message.text,
             "blocks": blocks_of(message),
             "decided": self.answers(self.decided(message)),
-            "given": self.answers(self.given(position)),
+            "given": {item: show(x) if ":" in item else x for item, x in given.items()},
             "remarks": sorted(remarks),
             "blind": not self.adjudicating and self.view.is_blind(position),
         }

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from threadwise.solutions.refresh import drop_cards
 from threadwise.store.activity import StreamProgress, stream_progress
 from threadwise.store.assignments import assignments_of
 from threadwise.store.streams import (
@@ -144,4 +145,5 @@ def _confirm_deletion(me: Visitor, stream: StreamSummary, progress: StreamProgre
     st.caption("Its notes and assignments are deleted too. This cannot be undone.")
     if st.button("Delete for good", type="primary"):
         delete_stream(me.project, stream.id)
+        drop_cards(me.project, stream.id)
         st.rerun()
