@@ -1,0 +1,89 @@
+"""The whole job in a browser: upload, correct, survive a crash, agree, retrain, export."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+from sklearn.metrics import cohen_kappa_score
+
+import threadwise
+from tests.browser.editor import Editor, address
+from threadwise.exports import gold_streams
+from threadwise.store.imports import add_streams
+from threadwise.store.project import open_project
+from threadwise.store.streams import load_stream
+
+DISTANCES = {"Ada": [1, 1, 0, 2, 1, 3, 1, 0], "Bo": [1, 2, 0, 2, 1, 1, 1, 1]}
+LABELS = {"Ada": "pppirri", "Bo": "ppiirrr"}
+NAMES = {"p": "PROBLEM", "r": "RESOLUTION", "i": "IGNORE"}
+FIRST = 20
+
+
+@pytest.fixture(params=["corpora", "examples"])
+def files(request, tmp_path):
+    if request.param == "examples":
+        threadwise.write(threadwise.example_streams(), tmp_path / "examples.jsonl")
+        return [tmp_path / "examples.jsonl"]
+    corpora = request.getfixturevalue("corpora")
+    return [corpora / name / "dev.jsonl.gz" for name in ("ubuntu-irc", "support-threads")]
+
+
+def test_the_whole_job(files, project, serve, visit, run, tmp_path):
+    streams = [stream for file in files for stream in threadwise.read(file)]
+    chat = max(streams, key=lambda stream: len(stream.messages))
+    thread = next(s for s in streams if 3 < len(s.messages) < 20)
+    server = serve(project)
+
+    owner = visit(server, None)
+    owner.get_by_label("Your name").fill("Ada")
+    owner.keyboard.press("Enter")
+    for file in files:
+        owner.locator("input[type=file]").set_input_files(file)
+        owner.get_by_role("button", name="Import").click()
+        expect(owner.get_by_text(f"New streams: {len(threadwise.read(file))}.")).to_be_visible()
+
+    for name in DISTANCES:
+        page = visit(server, name, address(chat.id, message=chat.messages[FIRST].id))
+        editor = Editor(page).work_on("Links")
+        for position, distance in enumerate(DISTANCES[name], FIRST):
+            page.goto(address(chat.id, message=chat.messages[position].id))
+            editor.ready().is_at(position).press(str(distance)).saved()
+        page.goto(address(thread.id))
+        editor.ready().work_on("Sentences").press(" ".join(LABELS[name])).saved()
+        page.close()
+
+    server.kill()
+    server.start()
+
+    for name in DISTANCES:
+        links = load_stream(project, chat.id).answered_by(name).links
+        assert [
+            child - parents[0] if parents else 0 for child, parents in links.items()
+        ] == DISTANCES[name]
+        labels = threadwise.sentence_frame(
+            [load_stream(project, thread.id).answered_by(name)]
+        ).label
+        assert labels.dropna().tolist() == [NAMES[key] for key in LABELS[name]]
+
+    agreement = json.loads(run("agreement", "--project", project.folder, "--json").stdout)
+    for topic, decisions in (("links", DISTANCES), ("sentences", LABELS)):
+        [pair] = [row for row in agreement[topic] if row["annotators"] == ["Ada", "Bo"]]
+        assert pair["kappa"] == pytest.approx(cohen_kappa_score(*map(list, decisions.values())))
+    owner.goto("/agreement")
+    expect(owner.get_by_text("Ada and Bo").first).to_be_visible()
+
+    owner.get_by_role("link", name="Models").click()
+    owner.get_by_role("button", name="Retrain").click()
+    verdict = "The new model" if len(files) > 1 else "more"
+    expect(owner.get_by_test_id("stAlert").filter(has_text=verdict).first).to_be_visible(
+        timeout=120_000
+    )
+
+    owner.get_by_role("link", name="Streams").click()
+    owner.get_by_role("button", name="Export").click()
+    owner.get_by_role("button", name="Prepare the file").click()
+    with owner.expect_download() as download:
+        owner.get_by_role("button", name="Download", exact=True).click()
+    copy = open_project(tmp_path / "copy", create=True)
+    add_streams(copy, threadwise.read(download.value.path()))
+    assert list(gold_streams(copy)) == list(gold_streams(project))
