@@ -3,6 +3,7 @@
 import gc
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -21,7 +22,7 @@ from threadwise.commands.train import train
 from threadwise.commands.transfer import backup, export, import_, restore
 from threadwise.errors import ThreadwiseError
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve,
     "demo": demo,
     "convert": convert,

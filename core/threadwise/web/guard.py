@@ -80,7 +80,7 @@ def _while_signed_in(connection: HTTPConnection, receive: Receive, send: Send) -
 
     def standing() -> tuple[str, str] | None:
         person: Person | None = sign_in.signed_in(connection.cookies)
-        return person and (person.name, person.role)
+        return (person.name, person.role) if person else None
 
     at_first = standing()
 
