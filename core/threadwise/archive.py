@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
+from threadwise.batching import batched
 from threadwise.errors import InputError, ThreadwiseError
 from threadwise.stream import Stream
 
@@ -42,7 +43,7 @@ def run(
     `jobs` is joblib's number of processes, all cores by default. `scheduler` is the address of a
     Dask cluster to use instead.
     """
-    batches = _batches(streams)
+    batches = batched(streams, _cost, BATCH_CHARACTERS)
     first = list(islice(batches, BATCHES_WORTH_WORKERS))
     if not scheduler and (jobs == 1 or len(first) < BATCHES_WORTH_WORKERS):
         for batch in chain(first, batches):
@@ -96,16 +97,8 @@ def _cluster(address: str) -> Iterator[None]:
             yield
 
 
-def _batches(streams: Iterable[Stream]) -> Iterator[list[Stream]]:
-    batch, size = [], 0
-    for stream in streams:
-        batch.append(stream)
-        size += sum(len(message.text) + CHARACTERS_A_MESSAGE for message in stream.messages)
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _cost(stream: Stream) -> int:
+    return sum(len(message.text) + CHARACTERS_A_MESSAGE for message in stream.messages)
 
 
 def _attempt(job: Job[T], batch: Sequence[Stream]) -> list[Result[T]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from threadwise.batching import batched
 from threadwise.errors import InputError
 from threadwise.labels import THREE, LabelSet
 from threadwise.stream import Links, Span, Stream
@@ -74,16 +75,7 @@ def predict_many(
 
 def batches(streams: Iterable[Stream]) -> Iterator[list[Stream]]:
     """Enough streams at a time to keep the models busy, and few enough to bound memory."""
-    batch: list[Stream] = []
-    messages = 0
-    for stream in streams:
-        batch.append(stream)
-        messages += len(stream.messages)
-        if messages >= _MESSAGES_A_BATCH:
-            yield batch
-            batch, messages = [], 0
-    if batch:
-        yield batch
+    return batched(streams, lambda stream: len(stream.messages), _MESSAGES_A_BATCH)
 
 
 def completed_links(stream: Stream, predictor: "LinkPredictor") -> Links:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from threadwise.batching import batched
 from threadwise.labels import THREE, LabelSet
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import Discussion, discussions
@@ -115,13 +116,4 @@ def model_path(folder: Path, name: str) -> Path:
 
 
 def _batches(parts: Iterable[Discussion]) -> Iterator[Batch]:
-    held: list[Discussion] = []
-    size = 0
-    for discussion in parts:
-        held.append(discussion)
-        size += len(discussion.sentences)
-        if size >= SENTENCES_AT_ONCE:
-            yield Batch(held)
-            held, size = [], 0
-    if held:
-        yield Batch(held)
+    return map(Batch, batched(parts, lambda part: len(part.sentences), SENTENCES_AT_ONCE))
