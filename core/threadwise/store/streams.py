@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from cachetools import LRUCache
 
+from threadwise.batching import batched
 from threadwise.store.project import Project
 from threadwise.store.rows import read_decisions, read_streams, stream_row, with_decisions
 from threadwise.store.schema import assignments, decisions, streams
@@ -78,16 +79,10 @@ def load_streams(
         query = query.where(streams.c.pk.in_(reviewed))
     wanted = None if ids is None else set(ids)
     with project.database.reading() as connection:
-        batch: list[Any] = []
-        size = 0
-        for row in connection.execute(query.order_by(streams.c.pk)).all():
-            if wanted is None or row.id in wanted:
-                batch.append(row)
-                size += row.size
-            if size >= BATCH_MESSAGES:
-                yield from read_streams(connection, batch)
-                batch, size = [], 0
-        yield from read_streams(connection, batch)
+        rows = connection.execute(query.order_by(streams.c.pk)).all()
+        chosen = (row for row in rows if wanted is None or row.id in wanted)
+        for batch in batched(chosen, lambda row: row.size, BATCH_MESSAGES):
+            yield from read_streams(connection, batch)
 
 
 def revisions(project: Project) -> dict[str, int]:
