@@ -38,9 +38,11 @@ def train(
 ) -> None:
     """Retrain on the project's gold. A new model takes over only if it scores better."""
     from threadwise.store.project import open_project
+    from threadwise.training.jobs import give_way
     from threadwise.training.retrain import retrain
     from threadwise.training.text import as_json_text, outcomes_text
 
+    give_way()
     start: Start = "scratch" if from_scratch else "shipped"
     recipe = Recipe((only,) if only else TASKS, link_method, sentence_method, start, seed)
     with terminal_progress() as progress:

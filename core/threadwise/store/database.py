@@ -25,7 +25,6 @@ class Database:
             json_serializer=lambda value: msgspec.json.encode(value).decode(),
             json_deserializer=msgspec.json.decode,
             max_overflow=-1,
-            pool_pre_ping=not self.is_sqlite,
         )
         # SQLite's own lock is polled with growing sleeps; threads queue here without them.
         self._write_turn = threading.RLock()

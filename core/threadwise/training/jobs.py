@@ -173,3 +173,9 @@ def _spawn(order: Order) -> "subprocess.Popen[bytes]":
         worker.stdin.write(msgspec.json.encode(order))
     threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie.
     return worker
+
+
+def give_way() -> None:
+    """Let the server's saves go first. On Windows, a job's priority is set as it starts."""
+    if sys.platform != "win32":
+        os.nice(10)

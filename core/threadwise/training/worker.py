@@ -13,7 +13,7 @@ import msgspec
 from threadwise.errors import ThreadwiseError
 from threadwise.progress import Progress
 from threadwise.store.project import Project, open_project
-from threadwise.training.jobs import Job, Order
+from threadwise.training.jobs import Job, Order, give_way
 from threadwise.training.records import Recipe
 
 
@@ -62,8 +62,7 @@ def main() -> None:
     job = Job(open_project(order.folder), order.job)
     # The job's status already holds the message of any such error.
     with suppress(ThreadwiseError), job.running(order.run) as progress:
-        if sys.platform != "win32":  # There, the priority is set at the start.
-            os.nice(10)
+        give_way()
         threading.Thread(target=_end_on_cancel, args=(job, order.run), daemon=True).start()
         if (result := JOBS[order.job](job.project, order.request, progress)) is not None:
             job.save(result)

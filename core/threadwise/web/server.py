@@ -18,6 +18,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+from threadpoolctl import threadpool_limits
 
 from threadwise.errors import ThreadwiseError
 from threadwise.examples import example_streams
@@ -85,6 +86,7 @@ def _warm_up() -> None:
     """Load what the pages need while the first person is still signing in."""
     with suppress(ThreadwiseError):  # The page that needs a damaged model says so.
         predict(example_streams()[0], active_models(hosting().project))
+    threadpool_limits(1)  # Spare threads gain nothing here, and spin on the core that saves need.
     for library in ("pandas", "networkx", "altair", "pyvis.network"):
         import_module(library)
     gc.freeze()  # All this stays for good, so later collections need not walk it.
