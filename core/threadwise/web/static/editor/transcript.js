@@ -89,6 +89,8 @@ export class Transcript {
     this.#revealing ||= selection !== this.#selection;
     this.#selection = selection;
     if (this.#revealing) this.#centre = cursor.position;
+    // A draw can come between a scroll and its event, so the scroll is noticed here.
+    else if (this.element.scrollTop !== this.#scrolledTo) this.#centre = this.#middle();
     // Rows come, go and change height around this one, which must not move on screen.
     const anchor = this.#rows.get(this.#centre)?.element;
     const offset = anchor ? anchor.offsetTop - this.element.scrollTop : 0;
@@ -178,11 +180,13 @@ export class Transcript {
     this.#rows.get(cursor.position)?.element.classList.toggle("quoting", hidden);
   }
 
-  #onScroll() {
-    if (this.element.scrollTop === this.#scrolledTo) return;
+  #middle() {
     const [first, last] = this.visible();
     const middle = (this.positions.indexOf(first) + this.positions.indexOf(last)) >> 1;
-    this.#centre = this.positions[middle] ?? this.#centre;
-    this.editor.draw();
+    return this.positions[middle] ?? this.#centre;
+  }
+
+  #onScroll() {
+    if (this.element.scrollTop !== this.#scrolledTo) this.editor.draw();
   }
 }
