@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Page
 from tabulate import tabulate
 
 import threadwise as tw
@@ -35,7 +35,7 @@ PAGES = {
     "Agreement": "table",
     "Adjudicate": ".editor[data-ready=true]",
     "Models": "[role=tab]",
-    "Solutions": "input",
+    "Solutions": "article.card",
     "Project": "[role=tab]",
 }
 
@@ -105,11 +105,11 @@ def pages(streams: list[Stream], folder: Path) -> Timings:
 
 def _open(page: Page, title: str) -> None:
     page.get_by_role("link", name=title, exact=False).first.click()
-    page.locator(f"[data-testid=stMain] {PAGES[title]}").first.wait_for(timeout=120_000)
-    if title != "Solutions":  # It keeps running while it works off a backlog.
-        expect(page.get_by_test_id("stApp")).to_have_attribute(
-            "data-test-script-state", "notRunning"
-        )
+    # Solutions keeps running while it works off a backlog.
+    idle = "" if title == "Solutions" else "[data-test-script-state=notRunning] "
+    drawn = f"{idle}[data-testid=stMain] {PAGES[title]}"
+    while not page.locator(drawn).count():  # Playwright's own waits sleep for up to a second.
+        page.wait_for_timeout(20)
 
 
 def _open_account(page: Page) -> None:
