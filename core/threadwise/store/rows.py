@@ -55,7 +55,7 @@ def read_decisions(connection: sa.Connection, *where: sa.ColumnElement[bool]) ->
     return list(map(Decision._make, connection.execute(query)))
 
 
-def read_streams(connection: sa.Connection, rows: Sequence[sa.Row[Any]]) -> Iterator[Stream]:
+def read_streams(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[Stream]:
     """The streams of these rows, whole, in two queries."""
     keys = [row.pk for row in rows]
     log = defaultdict(list)
