@@ -96,6 +96,7 @@ def pages(streams: list[Stream], folder: Path) -> Timings:
     with session(streams) as (_, _, new_page):
         page = new_page("Owner")
         page.goto("/account")
+        page.get_by_text("You are signed in").wait_for()
         for title in PAGES:
             start = time.perf_counter()
             _open(page, title)
