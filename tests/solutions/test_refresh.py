@@ -96,3 +96,11 @@ def test_cards_that_were_overtaken_by_an_edit_are_made_again(desk, monkeypatch):
     assert STEP in steps(desk)["pen"]
     refresh(desk)
     assert STEP not in steps(desk)["pen"]
+
+
+def test_a_new_project_shows_its_first_cards_before_the_backlog(project, monkeypatch):
+    monkeypatch.setattr(refreshing, "QUICK_STREAMS", 2)
+    monkeypatch.setattr(refreshing, "FIRST_STREAMS", 1)
+    add(project, "fan", "lid", "key", "hub")
+    assert refresh_quickly(project) == refresh_quickly(project) == 3
+    assert steps(project).keys() == {"fan"}

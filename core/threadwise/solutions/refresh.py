@@ -19,6 +19,7 @@ STREAMS_A_COMMIT = 100
 # What can be done while someone waits for a page.
 QUICK_STREAMS = 100
 QUICK_MESSAGES = 600
+FIRST_STREAMS = 10
 
 
 def project_index(project: Project) -> AbstractContextManager[CardIndex]:
@@ -38,7 +39,9 @@ def refresh_quickly(project: Project) -> int:
     """Redo a few stale streams, corrected ones first, and say how many are left for `refresh`."""
     with project_index(project) as index:
         backlog = Backlog(project, index)
-        for names in (list(backlog.stamps), backlog.corrected):
+        # A new project shows a few cards at once, as the background takes seconds to start.
+        first_few = [] if any(index.counts().values()) else list(backlog.stamps)[:FIRST_STREAMS]
+        for names in (list(backlog.stamps), backlog.corrected, first_few):
             if 0 < len(names) <= QUICK_STREAMS and _messages(project, names) <= QUICK_MESSAGES:
                 backlog.work_off(names, silent, jobs=1)
                 return len(backlog.stamps) - len(names)
