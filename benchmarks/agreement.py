@@ -16,9 +16,9 @@ from tests.browser.chromium import launch, signed_in_page
 from tests.server import Server
 from threadwise.agreement.disputes import disputes
 from threadwise.agreement.frames import measure_agreement
+from threadwise.domain.stream import Annotation, Message, Stream
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
-from threadwise.stream import Annotation, Message, Stream
 
 
 def joined(streams: Iterable[Stream]) -> Stream:

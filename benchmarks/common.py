@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from threadwise.domain.stream import Stream
 from threadwise.formats import read
-from threadwise.stream import Stream
 
 
 def corpora_folder(description: str | None = None) -> Path:

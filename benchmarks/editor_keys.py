@@ -10,8 +10,8 @@ from dataclasses import replace
 from benchmarks.common import corpora_folder, corpus
 from benchmarks.session import session
 from tests.browser.editor import Editor, address
+from threadwise.domain.stream import Annotation, Stream
 from threadwise.store.streams import load_stream
-from threadwise.stream import Annotation, Stream
 
 SCREEN = """() => ({
   position: +document.querySelector("article[aria-current]").dataset.position,

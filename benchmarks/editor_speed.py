@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 from benchmarks.common import corpora_folder, corpus
 from benchmarks.session import session
 from tests.browser.editor import Editor, address
-from threadwise.stream import Message, Stream
+from threadwise.domain.stream import Message, Stream
 
 SIZES = (100, 1_500, 50_000)
 KEYS = ("Enter", "2", "p", "Enter", "ArrowDown", "Enter") * 12

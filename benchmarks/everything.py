@@ -22,7 +22,7 @@ from benchmarks.archive import measured
 from benchmarks.common import corpora_folder, corpus, cpu_seconds
 from benchmarks.session import session
 from tests.browser.editor import Editor, address
-from threadwise.stream import Annotation, Message, Stream
+from threadwise.domain.stream import Annotation, Message, Stream
 
 LENGTH = 25
 ANNOTATED_STREAMS = 200

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.common import corpora_folder, corpus, cpu_seconds
 from threadwise import formats
-from threadwise.stream import Stream
+from threadwise.domain.stream import Stream
 from threadwise.text import split_sentences
 
 SIZES = (20_000, 200_000)

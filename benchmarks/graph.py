@@ -12,12 +12,12 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.common import corpora_folder, corpus, cpu_seconds
 from tests.browser.chromium import launch, signed_in_page
 from tests.server import Server
+from threadwise.domain.labels import THREE
+from threadwise.domain.stream import Stream
 from threadwise.graph import analytics, reply_graph
-from threadwise.labels import THREE
-from threadwise.prediction import predict, shipped_models
+from threadwise.models.prediction import predict, shipped_models
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
-from threadwise.stream import Stream
 from threadwise.web.graph.layers import Layer
 from threadwise.web.graph.network import network_data
 

@@ -10,12 +10,12 @@ from benchmarks.common import corpora_folder, corpus
 from scripts.link_models import FORUMS
 from scripts.link_variants import without, without_quotes
 from threadwise import links
+from threadwise.domain.stream import Stream
 from threadwise.links.tuning import scored_links, tuned
 from threadwise.metrics.calibration import calibration_error
 from threadwise.metrics.conversations import ConversationCounts, conversation_counts
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.links import link_counts
-from threadwise.stream import Stream
 
 
 def percent(score: float | None) -> str:

@@ -12,8 +12,8 @@ from benchmarks.common import corpora_folder, corpus
 from benchmarks.links import forum_f1, percent
 from scripts.link_models import RECIPES, train, training_sets
 from threadwise import links
+from threadwise.domain.stream import Stream
 from threadwise.links.tuning import scored_links
-from threadwise.stream import Stream
 
 SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), epochs=3)
 SEEDS = (0, 1)

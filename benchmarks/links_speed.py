@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks.common import corpora_folder, corpus, cpu_seconds, tfidf_seconds
 from benchmarks.links_adapting import sample
 from threadwise import formats, links
-from threadwise.prediction import predict_many, shipped_models
-from threadwise.stream import Stream
+from threadwise.domain.stream import Stream
+from threadwise.models.prediction import predict_many, shipped_models
 
 
 def one_stream(logs: list[Stream], size: int) -> Stream:

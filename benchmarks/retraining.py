@@ -14,20 +14,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus
-from threadwise.labels import COLLAPSED, THREE
+from threadwise.domain.labels import COLLAPSED, THREE
+from threadwise.domain.stream import Annotation, Message, Stream
+from threadwise.evaluation.blocks import gold_blocks, gold_positions, only_answers
 from threadwise.metrics.labels import label_counts
-from threadwise.prediction import Models, Task, predict_many
+from threadwise.models.prediction import Models, Task, predict_many
+from threadwise.models.records import Recipe
+from threadwise.retraining.checkup import suspects
+from threadwise.retraining.retrain import retrain
+from threadwise.retraining.scoring import answer_sheets, score
+from threadwise.retraining.tasks import learner_for
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
 from threadwise.store.settings import Settings
-from threadwise.stream import Annotation, Message, Stream
-from threadwise.training.blocks import gold_blocks, gold_positions, only_answers
-from threadwise.training.checkup import suspects
-from threadwise.training.records import Recipe
-from threadwise.training.retrain import retrain
-from threadwise.training.scoring import answer_sheets, score
-from threadwise.training.tasks import learner_for
-from threadwise.training.versions import active_models, version_folder, with_version
+from threadwise.store.versions import active_models, version_folder, with_version
 
 CORPORA: dict[str, Task] = {
     "ubuntu-irc/dev": "links",

@@ -16,12 +16,12 @@ import numpy as np
 from benchmarks.common import corpora_folder, corpus
 from tests import postgres
 from tests.server import Server
+from threadwise.domain.stream import Stream
 from threadwise.store import people
+from threadwise.store.access import Visitor
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
 from threadwise.store.streams import load_stream
-from threadwise.store.study import Visitor
-from threadwise.stream import Stream
 from threadwise.web.editor.saving import identity_of
 
 ANNOTATORS, RATE, SECONDS = 20, 5, 60

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus, cpu_seconds
-from threadwise.prediction import shipped_models
+from threadwise.models.prediction import shipped_models
 from threadwise.solutions.card import Card
 from threadwise.solutions.extract import cards_of
 from threadwise.solutions.index import CardIndex, Entry, open_index

@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.common import corpora_folder, corpus, cpu_seconds, tfidf_seconds
 from threadwise import sentences
-from threadwise.labels import PROBLEM, RESOLUTION, RICH, THREE, LabelSet
+from threadwise.domain.labels import PROBLEM, RESOLUTION, RICH, THREE, LabelSet
+from threadwise.domain.stream import Message, Stream
+from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.metrics.calibration import calibration_error
 from threadwise.metrics.labels import label_counts
-from threadwise.prediction import predict_many, shipped_models
-from threadwise.stream import Message, Stream
-from threadwise.suggestion import LabelSuggestion
+from threadwise.models.prediction import predict_many, shipped_models
 from threadwise.text import with_sentences
 
 REVIEWED = 0.3

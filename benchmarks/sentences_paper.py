@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.common import corpora_folder
 from benchmarks.sentences import linked, shown
-from threadwise.labels import PROBLEM, RESOLUTION
+from threadwise.domain.labels import PROBLEM, RESOLUTION
 from threadwise.sentences.ablation import ablation
 
 

@@ -8,8 +8,8 @@ from benchmarks.common import corpora_folder, cpu_seconds
 from benchmarks.sentences import Pairs, answers, f1, linked, shown
 from scripts.sentence_models import small_talk
 from threadwise import sentences
-from threadwise.labels import RICH
-from threadwise.stream import Stream
+from threadwise.domain.labels import RICH
+from threadwise.domain.stream import Stream
 
 SOURCES = ("r-help", "slicer", "ubuntu-irc", "urho3d", "usenet")
 THREADS_TO_ADAPT_ON = 40

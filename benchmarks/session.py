@@ -9,10 +9,10 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from tests.browser.chromium import launch, signed_in_page
 from tests.server import Server
+from threadwise.domain.stream import Stream
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.store.project import Project, open_project
-from threadwise.stream import Stream
 
 
 @contextmanager

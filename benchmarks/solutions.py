@@ -5,9 +5,9 @@ from statistics import fmean
 
 from benchmarks.common import corpora_folder, corpus
 from scripts.solution_models import FOLDS, example, held_out_examples
-from threadwise.prediction import shipped_models
+from threadwise.domain.stream import Stream
+from threadwise.models.prediction import shipped_models
 from threadwise.solutions.judge import fit, shipped_judge
-from threadwise.stream import Stream
 
 
 def outcomes(dev: list[Stream]) -> None:

@@ -6,10 +6,10 @@ from random import Random
 from benchmarks.common import corpus
 from scripts.link_variants import archives, quieter_chats, sometimes_bare, without_quotes
 from threadwise import links
+from threadwise.domain.stream import Stream
 from threadwise.links.learned_fitting import Recipe, fit_ranker
 from threadwise.links.lexicon_fitting import fit_words
 from threadwise.progress import silent
-from threadwise.stream import Stream
 
 SEED = 0
 FORUMS = ("usenet", "r-lists", "urho3d", "reddit-danish")

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Any
 
-from threadwise.conversation import conversations
-from threadwise.stream import Message, Stream
+from threadwise.domain.conversation import conversations
+from threadwise.domain.stream import Message, Stream
 from threadwise.text import regions
 
 ADDRESS = re.compile(r"(\S+?)[:,] +(?=\S)")

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from threadwise import formats, sentences
-from threadwise.labels import IGNORE, RICH
-from threadwise.prediction import predict_many, shipped_models, with_parents
-from threadwise.stream import Stream
+from threadwise.domain.labels import IGNORE, RICH
+from threadwise.domain.stream import Stream
+from threadwise.models.prediction import predict_many, shipped_models, with_parents
 
 SMALL_TALK = {IGNORE, "GREETING"}
 

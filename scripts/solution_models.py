@@ -5,13 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from threadwise import sentences
+from threadwise.domain.labels import RICH
+from threadwise.domain.stream import Annotation, Stream
 from threadwise.formats import read
-from threadwise.labels import RICH
-from threadwise.prediction import all_completed_links, completed_links, shipped_models, with_parents
+from threadwise.models.prediction import (
+    all_completed_links,
+    completed_links,
+    shipped_models,
+    with_parents,
+)
 from threadwise.solutions import judge
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.posts import posts_by_conversation
-from threadwise.stream import Annotation, Stream
 
 FOLDS = 5
 

@@ -1,6 +1,6 @@
 """Tiny streams for tests."""
 
-from threadwise.stream import Message, Stream
+from threadwise.domain.stream import Message, Stream
 
 
 def stream_of(*posts, id="s", title=None):

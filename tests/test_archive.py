@@ -5,8 +5,8 @@ from itertools import count, islice
 import pytest
 
 from tests.builders import stream_of
-from threadwise import archive
 from threadwise.errors import InputError, ThreadwiseError
+from threadwise.models import archive
 
 
 @pytest.fixture

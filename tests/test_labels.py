@@ -1,7 +1,7 @@
 import pytest
 
+from threadwise.domain.labels import RICH, THREE, Label, LabelSet
 from threadwise.errors import InputError
-from threadwise.labels import RICH, THREE, Label, LabelSet
 
 
 def test_each_set_shows_the_others_labels_without_changing_their_kind():

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from tests.builders import stream_of
+from threadwise.domain.labels import COLLAPSED, RICH
+from threadwise.domain.stream import Span
 from threadwise.errors import InputError
 from threadwise.examples import example_streams
-from threadwise.labels import COLLAPSED, RICH
-from threadwise.prediction import completed_links, predict, predict_many, shipped_models
-from threadwise.stream import Span
+from threadwise.models.prediction import completed_links, predict, predict_many, shipped_models
 
 MODELS = shipped_models()
 POSTS = [

@@ -8,9 +8,9 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that commands start without pandas or scikit-learn.
 _EXPORTS = {
     "errors": "ThreadwiseError",
-    "stream": "Stream Message Span",
-    "labels": "THREE RICH",
-    "prediction": "Models",
+    "domain.stream": "Stream Message Span",
+    "domain.labels": "THREE RICH",
+    "models.prediction": "Models",
     "notebook": "read write predict evaluate cards search message_frame sentence_frame",
     "graph": "reply_graph",
     "graph.analytics": (
@@ -20,9 +20,9 @@ _EXPORTS = {
     "examples": "example_streams demo_streams",
     "store.project": "open_project",
     "store.imports": "add_streams",
-    "exports": "gold_streams annotator_streams",
-    "training.retrain": "retrain",
-    "training.versions": "active_models",
+    "store.exports": "gold_streams annotator_streams",
+    "retraining.retrain": "retrain",
+    "store.versions": "active_models",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

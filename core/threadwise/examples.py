@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from threadwise import formats
+from threadwise.domain.stream import Stream
 from threadwise.site import SITE
-from threadwise.stream import Stream
 
 FOLDER = SITE / "annotations" / "examples"
 FILES = ("support.jsonl", "chat.jsonl", "debate.jsonl")

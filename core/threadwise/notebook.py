@@ -6,17 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from threadwise import formats, prediction
-from threadwise.labels import THREE, LabelSet
-from threadwise.prediction import Models, Task
+from threadwise import formats
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Stream
+from threadwise.evaluation import evaluation, tables
+from threadwise.models import prediction
+from threadwise.models.prediction import Models, Task
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.export import CARD_COLUMNS, card_row
 from threadwise.solutions.extract import cards_of
 from threadwise.solutions.refresh import project_index, refresh
 from threadwise.solutions.search import closest
 from threadwise.store.project import Project
-from threadwise.stream import Stream
-from threadwise.training import evaluation, tables
 
 
 def read(path: str | Path, **options: Any) -> list[Stream]:
@@ -85,7 +86,7 @@ def search(
 
 
 def evaluate(streams: Iterable[Stream], **options: Any) -> pd.DataFrame:
-    """Each method's scores, 0 to 100. `options` are those of `training.evaluation.evaluate`."""
+    """Each method's scores, 0 to 100. `options` are those of `evaluation.evaluation.evaluate`."""
     scores = evaluation.evaluate(streams, **options)
     found = [tables.link_table(scores.links)] if scores.links else []
     found += tables.labeller_tables(scores.sentences)

@@ -1,7 +1,7 @@
 """Small annotated streams."""
 
 from tests.builders import stream_of
-from threadwise.stream import Annotation, Span
+from threadwise.domain.stream import Annotation, Span
 
 LABELS = {
     "p": "PROBLEM",

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from tests.builders import stream_of
 from threadwise.agreement.disputes import disputes
 from threadwise.agreement.effects import link_effects
-from threadwise.conversation import conversations
-from threadwise.labels import RICH, THREE
-from threadwise.store.gold import gold_of
-from threadwise.stream import Annotation, Span
+from threadwise.domain.conversation import conversations
+from threadwise.domain.gold import gold_of
+from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.stream import Annotation, Span
 
 
 def linked(*answers, **fields):

@@ -14,14 +14,14 @@ from threadwise.agreement.report import methods_paragraph
 from threadwise.agreement.study import study_of
 from threadwise.agreement.summary import nested
 from threadwise.agreement.wording import number
+from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import NotFoundError
-from threadwise.labels import RICH, THREE
+from threadwise.evaluation.blocks import digest
 from threadwise.metrics.kappa import NO_ITEMS, ONE_CATEGORY
-from threadwise.prediction import shipped_models
+from threadwise.models.prediction import shipped_models
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
-from threadwise.stream import Annotation, Span
-from threadwise.training.blocks import digest
 
 PAIR = ("a", "b")
 

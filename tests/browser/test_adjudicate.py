@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editor import Editor
 from tests.builders import stream_of
-from threadwise.store.gold import with_gold
+from threadwise.domain.gold import with_gold
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browser.editor import Editor, address
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.domain.stream import Span
 from threadwise.store.activity import queue
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
@@ -17,7 +18,6 @@ from threadwise.store.people import add_person
 from threadwise.store.project import open_project
 from threadwise.store.schema import decisions
 from threadwise.store.streams import load_stream
-from threadwise.stream import Span
 
 THREAD = (
     {"author": "ann", "text": "Hello all. My printer jams. It is new."},

@@ -5,13 +5,13 @@ from playwright.sync_api import expect
 
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.domain.stream import Annotation
 from threadwise.examples import demo_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_stream
-from threadwise.stream import Annotation
 
 CHAT = "example-linux-help-chat"
 MARKUP = (

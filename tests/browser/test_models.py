@@ -1,11 +1,11 @@
 from playwright.sync_api import expect
 
 from tests.browser.editor import Editor
-from tests.training.forum import forum
+from tests.retraining.forum import forum
 from threadwise import formats
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
-from threadwise.training.versions import active_version
+from threadwise.store.versions import active_version
 
 
 def open_tab(page, name):

@@ -4,11 +4,11 @@ from playwright.sync_api import expect
 
 from tests.browser.editor import Editor
 from tests.builders import stream_of
-from threadwise.labels import RICH
+from threadwise.domain.labels import RICH
+from threadwise.domain.stream import Annotation
 from threadwise.store.assignments import assignments_of
 from threadwise.store.imports import add_streams
 from threadwise.store.streams import count_streams
-from threadwise.stream import Annotation
 
 MARKUP = "![x](http://127.0.0.1:1/x.png) <b>b</b> :red[r] $x$ :smile: www.example.org"
 

@@ -7,15 +7,15 @@ from playwright.sync_api import expect
 
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.domain.stream import Annotation, Span
 from threadwise.site import SITE
 from threadwise.store import people
+from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 from threadwise.store.people import Role
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_stream
-from threadwise.store.study import Visitor
-from threadwise.stream import Annotation, Span
 from threadwise.web import sign_in
 from threadwise.web.editor.saving import identity_of
 from threadwise.web.server import ROUTES

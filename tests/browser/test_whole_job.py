@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import threadwise
 from tests.browser.editor import Editor, address
-from threadwise.exports import gold_streams
+from threadwise.store.exports import gold_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_stream

@@ -2,7 +2,7 @@ import io
 
 from tests.builders import stream_of
 from threadwise import formats
-from threadwise.stream import Annotation, Span
+from threadwise.domain.stream import Annotation, Span
 
 
 def disguised(*streams, key=None):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import formats
-from threadwise.stream import Annotation, Message, Span, Stream
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 characters = st.characters(codec="utf-8", exclude_characters="\0")
 texts = st.text(characters | st.sampled_from("='\"\r\n\t,;- "), max_size=12)

@@ -2,8 +2,8 @@ import networkx as nx
 import pytest
 
 from tests.builders import stream_of
+from threadwise.domain.stream import Span
 from threadwise.graph import analytics, reply_graph
-from threadwise.stream import Span
 
 
 def post(author, text, *parents, **fields):

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from tests.builders import stream_of
+from threadwise.domain.labels import THREE
+from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import NotFoundError
-from threadwise.labels import THREE
+from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
-from threadwise.store.study import Visitor
-from threadwise.stream import Annotation, Span
 from threadwise.web.graph.layers import Layers
 from threadwise.web.graph.network import network_data
 

@@ -1,7 +1,7 @@
 from tests.builders import stream_of
+from threadwise.domain.labels import RICH
+from threadwise.domain.stream import Span
 from threadwise.graph.overlay import Difference, differences, overlaid_links
-from threadwise.labels import RICH
-from threadwise.stream import Span
 
 
 def linked(*parents):

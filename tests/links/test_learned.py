@@ -146,7 +146,7 @@ def test_a_span_reads_no_more_of_a_longer_stream():
 
 def test_predicting_does_not_import_scikit_learn():
     code = (
-        "import sys; from threadwise import links, stream as s;"
+        "import sys; from threadwise import links; from threadwise.domain import stream as s;"
         "links.load().predict(s.Stream('s', (s.Message('1', 'a'), s.Message('2', 'b'))));"
         "print('sklearn' in sys.modules)"
     )

@@ -10,7 +10,7 @@ from tests.builders import stream_of
 from threadwise import links
 from threadwise.errors import InputError, ProjectError
 from threadwise.examples import example_streams
-from threadwise.prediction import with_parents
+from threadwise.models.prediction import with_parents
 
 posts = st.fixed_dictionaries(
     {

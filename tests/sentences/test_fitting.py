@@ -5,9 +5,9 @@ import pytest
 from tests.builders import stream_of
 from tests.sentences.threads import gold, post, predicted, threads
 from threadwise import sentences
+from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
-from threadwise.labels import RICH, THREE, Label, LabelSet
-from threadwise.stream import Annotation
 
 OWN = LabelSet(
     "own",

@@ -5,10 +5,10 @@ import pytest
 from tests.builders import stream_of
 from tests.sentences.threads import gold, post, predicted, threads
 from threadwise import sentences
+from threadwise.domain.stream import Span
 from threadwise.errors import InputError
 from threadwise.sentences import PaperOptions
 from threadwise.sentences.ablation import ablation
-from threadwise.stream import Span
 
 TEXT = "I am new here, the printer always hangs."
 MARK = Span(TEXT.index("printer"), len(TEXT), "PROBLEM")

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.builders import stream_of
 from tests.sentences.threads import post, predicted, threads
 from threadwise import formats, sentences
+from threadwise.domain.labels import RICH, THREE
 from threadwise.errors import InputError
-from threadwise.labels import RICH, THREE
 from threadwise.metrics.labels import label_counts
-from threadwise.prediction import predict_many, shipped_models
+from threadwise.models.prediction import predict_many, shipped_models
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import discussions
 from threadwise.text import with_sentences
@@ -125,7 +125,7 @@ def test_every_sentence_of_any_stream_gets_a_label_and_a_confidence(method, post
 
 def test_the_default_predicts_without_the_slow_imports():
     script = (
-        "import sys; from threadwise import sentences; from threadwise.stream import *;"
+        "import sys; from threadwise import sentences; from threadwise.domain.stream import *;"
         "sentences.load().predict(Stream('s', (Message('1', 'Why?'),)), {});"
         "print(sorted({'sklearn', 'nltk', 'pandas'} & set(sys.modules)))"
     )

@@ -3,7 +3,7 @@
 from itertools import product
 
 from tests.builders import stream_of
-from threadwise.stream import Span
+from threadwise.domain.stream import Span
 
 THINGS = ("printer", "router", "camera", "keyboard", "monitor", "scanner")
 FAULTS = ("hangs", "crashes", "freezes", "stalls")

@@ -4,13 +4,13 @@ import pytest
 
 from tests.builders import stream_of
 from tests.solutions.threads import ASKS, CONFIRMS, FIXES, MISSES, RETURNS, SOLVED, thread
+from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+from threadwise.domain.stream import Annotation
+from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.formats import read
-from threadwise.labels import RICH, THREE, Label, LabelSet
-from threadwise.prediction import Models, predict, shipped_models
+from threadwise.models.prediction import Models, predict, shipped_models
 from threadwise.solutions.extract import cards_of, stream_cards
 from threadwise.solutions.posts import posts_by_conversation
-from threadwise.stream import Annotation
-from threadwise.suggestion import LabelSuggestion
 
 
 def cards(stream, labels=RICH):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.solutions.threads import ASKS, FIXES, thread
-from threadwise.labels import RICH
+from threadwise.domain.labels import RICH
 from threadwise.solutions import refresh as refreshing
 from threadwise.solutions.refresh import drop_cards, project_index, refresh, refresh_quickly
 from threadwise.store.imports import add_streams

@@ -1,7 +1,7 @@
 """Threads whose every sentence is given with its label."""
 
 from tests.builders import stream_of
-from threadwise.stream import Span
+from threadwise.domain.stream import Span
 
 
 def thread(*posts, id="s", title=None, labelled=True):

@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from threadwise.domain.stream import Span
 from threadwise.store.activity import late_changes, stream_progress
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.project import open_project
 from threadwise.store.streams import list_streams, load_stream
-from threadwise.stream import Span
 
 TEXT = "It 💥 fails.\r\nTry this. Bye."
 CUT = [[0, 11], [13, 22], [23, 27]]

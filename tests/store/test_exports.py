@@ -4,12 +4,13 @@ import json
 import pytest
 
 from tests.builders import stream_of
-from threadwise import exports, formats
+from threadwise import formats
+from threadwise.domain.stream import Annotation, Span
+from threadwise.store import exports
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_streams
-from threadwise.stream import Annotation, Span
 
 
 def exported(streams):

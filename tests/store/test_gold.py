@@ -1,8 +1,8 @@
 import pytest
 
-from threadwise.labels import RICH, THREE
-from threadwise.store.gold import gold_of
-from threadwise.stream import Annotation, Message, Span
+from threadwise.domain.gold import gold_of
+from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.stream import Annotation, Message, Span
 
 
 def voted(*votes, **fields):

@@ -5,6 +5,7 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import formats
+from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store import imports
 from threadwise.store.assignments import Assignment, assign, assignments_of
@@ -18,7 +19,6 @@ from threadwise.store.streams import (
     load_streams,
     revisions,
 )
-from threadwise.stream import Annotation, Span
 
 
 def texts(project, name="s"):

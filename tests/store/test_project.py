@@ -5,8 +5,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.builders import stream_of
+from threadwise.domain.labels import RICH, THREE, Label, LabelSet
 from threadwise.errors import ProjectError
-from threadwise.labels import RICH, THREE, Label, LabelSet
 from threadwise.store import schema
 from threadwise.store.imports import add_streams
 from threadwise.store.project import SQLITE_FILE, is_project, open_project, project_to_fill

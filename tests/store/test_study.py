@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError
 from threadwise.store import people
+from threadwise.store.access import Visitor
 from threadwise.store.activity import (
     StreamProgress,
     late_changes,
@@ -18,8 +20,6 @@ from threadwise.store.assignments import Assignment, assign, assignments_of, pla
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import Role, add_person
-from threadwise.store.study import Visitor
-from threadwise.stream import Annotation, Span
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import formats
-from threadwise.stream import Span
+from threadwise.domain.stream import Span
 from threadwise.text import regions, split_phrases, split_sentences, with_sentences
 
 OUTLOOK = "From: Ann\nSent: Monday\nTo: Bo\n\nIt fails. Why?"

@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from threadwise.domain.labels import IGNORE, RICH, THREE, Label, LabelSet
+from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import ForbiddenError
-from threadwise.labels import IGNORE, RICH, THREE, Label, LabelSet
+from threadwise.retraining import uncertainty
+from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.store.schema import decisions
 from threadwise.store.streams import load_stream
-from threadwise.store.study import Visitor
-from threadwise.stream import Annotation, Message, Span
 from threadwise.text import split_sentences
-from threadwise.training import uncertainty
 from threadwise.web.editor.blocks import blocks_of
 from threadwise.web.editor.component import choice_keys
 from threadwise.web.editor.document import About, Status, Stretch, messages

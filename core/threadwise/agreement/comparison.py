@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threadwise.agreement.ratings import NO_PHRASE, Item, Ratings, Topic
-from threadwise.labels import COLLAPSED, LabelSet
+from threadwise.domain.labels import COLLAPSED, LabelSet
+from threadwise.domain.stream import Links
 from threadwise.metrics.conversations import conversation_numbers, conversation_tallies
 from threadwise.metrics.kappa import Figure, cohen_kappa
 from threadwise.metrics.links import parent_counts
-from threadwise.stream import Links
 
 Decisions = Literal["blind", "assisted", "all"]
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from threadwise.agreement.comparison import Comparison
 from threadwise.agreement.measures import MEASURES, WITHOUT_NOTICES
 from threadwise.agreement.ratings import Item
-from threadwise.stream import Message, Stream
+from threadwise.domain.stream import Message, Stream
 
 
 class Disagreement(NamedTuple):

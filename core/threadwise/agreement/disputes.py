@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from threadwise.agreement.effects import Effect, link_effects, stake_of
-from threadwise.labels import THREE, LabelSet
-from threadwise.store.gold import gold_of
-from threadwise.stream import Annotation, Links, Message, Span, Stream
+from threadwise.domain.gold import gold_of
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Annotation, Links, Message, Span, Stream
 
 Kind = Literal["parents", "sentence", "phrases"]
 Subject = tuple[Kind, int, int]

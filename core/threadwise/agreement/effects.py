@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from threadwise.stream import Links
+from threadwise.domain.stream import Links
 from threadwise.words import listed
 
 

@@ -11,10 +11,10 @@ from threadwise.agreement.measures import pair_kappas
 from threadwise.agreement.ratings import Topic
 from threadwise.agreement.report import html_report, methods_paragraph
 from threadwise.agreement.study import Study, study_in
+from threadwise.domain.stream import Stream
 from threadwise.metrics.labels import confusion
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams
-from threadwise.stream import Stream
 
 
 @dataclass(frozen=True)

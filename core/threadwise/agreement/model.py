@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from threadwise.labels import LabelSet
-from threadwise.prediction import Models, Task, predict_many
+from threadwise.domain.labels import LabelSet
+from threadwise.domain.stream import Annotation, Message, Stream
+from threadwise.evaluation.blocks import digest
+from threadwise.models.prediction import Models, Task, predict_many
 from threadwise.store.project import Project
-from threadwise.stream import Annotation, Message, Stream
-from threadwise.training.blocks import digest
-from threadwise.training.versions import active_models, active_versions, seen_by
+from threadwise.store.versions import active_models, active_versions, seen_by
 
 
 @dataclass(frozen=True)

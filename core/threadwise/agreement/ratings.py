@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from threadwise.labels import LabelSet
-from threadwise.stream import Annotation, Message, Span, Stream
+from threadwise.domain.labels import LabelSet
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 Topic = Literal["links", "sentences", "phrases"]
 TOPICS: tuple[Topic, ...] = ("links", "sentences", "phrases")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from threadwise.agreement.comparison import Comparison, Decisions, Scope, comparison_of
 from threadwise.agreement.ratings import TOPICS, Ratings, Topic, ratings_of
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, NotFoundError
-from threadwise.labels import RICH, THREE, LabelSet
-from threadwise.stream import Stream
 
 if TYPE_CHECKING:
     from threadwise.agreement.model import ModelAnnotator

@@ -8,12 +8,12 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.dates import UNDATED
 from threadwise.formats.draft import Draft, Post
 from threadwise.formats.report import Report
-from threadwise.stream import Message, Stream
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

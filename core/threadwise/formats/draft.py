@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
 from threadwise.formats.dates import read_times
 from threadwise.formats.options import ReadOptions
 from threadwise.formats.report import Report
 from threadwise.formats.source import Source
 from threadwise.progress import Progress, silent
-from threadwise.stream import Annotation
 
 
 @dataclass(slots=True)

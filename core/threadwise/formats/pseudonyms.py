@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.draft import Job
 from threadwise.formats.names import Mention, Names
 from threadwise.formats.record import INNER_KEYS
-from threadwise.stream import Annotation, Message, Span, Stream
 
 _KEPT_KEYS = ("accepted", "outcome", "thread")  # Any other key might hold a name.
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.assemble import assemble, joined
 from threadwise.formats.draft import Job, numbered
@@ -21,7 +22,6 @@ from threadwise.formats.report import Report
 from threadwise.formats.source import Source
 from threadwise.formats.unpack import Input, Unpacker
 from threadwise.progress import Progress
-from threadwise.stream import Stream
 
 
 def read(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from threadwise.stream import Annotation, Message, Span, Stream
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 Record = dict[str, Any]
 

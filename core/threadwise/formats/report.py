@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from threadwise.stream import Stream
+from threadwise.domain.stream import Stream
 from threadwise.words import counted
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.columns import guess_columns, header_score, plain
 from threadwise.formats.dates import read_times
@@ -15,7 +16,6 @@ from threadwise.formats.rows import TRUE, drafts_of
 from threadwise.formats.source import Source
 from threadwise.formats.spreadsheet import unguarded
 from threadwise.formats.writers.tables import MESSAGE_COLUMNS
-from threadwise.stream import Stream
 
 Row = tuple[int, Sequence[str]]
 """A row's number in its file, and its cells."""

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import Any
 
+from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.record import INNER_KEYS, KNOWN_KEYS, Record, to_message
 from threadwise.formats.report import Report
-from threadwise.stream import Message, Stream
 
 _SPAN_KEYS = frozenset(["start", "end", "label", "assisted"])
 _ANSWER_KEYS = frozenset(["parents", "sentences", "phrases", "assisted", "note", "flagged"])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from threadwise.labels import THREE, LabelSet
-from threadwise.stream import Message, Stream
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Message, Stream
 
 Side = Literal["shared", "first", "second", "uncompared"]
 

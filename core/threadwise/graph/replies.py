@@ -2,9 +2,9 @@
 
 import networkx as nx
 
-from threadwise.conversation import conversations
-from threadwise.labels import PROBLEM, RESOLUTION, THREE, LabelSet
-from threadwise.stream import Message, Stream
+from threadwise.domain.conversation import conversations
+from threadwise.domain.labels import PROBLEM, RESOLUTION, THREE, LabelSet
+from threadwise.domain.stream import Message, Stream
 
 
 def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:

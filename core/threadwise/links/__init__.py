@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, ProjectError
 from threadwise.links.predictor import LinkPredictor, links_of
 from threadwise.progress import Progress, silent
-from threadwise.stream import Stream
 
 __all__ = [
     "LEARNED_METHODS",

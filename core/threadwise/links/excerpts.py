@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from threadwise.stream import Links, Message, Stream
+from threadwise.domain.stream import Links, Message, Stream
 
 REACH = 1_000  # Earlier messages in which a quoted or mentioned parent can be found...
 REACH_CHARACTERS = 600_000  # ...or fewer, where they are long.

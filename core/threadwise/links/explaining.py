@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from threadwise.domain.suggestion import Candidate, LinkSuggestion
 from threadwise.links.network import softmax
 from threadwise.links.ranking import Ranking
-from threadwise.suggestion import Candidate, LinkSuggestion
 
 SHOWN = 5
 UNLIKELY = 0.005  # Past the first three, candidates below this chance are not shown.

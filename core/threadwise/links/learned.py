@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from threadwise.domain.stream import Links, Stream
+from threadwise.domain.suggestion import LinkSuggestion
 from threadwise.links.excerpts import Excerpt, batches, excerpts
 from threadwise.links.explaining import suggestions
 from threadwise.links.lexicon import Lexicon
@@ -13,8 +15,6 @@ from threadwise.links.network import Network
 from threadwise.links.posts import Posts
 from threadwise.links.predictor import NOTHING_KNOWN, NOTICE, LinkPredictor, asked_for
 from threadwise.links.ranking import Ranking
-from threadwise.stream import Links, Stream
-from threadwise.suggestion import LinkSuggestion
 
 
 @dataclass(frozen=True, eq=False)

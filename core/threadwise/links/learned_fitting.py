@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.links.excerpts import Excerpt, batches, excerpts
 from threadwise.links.explaining import runner_up_features
@@ -20,7 +21,6 @@ from threadwise.links.posts import Posts
 from threadwise.links.predictor import TOO_FEW
 from threadwise.links.ranking import Ranking
 from threadwise.progress import Progress
-from threadwise.stream import Stream
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array, vstack
 from sklearn.linear_model import Ridge
 from sklearn.utils.extmath import randomized_svd
 
+from threadwise.domain.stream import Message
 from threadwise.links.lexicon import BUCKETS, CUES, Lexicon, unit_rows
 from threadwise.links.people import spellings
 from threadwise.links.posts import Posts
 from threadwise.links.wording import TOKEN, hashes, parts_of
-from threadwise.stream import Message
 
 FEWEST_WRITERS = 8
 EVERYDAY_WRITERS = 150  # A name that so many people write, such as "will", is also a word.

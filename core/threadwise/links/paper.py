@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from threadwise.domain.stream import Links, Stream
+from threadwise.domain.suggestion import Candidate, LinkSuggestion
 from threadwise.links.predictor import NOTHING_KNOWN, NOTICE, LinkPredictor, asked_for
 from threadwise.links.similarity import Pairs, cosines, term_vectors
-from threadwise.stream import Links, Stream
-from threadwise.suggestion import Candidate, LinkSuggestion
 
 ROOT = LinkSuggestion((), (Candidate(None, None, "is the first message"),))
 

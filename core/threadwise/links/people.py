@@ -8,9 +8,9 @@ from zlib import crc32
 
 import numpy as np
 
+from threadwise.domain.stream import Message
 from threadwise.links.similarity import UNSPACED
 from threadwise.links.wording import Parts
-from threadwise.stream import Message
 
 SEPARATORS = ":,;/@<>'\"()=?!：，’"
 AS_NAMES = str.maketrans(dict.fromkeys(string.punctuation) | dict.fromkeys(SEPARATORS, " "))

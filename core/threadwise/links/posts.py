@@ -8,13 +8,13 @@ from itertools import count
 
 import numpy as np
 
+from threadwise.domain.stream import Links, Message
 from threadwise.links.excerpts import LEAD_IN, Excerpt
 from threadwise.links.lexicon import Lexicon, phrasing, topic_vectors
 from threadwise.links.overlap import quote_overlaps, word_overlaps
 from threadwise.links.people import Naming, Said, Timeline, who_said
 from threadwise.links.similarity import TERM
 from threadwise.links.wording import Parts, Tokens, parts_of
-from threadwise.stream import Links, Message
 
 MOST_PARENTS = 4
 

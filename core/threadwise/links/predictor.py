@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import MappingProxyType
 
-from threadwise.stream import Links, Stream
-from threadwise.suggestion import Candidate, LinkSuggestion
+from threadwise.domain.stream import Links, Stream
+from threadwise.domain.suggestion import Candidate, LinkSuggestion
 
 NOTHING_KNOWN: Links = MappingProxyType({})
 NOTICE = LinkSuggestion((), (Candidate(None, 1.0, "is a notice"),))

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from threadwise.domain.stream import Stream
 from threadwise.links import PAPER_METHODS
 from threadwise.links.paper import PaperMethod
 from threadwise.links.similarity import TERM
 from threadwise.links.tuning import Grid, grid, scorable, scored_links
 from threadwise.metrics.counts import Counts
 from threadwise.progress import Progress, silent
-from threadwise.stream import Stream
 
 THREAD_LENGTHS = {5: "2-5", 13: "6-13", 70: "14-70", np.inf: "over 70"}
 MESSAGE_LENGTHS = {40: "up to 40", 60: "41-60", 85: "61-85", 120: "86-120", np.inf: "over 120"}

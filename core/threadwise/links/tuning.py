@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from threadwise.domain.stream import Links, Stream
 from threadwise.errors import InputError
 from threadwise.links.paper import PaperMethod, post_positions
 from threadwise.links.predictor import TOO_FEW
 from threadwise.links.similarity import cosines, term_vectors
 from threadwise.progress import Progress, silent
-from threadwise.stream import Links, Stream
 
 THRESHOLDS = (0.005, 0.01, 0.015, *(n / 40 for n in range(1, 29)))
 WINDOWS: dict[str, tuple[float, ...]] = {

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import connected_components, min_weight_full_bipartite_matching
 
-from threadwise.conversation import conversations
+from threadwise.domain.conversation import conversations
+from threadwise.domain.stream import Links
 from threadwise.metrics.counts import Counts, ratio
-from threadwise.stream import Links
 
 _MESSAGES_A_BATCH = 2000
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from threadwise.domain.stream import Links
 from threadwise.metrics.counts import Counts
-from threadwise.stream import Links
 
 _START = {-1}  # Stands for the message itself.
 

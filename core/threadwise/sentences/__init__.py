@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from zipfile import BadZipFile
 
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.labels import THREE, LabelSet
 from threadwise.progress import Progress, silent
 from threadwise.sentences.adapted import Adapted
 from threadwise.sentences.batch import Batch
@@ -17,7 +18,6 @@ from threadwise.sentences.paper import Paper, PaperOptions, fit_paper
 from threadwise.sentences.phrases import as_phrases, stand_in_share
 from threadwise.sentences.rules import Rule
 from threadwise.sentences.stacked import Stacked
-from threadwise.stream import Stream
 
 __all__ = [
     "METHODS",

@@ -6,8 +6,9 @@ from copy import copy
 from dataclasses import dataclass, replace
 from random import Random
 
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.labels import RICH, THREE, LabelSet
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.labels import confusion, label_counts
 from threadwise.progress import Progress, silent, steps
@@ -15,7 +16,6 @@ from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions
 from threadwise.sentences.paper import PaperOptions, fit_paper
 from threadwise.sentences.phrases import as_phrases, stand_in_share
-from threadwise.stream import Stream
 
 HELD_OUT = 1 / 3
 WORDS = PaperOptions(parts_of_speech=False, position=False)

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from threadwise.labels import RICH, THREE, LabelSet
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.chain import normalised, softmax
 from threadwise.sentences.labeller import Labeller, read_model, write_model
 from threadwise.sentences.states import States, kinds_of, states_of, translated
 from threadwise.sentences.structure import as_matrix, glossary_terms, structure_columns
 from threadwise.sentences.wording import Wording
-from threadwise.stream import Stream
 
 DENSE_SCALE = 0.5  # With one penalty for all weights, a feature's scale is its freedom.
 BIAS_SCALE = 2.0

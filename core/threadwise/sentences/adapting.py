@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from threadwise.domain.labels import COLLAPSED, RICH, LabelSet
 from threadwise.errors import InputError
-from threadwise.labels import COLLAPSED, RICH, LabelSet
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.adapted import Adapted, Evidence
 from threadwise.sentences.batch import Batch

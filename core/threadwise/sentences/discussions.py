@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
-from threadwise.conversation import conversations
-from threadwise.stream import Links, Message, Span, Stream
+from threadwise.domain.conversation import conversations
+from threadwise.domain.stream import Links, Message, Span, Stream
 from threadwise.text import with_sentences
 
 CHAT_LINE = 150  # In a chat, the median message has fewer characters than this.

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from threadwise.batching import batched
-from threadwise.labels import THREE, LabelSet
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Links, Stream
+from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import Discussion, discussions
 from threadwise.sentences.states import choose
-from threadwise.stream import Links, Stream
-from threadwise.suggestion import LabelSuggestion
 
 Suggestions = list[tuple[LabelSuggestion, ...]]
 """One tuple a message, one suggestion a sentence."""

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from threadwise.labels import LabelSet
+from threadwise.domain.labels import LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.progress import Progress
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.chain import Chain, fit_chain
@@ -24,7 +25,6 @@ from threadwise.sentences.phrases import as_phrases
 from threadwise.sentences.states import NO_LEANING, States, states_in, targets_of, translated
 from threadwise.sentences.wording import masked_sentences
 from threadwise.sentences.words import common_words, frequent, incidence, numbered
-from threadwise.stream import Stream
 
 PARTS_OF_SPEECH = {"NN": "noun", "VB": "verb", "RB": "adverb", "JJ": "adjective"}
 THIRDS = ("<BEGIN>", "<MIDDLE>", "<END>")

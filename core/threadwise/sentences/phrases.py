@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from threadwise.labels import IGNORE
-from threadwise.stream import Message, Span, Stream
+from threadwise.domain.labels import IGNORE
+from threadwise.domain.stream import Message, Span, Stream
 from threadwise.text import split_phrases, with_sentences
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from threadwise.labels import THREE, LabelSet
+from threadwise.domain.labels import THREE, LabelSet
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.labeller import Labeller
 from threadwise.sentences.states import NO_LEANING, states_of, translated

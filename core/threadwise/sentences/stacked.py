@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from threadwise.labels import LabelSet
+from threadwise.domain.labels import LabelSet
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.chain import Chain, softmax
 from threadwise.sentences.context import overlap_columns, score_columns

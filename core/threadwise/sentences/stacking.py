@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
 
-from threadwise.labels import LabelSet
+from threadwise.domain.labels import LabelSet
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.chain import fit_chain

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
+from threadwise.domain.labels import COLLAPSED, THREE, LabelSet
 from threadwise.errors import InputError
-from threadwise.labels import COLLAPSED, THREE, LabelSet
 from threadwise.sentences.chain import normalised
 
 States = dict[str, str]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from threadwise.archive import Job
-from threadwise.labels import RICH
-from threadwise.prediction import Models, all_completed_links
+from threadwise.domain.gold import with_gold
+from threadwise.domain.labels import RICH
+from threadwise.domain.stream import Stream
+from threadwise.models.archive import Job
+from threadwise.models.prediction import Models, all_completed_links
 from threadwise.solutions.card import Card, Excerpt, Outcome, Review
 from threadwise.solutions.judge import shipped_judge
 from threadwise.solutions.posts import CONFIRMATION, FAILED, Post, Sentence, posts_by_conversation
-from threadwise.store.gold import with_gold
-from threadwise.stream import Stream
 from threadwise.text import looks_like_code, with_sentences
 
 TITLE_LENGTH = 120

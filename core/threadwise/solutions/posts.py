@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from threadwise.conversation import conversations
-from threadwise.labels import IGNORE, PROBLEM, RESOLUTION, RICH, LabelSet
+from threadwise.domain.conversation import conversations
+from threadwise.domain.labels import IGNORE, PROBLEM, RESOLUTION, RICH, LabelSet
+from threadwise.domain.stream import Links, Message, Span, Stream
+from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.sentences import question_groups
-from threadwise.stream import Links, Message, Span, Stream
-from threadwise.suggestion import LabelSuggestion
 
 FAILED, CONFIRMATION = "RESOLUTION_SUGGESTION", "CONFIRMATION"
 

@@ -5,13 +5,14 @@ from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
-from threadwise import __version__, archive
+from threadwise import __version__
+from threadwise.models import archive
 from threadwise.progress import Progress, silent
 from threadwise.solutions.extract import card_job
 from threadwise.solutions.index import CardIndex, Entry, open_index
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
-from threadwise.training.versions import active_models, active_version
+from threadwise.store.versions import active_models, active_version
 from threadwise.words import counted
 
 INDEX_FILE = "solutions-1.cache"  # A new layout takes a new number.

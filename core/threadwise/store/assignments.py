@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.store.project import Project
 from threadwise.store.schema import assignments, streams
-from threadwise.stream import Stream
 
 BLOCK_SIZE = 200
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from threadwise.domain.stream import Message, Span
 from threadwise.errors import InputError
 from threadwise.store.decision import Item
 from threadwise.store.rows import decision_row, message_row, new_stamp
 from threadwise.store.schema import decisions, messages, streams
-from threadwise.stream import Message, Span
 
 Bounds = tuple[int, int]
 

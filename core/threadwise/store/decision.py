@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
-from threadwise.stream import Annotation, Message, Span
+from threadwise.domain.stream import Annotation, Message, Span
 
 Kind = Literal["parents", "sentence", "phrase", "note", "flag", "boundaries"]
 

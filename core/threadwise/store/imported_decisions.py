@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from threadwise.domain.stream import Message, Stream
 from threadwise.store.decision import Decision, Item, answers_of
 from threadwise.store.rows import decision_row
-from threadwise.stream import Message, Stream
 
 IMPORTED_ADJUDICATOR = "(imported)"
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from threadwise.domain.stream import Stream
 from threadwise.formats.draft import numbered
 from threadwise.progress import Progress, silent
 from threadwise.store.assignments import move_assignments
@@ -18,7 +19,6 @@ from threadwise.store.project import Project
 from threadwise.store.recognising import Namesakes, fingerprint, is_same_stream
 from threadwise.store.rows import message_row, new_stamp, read_decisions, read_streams
 from threadwise.store.schema import decisions, messages, streams
-from threadwise.stream import Stream
 
 ROWS_A_FLUSH = 5_000
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import orjson
 import sqlalchemy as sa
 
+from threadwise.domain.stream import Message
 from threadwise.errors import InputError, NotFoundError
 from threadwise.formats.record import to_message
 from threadwise.store import boundaries
@@ -16,7 +17,6 @@ from threadwise.store.decision import Answer, Item, Kind
 from threadwise.store.project import Project
 from threadwise.store.rows import decision_row, new_stamp, read_decisions, stream_row
 from threadwise.store.schema import decisions, messages, streams
-from threadwise.stream import Message
 
 Step = Literal["do", "undo", "redo"]
 

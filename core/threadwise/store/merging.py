@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.record import joined_extra
-from threadwise.stream import Annotation, Message, Span, Stream
 from threadwise.text import split_sentences
 
 

@@ -7,7 +7,7 @@ from heapq import nlargest
 
 import orjson
 
-from threadwise.stream import Message, Stream
+from threadwise.domain.stream import Message, Stream
 
 MOST_CANDIDATES = 4
 DAY_SECONDS = 24 * 3600

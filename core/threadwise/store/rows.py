@@ -9,11 +9,11 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
+from threadwise.domain.stream import Message, Stream
 from threadwise.errors import NotFoundError
 from threadwise.formats.record import to_message, to_record
 from threadwise.store.decision import Decision, Item, replayed
 from threadwise.store.schema import decisions, messages, streams
-from threadwise.stream import Message, Stream
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
 _DECISIONS = sa.select(*(decisions.c[name] for name in Decision._fields)).where(

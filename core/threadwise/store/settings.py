@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from threadwise.labels import RICH, THREE, Label, LabelSet
+from threadwise.domain.labels import RICH, THREE, Label, LabelSet
 
 STARTING_GUIDELINES = (Path(__file__).parent / "guidelines.txt").read_text("utf-8")
 

@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from cachetools import LRUCache
 
 from threadwise.batching import batched
+from threadwise.domain.stream import Stream
 from threadwise.store.project import Project
 from threadwise.store.rows import read_decisions, read_streams, stream_row, with_decisions
 from threadwise.store.schema import assignments, decisions, streams
-from threadwise.stream import Stream
 
 CACHED_MESSAGES = 250_000
 BATCH_MESSAGES = 5_000

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sentencex import get_sentence_boundaries
 
-from threadwise.stream import Message, Span, Stream
+from threadwise.domain.stream import Message, Span, Stream
 from threadwise.text.layout import regions
 
 WRAP_WIDTHS = range(50, 101)  # Lines of this length may have been broken by a mail program.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from threadwise.store.study import Visitor
+from threadwise.store.access import Visitor
 from threadwise.web.hosting import hosting
 from threadwise.web.session import visitor
 from threadwise.web.widgets import plain

@@ -8,12 +8,12 @@ from typing import IO, Any
 import streamlit as st
 
 from threadwise import formats
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats import ColumnsError, DateOrderError, ReadOptions, Report
 from threadwise.formats.options import UnknownFormatError
 from threadwise.store.imports import ImportSummary, add_streams
 from threadwise.store.project import Project
-from threadwise.stream import Stream
 from threadwise.web.widgets import errors_shown, plain, progress_bar
 
 PREVIEW_ROWS = 50

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from threadwise.errors import ForbiddenError, NotFoundError, ProjectError, ThreadwiseError
-from threadwise.store.study import Visitor
+from threadwise.store.access import Visitor
 from threadwise.web.hosting import hosting
 
 MAX_BODY_BYTES = 4 * 2**20

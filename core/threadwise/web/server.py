@@ -22,10 +22,10 @@ from threadpoolctl import threadpool_limits
 
 from threadwise.errors import ThreadwiseError
 from threadwise.examples import example_streams
-from threadwise.prediction import predict
+from threadwise.models.prediction import predict
 from threadwise.site import SITE
 from threadwise.store.people import Role, add_person, invitation_link, list_people
-from threadwise.training.versions import active_models
+from threadwise.store.versions import active_models
 from threadwise.web import sign_in
 from threadwise.web.editor.routes import ROUTES as EDITOR_ROUTES
 from threadwise.web.graph.routes import ROUTES as GRAPH_ROUTES

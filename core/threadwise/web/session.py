@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from threadwise.store.study import Visitor
+from threadwise.store.access import Visitor
 from threadwise.web.hosting import hosting
 from threadwise.web.sign_in import signed_in
 

@@ -5,13 +5,13 @@ import io
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.columns import header_score
 from threadwise.formats.draft import Draft, Job
 from threadwise.formats.source import Source
 from threadwise.formats.table import HEADER_WITHIN, Row, read_rows
-from threadwise.stream import Stream
 
 _SEPARATORS = ",;\t|"
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import orjson
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.draft import Job
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 from threadwise.formats.validate import stream_name, valid_stream
-from threadwise.stream import Stream
 
 _STREAM = re.compile(r'"stream"\s*:\s*"([^"\\]*)"')
 _FENCE_OR_COMMENT = ("```", "//")

@@ -7,11 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
 from threadwise.formats.draft import Draft, Job, Post
 from threadwise.formats.readers import irc
 from threadwise.formats.source import Source
-from threadwise.stream import Annotation
 
 COMPANIONS = re.compile(r".+\.(raw|ascii|tok|annotation(\.[^.]+)?)\.txt")
 

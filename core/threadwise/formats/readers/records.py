@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from threadwise.domain.stream import Stream
 from threadwise.formats.columns import header_score, plain
 from threadwise.formats.draft import Draft, Job, as_id
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 from threadwise.formats.table import Row, read_rows
-from threadwise.stream import Stream
 
 _REPLY_KEYS = ("replies", "children", "comments", "answers", "responses")
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from datetime import date, time
 from typing import Any
 
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.columns import header_score
 from threadwise.formats.draft import Draft, Job
 from threadwise.formats.source import Source
 from threadwise.formats.table import HEADER_WITHIN, Row, read_rows
-from threadwise.stream import Stream
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # How a workbook spells control characters.
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import IO
 
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.labels import THREE, LabelSet
-from threadwise.stream import Stream
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from threadwise.domain.stream import Stream
 from threadwise.formats.record import Record, to_record
-from threadwise.stream import Stream
 
 _OBJECT, _STRING = ["<class 'dict'>"], ["<class 'str'>"]
 _INDEX = {

@@ -5,10 +5,10 @@ from typing import IO, Any
 
 import networkx as nx
 
+from threadwise.domain.labels import LabelSet
+from threadwise.domain.stream import Stream
 from threadwise.formats.html import xml_safe
 from threadwise.graph import reply_graph
-from threadwise.labels import LabelSet
-from threadwise.stream import Stream
 
 
 def write(streams: Iterable[Stream], file: IO[bytes], labels: LabelSet) -> list[str]:

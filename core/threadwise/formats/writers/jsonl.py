@@ -5,8 +5,8 @@ from typing import IO
 
 import orjson
 
+from threadwise.domain.stream import Stream
 from threadwise.formats.record import to_records
-from threadwise.stream import Stream
 
 
 def write(streams: Iterable[Stream], file: IO[bytes]) -> list[str]:

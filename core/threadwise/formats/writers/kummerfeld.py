@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import IO
 
-from threadwise.stream import Stream
+from threadwise.domain.stream import Stream
 
 
 def write(streams: Iterable[Stream], file: IO[bytes]) -> list[str]:

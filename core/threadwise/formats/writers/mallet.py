@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from threadwise.stream import Stream
+from threadwise.domain.stream import Stream
 from threadwise.text import with_sentences
 
 _WORD = re.compile(r"\w+|[?!]")

@@ -5,9 +5,9 @@ from typing import IO, Any
 
 import orjson
 
+from threadwise.domain.stream import Stream
 from threadwise.formats.record import to_records
 from threadwise.formats.spreadsheet import guarded, write_csv, write_xlsx
-from threadwise.stream import Stream
 
 MESSAGE_COLUMNS = (
     *("stream", "title", "id", "author", "time", "text"),

@@ -8,7 +8,7 @@ from threadwise.agreement.report import html_report
 from threadwise.agreement.study import Study
 from threadwise.agreement.summary import disagreements_csv, figures_csv
 from threadwise.agreement.wording import NOTHING_SHARED
-from threadwise.store.study import Visitor
+from threadwise.store.access import Visitor
 
 
 def model_switch() -> bool:

@@ -8,8 +8,8 @@ from threadwise.agreement.disagreements import Disagreement, differing, disagree
 from threadwise.agreement.measures import MEASURES
 from threadwise.agreement.study import Study
 from threadwise.agreement.tables import Choice, rendered
-from threadwise.labels import LabelSet
-from threadwise.store.study import Visitor
+from threadwise.domain.labels import LabelSet
+from threadwise.store.access import Visitor
 from threadwise.web.widgets import plain
 from threadwise.words import counted
 

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from threadwise.agreement.study import Study, study_in
+from threadwise.domain.stream import Stream
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams, revisions
-from threadwise.stream import Stream
-from threadwise.training.versions import active_version
+from threadwise.store.versions import active_version
 
 
 def current_study(project: Project, *, model: bool) -> Study:

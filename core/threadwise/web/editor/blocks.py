@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from threadwise.stream import Message
+from threadwise.domain.stream import Message
 from threadwise.text import Region, regions
 
 

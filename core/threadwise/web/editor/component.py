@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from threadwise.labels import RICH, THREE, LabelSet
-from threadwise.store.study import Visitor
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.store.access import Visitor
 from threadwise.web.editor.document import Task
 from threadwise.web.editor.saving import identity_of
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from threadwise.conversation import conversations
-from threadwise.store.gold import with_gold
-from threadwise.store.study import Visitor
+from threadwise.domain.conversation import conversations
+from threadwise.domain.gold import with_gold
+from threadwise.store.access import Visitor
 from threadwise.web.editor.document import QUOTE_LENGTH, About, Document, Payload, Status
 from threadwise.web.editor.suggesting import Work, suggest
 

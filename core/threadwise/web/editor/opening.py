@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from statistics import mean, median
 
+from threadwise.store.access import Visitor
 from threadwise.store.history import Change, history
-from threadwise.store.study import Visitor
 from threadwise.web.editor.adjudicating import dispute_payloads
 from threadwise.web.editor.document import About, Document, Payload, item_name
 

@@ -1,11 +1,11 @@
 """Which stream a person starts with, and which one follows."""
 
+from threadwise.retraining.queue import ordered_queue
+from threadwise.retraining.uncertainty import uncertainties
+from threadwise.store.access import Visitor, require
 from threadwise.store.assignments import assignments_of
 from threadwise.store.history import latest_stream, unbegun_streams
 from threadwise.store.streams import list_streams
-from threadwise.store.study import Visitor, require
-from threadwise.training.queue import ordered_queue
-from threadwise.training.uncertainty import uncertainties
 from threadwise.web.editor.adjudicating import disputed_stream
 from threadwise.web.editor.document import About, Payload
 

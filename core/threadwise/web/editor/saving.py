@@ -8,11 +8,11 @@ from typing import Annotated, Any, cast
 
 from msgspec import Meta
 
+from threadwise.domain.labels import RICH, THREE
 from threadwise.errors import ForbiddenError
-from threadwise.labels import RICH, THREE
+from threadwise.store.access import Visitor
 from threadwise.store.decision import Kind
 from threadwise.store.log import Edit, Step, record
-from threadwise.store.study import Visitor
 from threadwise.web.editor.document import Payload, Task
 
 ITEM = r"^([a-z]+)(?::([0-9]{1,9})-([0-9]{1,9}))?$"

@@ -8,15 +8,15 @@ from functools import cached_property
 
 from cachetools import LRUCache, cached
 
+from threadwise.domain.gold import with_gold
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.errors import NotFoundError
 from threadwise.links import PAPER_METHODS, links_of
 from threadwise.links.paper import PaperMethod
-from threadwise.prediction import Models, predict, with_parents
-from threadwise.store.gold import with_gold
+from threadwise.models.prediction import Models, predict, with_parents
+from threadwise.store.access import View
 from threadwise.store.rows import stream_row
-from threadwise.store.study import View
-from threadwise.stream import Annotation, Message, Span, Stream
-from threadwise.training.versions import active_models
+from threadwise.store.versions import active_models
 
 WORKING, PREDICTION, REFERENCE, GOLD = "working", "prediction", "reference", "gold"
 BY = "by:"  # Followed by an annotator's name.

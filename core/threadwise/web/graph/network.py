@@ -3,9 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
+from threadwise.domain.labels import PROBLEM, RESOLUTION, LabelSet
 from threadwise.graph import reply_graph
 from threadwise.graph.overlay import Difference, differences, overlaid_links
-from threadwise.labels import PROBLEM, RESOLUTION, LabelSet
 from threadwise.web.graph.layers import Layer
 from threadwise.web.graph.style import new_network
 

@@ -5,7 +5,7 @@ import io
 import streamlit as st
 
 from threadwise import formats
-from threadwise.store.study import View
+from threadwise.store.access import View
 from threadwise.web.editor.saving import identity_of
 from threadwise.web.graph.layers import BY, GOLD, REFERENCE, WORKING, Layers
 from threadwise.web.graph.offline import offline_html

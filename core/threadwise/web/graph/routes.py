@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from threadwise.store.study import Visitor
+from threadwise.store.access import Visitor
 from threadwise.web.graph.layers import Layers
 from threadwise.web.graph.network import network_data
 from threadwise.web.graph.style import drawing_style, vis_network_file

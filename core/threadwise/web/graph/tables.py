@@ -8,9 +8,9 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
+from threadwise.domain.labels import LabelSet
 from threadwise.graph import analytics, reply_graph
 from threadwise.graph.overlay import differences
-from threadwise.labels import LabelSet
 from threadwise.web.graph.layers import Layer, Layers
 from threadwise.web.graph.network import answer_in_words
 from threadwise.web.graph.routes import Drawing

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from threadwise.training.records import NEW, CurvePoint, Score
+from threadwise.models.records import NEW, CurvePoint, Score
 
 BLUE, GREY = "#6574e8", "#8b92a3"
 _ROW_HEIGHT = 34

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from threadwise.evaluation import tables
+from threadwise.evaluation.label_scores import LabellerScores
+from threadwise.evaluation.studies import Studies
+from threadwise.jobs.runner import Job
+from threadwise.retraining.comparison import Comparison, Request, hand_over, label_sets
+from threadwise.retraining.text import as_json_text
 from threadwise.store.project import Project
-from threadwise.training import tables
-from threadwise.training.comparison import Comparison, Request, hand_over, label_sets
-from threadwise.training.jobs import Job
-from threadwise.training.label_scores import LabellerScores
-from threadwise.training.studies import Studies
-from threadwise.training.text import as_json_text
-from threadwise.training.versions import active_versions
+from threadwise.store.versions import active_versions
 from threadwise.web.models.paper_charts import confusion_chart, parameter_chart
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain

@@ -4,11 +4,11 @@ from io import BytesIO
 
 import streamlit as st
 
-from threadwise.prediction import TASKS, Task
+from threadwise.models.prediction import TASKS, Task
+from threadwise.models.records import TITLES, Version
+from threadwise.retraining.exchange import MOST_BYTES, export_version, import_version
 from threadwise.store.project import Project
-from threadwise.training.exchange import MOST_BYTES, export_version, import_version
-from threadwise.training.records import TITLES, Version
-from threadwise.training.versions import activate, active_names, list_versions
+from threadwise.store.versions import activate, active_names, list_versions
 from threadwise.web.models.retraining import scorecard_view
 from threadwise.web.widgets import errors_shown, page_offset, plain
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from threadwise.prediction import TASKS
+from threadwise.jobs.runner import Job
+from threadwise.models.prediction import TASKS
+from threadwise.models.records import TITLES, UNITS, Checkup, Recipe, Suspect
 from threadwise.store.project import Project
-from threadwise.training.jobs import Job
-from threadwise.training.records import TITLES, UNITS, Checkup, Recipe, Suspect
-from threadwise.training.versions import active_models
+from threadwise.store.versions import active_models
 from threadwise.web.models.charts import curve_chart, weight_chart
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import page_offset, plain

@@ -5,12 +5,12 @@ from typing import cast
 import streamlit as st
 
 from threadwise import links, sentences
-from threadwise.prediction import TASKS
+from threadwise.jobs.runner import Job
+from threadwise.models.prediction import TASKS
+from threadwise.models.records import MOST_SEED, TITLES, Outcome, Recipe, Start, Version
 from threadwise.store.project import Project
 from threadwise.store.streams import count_streams
-from threadwise.training.jobs import Job
-from threadwise.training.records import MOST_SEED, TITLES, Outcome, Recipe, Start, Version
-from threadwise.training.versions import activate, active_names
+from threadwise.store.versions import activate, active_names
 from threadwise.web.models.charts import score_chart
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain

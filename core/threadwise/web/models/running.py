@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from threadwise.training.jobs import Job
+from threadwise.jobs.runner import Job
 from threadwise.web.session import visitor
 from threadwise.web.widgets import errors_shown, plain
 

@@ -6,11 +6,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from threadwise import links
+from threadwise.domain.gold import with_gold
+from threadwise.evaluation.link_scores import LinkTally
 from threadwise.links.paper import PaperMethod
 from threadwise.links.tuning import THRESHOLDS, WINDOWS
-from threadwise.store.gold import with_gold
 from threadwise.store.project import Project
-from threadwise.training.link_scores import LinkTally
 from threadwise.web.graph.layers import GOLD, REFERENCE, Layers
 from threadwise.web.graph.parts import graph_view
 from threadwise.web.graph.routes import Drawing

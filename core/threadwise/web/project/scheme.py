@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from threadwise.labels import COLLAPSED, RICH, THREE, Label, LabelSet
+from threadwise.domain.labels import COLLAPSED, RICH, THREE, Label, LabelSet
 from threadwise.store.project import Project
 from threadwise.web.widgets import errors_shown
 

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from threadwise.store import people
+from threadwise.store.access import Visitor
 from threadwise.store.people import Person, Role
-from threadwise.store.study import Visitor
 from threadwise.web.hosting import hosting
 from threadwise.web.widgets import errors_shown, plain
 

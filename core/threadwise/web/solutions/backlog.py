@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import streamlit as st
 
+from threadwise.jobs.runner import BusyError, Job
 from threadwise.solutions.refresh import project_index
 from threadwise.store.project import Project
-from threadwise.training.jobs import BusyError, Job
 from threadwise.web.widgets import plain
 
 

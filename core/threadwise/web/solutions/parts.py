@@ -10,8 +10,8 @@ from threadwise.solutions.card import Outcome
 from threadwise.solutions.export import FORMATS, Format
 from threadwise.solutions.refresh import project_index
 from threadwise.solutions.search import nothing_found
+from threadwise.store.access import Visitor
 from threadwise.store.project import Project
-from threadwise.store.study import Visitor
 from threadwise.web.solutions.listing import Listing
 from threadwise.web.widgets import page_offset, plain
 

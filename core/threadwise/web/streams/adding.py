@@ -3,8 +3,8 @@
 import streamlit as st
 
 from threadwise.examples import example_streams
+from threadwise.store.access import Visitor
 from threadwise.store.imports import add_streams
-from threadwise.store.study import Visitor
 from threadwise.web.import_form import import_form
 
 STEPS = {

@@ -6,10 +6,11 @@ from io import BytesIO
 
 import streamlit as st
 
-from threadwise import exports, formats
+from threadwise import formats
+from threadwise.domain.stream import Stream
+from threadwise.store import exports
+from threadwise.store.access import Visitor
 from threadwise.store.activity import annotators
-from threadwise.store.study import Visitor
-from threadwise.stream import Stream
 from threadwise.web.editor.adjudicating import disputed_stream
 from threadwise.web.widgets import file_stem, plain
 

@@ -5,7 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from threadwise.retraining.queue import ordered_queue
+from threadwise.retraining.uncertainty import uncertainties
 from threadwise.solutions.refresh import drop_cards
+from threadwise.store.access import Visitor
 from threadwise.store.activity import StreamProgress, stream_progress
 from threadwise.store.assignments import assignments_of
 from threadwise.store.streams import (
@@ -15,9 +18,6 @@ from threadwise.store.streams import (
     list_streams,
     revisions,
 )
-from threadwise.store.study import Visitor
-from threadwise.training.queue import ordered_queue
-from threadwise.training.uncertainty import uncertainties
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 

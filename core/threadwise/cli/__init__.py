@@ -1,0 +1,75 @@
+"""The `threadwise` command."""
+
+import gc
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from threadwise import __version__
+from threadwise.cli.agreement import agreement
+from threadwise.cli.convert import convert
+from threadwise.cli.evaluate import evaluate
+from threadwise.cli.invite import invite
+from threadwise.cli.models import models
+from threadwise.cli.predict import predict
+from threadwise.cli.search import search
+from threadwise.cli.serve import demo, serve
+from threadwise.cli.solutions import solutions
+from threadwise.cli.train import train
+from threadwise.cli.transfer import backup, export, import_, restore
+from threadwise.errors import ThreadwiseError
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "serve": serve,
+    "demo": demo,
+    "convert": convert,
+    "predict": predict,
+    "solutions": solutions,
+    "evaluate": evaluate,
+    "import": import_,
+    "export": export,
+    "agreement": agreement,
+    "search": search,
+    "train": train,
+    "models": models,
+    "invite": invite,
+    "backup": backup,
+    "restore": restore,
+}
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def threadwise(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Reply graphs, problems and resolutions in online discussions."""
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # Messages are many small objects without cycles.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would get a legacy code page.
+    try:
+        app(prog_name="threadwise")
+    except (ThreadwiseError, OSError) as error:
+        sys.exit(f"threadwise: {error}")

@@ -1,0 +1,111 @@
+"""The options of every command that reads files, declared once."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from threadwise.errors import InputError
+from threadwise.words import printable
+
+if TYPE_CHECKING:
+    from threadwise.domain.stream import Stream
+    from threadwise.formats import ReadOptions, Report
+
+
+@dataclass
+class Reading:
+    """A command's way to its input."""
+
+    options: "ReadOptions"
+    reports: list["Report"] = field(default_factory=list)
+
+    def streams(
+        self, paths: Path | Iterable[Path], *, skip_bad: bool = False, project: Path | None = None
+    ) -> Iterator["Stream"]:
+        """The streams, lazily, and after the last a summary on standard error.
+
+        With `skip_bad`, a bad stream is reported, and the command fails only when it has finished.
+        A `project` folder keeps pseudonyms the same from one import to the next.
+        """
+        from threadwise.formats import Report, pseudonym_key, read
+
+        options = replace(self.options, skip_bad=skip_bad)
+        if project and options.pseudonyms:
+            options = replace(options, pseudonym_key=pseudonym_key(project))
+        self.reports.append(report := Report())
+        yield from read(paths, options, report)
+        for line in (report.headline, *report.remarks):
+            typer.echo(printable(line), err=True)
+
+
+def require(*paths: Path) -> None:
+    """Refuse a mistyped path before anything is created or printed."""
+    for path in paths:
+        if str(path) != "-" and not path.exists():
+            raise InputError(f"There is no file or folder {printable(str(path))}.")
+
+
+def _option(help: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel="Reading files")
+
+
+def _column(what: str) -> Any:
+    return _option(f"The table column with {what}; '' for none.", "NAME")
+
+
+def _reading(
+    format: Annotated[
+        str | None, _option("The input's format, where it is not recognised.", "NAME")
+    ] = None,
+    date_order: Annotated[
+        Literal["day-first", "month-first", "year-first"] | None,
+        _option("How to read dates such as 01/02/24."),
+    ] = None,
+    pseudonyms: Annotated[bool, _option("Replace names and addresses, in the text too.")] = False,
+    encoding: Annotated[
+        str | None, _option("Such as cp1252, where it is misjudged.", "NAME")
+    ] = None,
+    text_column: Annotated[str | None, _option("The table column with the text.", "NAME")] = None,
+    author_column: Annotated[str | None, _column("the author")] = None,
+    time_column: Annotated[str | None, _column("the time")] = None,
+    id_column: Annotated[str | None, _column("the message's id")] = None,
+    parent_column: Annotated[str | None, _column("the parent's id")] = None,
+    stream_column: Annotated[str | None, _column("the thread or channel")] = None,
+    title_column: Annotated[str | None, _column("the thread's title")] = None,
+) -> Reading:
+    from threadwise.formats import ReadOptions
+
+    named = {
+        "text": text_column,
+        "author": author_column,
+        "time": time_column,
+        "id": id_column,
+        "parent": parent_column,
+        "stream": stream_column,
+        "title": title_column,
+    }
+    columns = {name: column for name, column in named.items() if column is not None}
+    return Reading(ReadOptions(format, columns, date_order, encoding, pseudonyms))
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Show a command's `reading: Reading` parameter to Typer as the reading options."""
+    shared = inspect.signature(_reading).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        reading = _reading(**{name: arguments.pop(name) for name in shared if name in arguments})
+        command(**arguments, reading=reading)
+        if any(report.skipped for report in reading.reports):
+            raise typer.Exit(1)
+
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options

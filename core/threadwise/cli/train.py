@@ -1,0 +1,54 @@
+"""`threadwise train`"""
+
+from typing import Annotated
+
+import typer
+
+from threadwise.cli.options import (
+    DEFAULT_PROJECT,
+    AsJson,
+    DatabaseUrl,
+    ProjectFolder,
+    terminal_progress,
+)
+from threadwise.errors import InputError
+from threadwise.models.prediction import TASKS, Task
+from threadwise.models.records import MOST_SEED, Recipe, Start
+
+
+def train(
+    project: ProjectFolder = DEFAULT_PROJECT,
+    only: Annotated[Task | None, typer.Option(help="Train one model, not both.")] = None,
+    link_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "learned",
+    sentence_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "stacked",
+    from_scratch: Annotated[
+        bool, typer.Option("--from-scratch", help="Do not start from the shipped models.")
+    ] = False,
+    seed: Annotated[
+        int,
+        typer.Option(
+            min=0, max=MOST_SEED, metavar="N", help="The same gold and seed give the same models."
+        ),
+    ] = 0,
+    force: Annotated[
+        bool, typer.Option("--force", help="Use the new models even if they are not better.")
+    ] = False,
+    as_json: AsJson = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Retrain on the project's gold. A new model takes over only if it scores better."""
+    from threadwise.jobs.runner import give_way
+    from threadwise.retraining.retrain import retrain
+    from threadwise.retraining.text import as_json_text, outcomes_text
+    from threadwise.store.project import open_project
+
+    give_way()
+    start: Start = "scratch" if from_scratch else "shipped"
+    recipe = Recipe((only,) if only else TASKS, link_method, sentence_method, start, seed)
+    with terminal_progress() as progress:
+        outcomes = retrain(
+            open_project(project, database=database), recipe, force=force, progress=progress
+        )
+    if not any(outcome.version for outcome in outcomes):
+        raise InputError(" ".join(outcome.reason for outcome in outcomes))
+    print(as_json_text({x.task: x for x in outcomes}) if as_json else outcomes_text(outcomes))

@@ -1,0 +1,87 @@
+"""`import`, `export`, `backup` and `restore`: into and out of a project."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
+from threadwise.cli.reading import Reading, reads_files
+from threadwise.errors import InputError
+
+
+@reads_files
+def import_(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
+    reading: Reading,
+    project: ProjectFolder = DEFAULT_PROJECT,
+    database: DatabaseUrl = None,
+) -> None:
+    """Add files to a project, all or nothing."""
+    from threadwise.store.imports import add_streams
+    from threadwise.store.project import project_to_fill
+
+    with project_to_fill(project, database=database) as opened:
+        summary = add_streams(opened, reading.streams(paths, project=opened.folder))
+    for warning in summary.warnings:
+        print(warning, file=sys.stderr)
+    print(summary)
+
+
+def export(
+    project: ProjectFolder = DEFAULT_PROJECT,
+    format: Annotated[
+        str,
+        typer.Option(
+            help="jsonl, csv, xlsx, sentences-csv, convokit, kummerfeld, graphml, mallet."
+        ),
+    ] = "jsonl",
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This person's decisions, not gold.")
+    ] = None,
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="The active models' answers, not gold.")
+    ] = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Print a project's gold, one annotator's decisions or predictions."""
+    from threadwise import formats
+    from threadwise.store import exports
+    from threadwise.store.project import open_project
+
+    if annotator is not None and predictions:
+        raise InputError("Choose --annotator or --predictions, not both.")
+    opened = open_project(project, database=database)
+    if annotator is not None:
+        streams = exports.annotator_streams(opened, annotator)
+    else:
+        streams = exports.predicted_streams(opened) if predictions else exports.gold_streams(opened)
+    for warning in formats.write(streams, sys.stdout.buffer, format, labels=opened.settings.labels):
+        print(warning, file=sys.stderr)
+
+
+def backup(
+    destination: Annotated[Path, typer.Argument(help="A new folder.")],
+    project: ProjectFolder = DEFAULT_PROJECT,
+    database: DatabaseUrl = None,
+) -> None:
+    """Copy a project consistently, even while people work."""
+    from threadwise.store.backup import copy_project
+    from threadwise.store.project import open_project
+
+    copy = copy_project(open_project(project, database=database), destination)
+    print(f"Backed up to {copy.folder}")
+
+
+def restore(
+    source: Annotated[Path, typer.Argument(help="A backup, or any project folder.")],
+    project: ProjectFolder = DEFAULT_PROJECT,
+    database: DatabaseUrl = None,
+) -> None:
+    """Make a new project from a backup."""
+    from threadwise.store.backup import copy_project
+    from threadwise.store.project import open_project
+
+    copy = copy_project(open_project(source), project, database=database)
+    print(f"Restored to {copy.folder}")

@@ -1,0 +1,1 @@
+"""Immutable values: streams, answers, schemes, gold and suggestions."""

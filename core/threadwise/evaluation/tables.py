@@ -1,0 +1,97 @@
+"""Results as tables of points, from 0 to 100, which the page and the commands both show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from threadwise.domain.labels import IGNORE
+from threadwise.evaluation.label_scores import LabellerScores
+from threadwise.evaluation.link_scores import LinkScores
+from threadwise.links.study import Group, Study
+from threadwise.models.records import Scorecard
+from threadwise.words import counted
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[Cell]]
+
+
+def points(*scores: float | None) -> list[Cell]:
+    return [None if score is None else 100.0 * score for score in scores]
+
+
+def scorecard_table(card: Scorecard) -> Table:
+    rows = [[x.name, *points(x.value, x.low, x.high), x.items] for x in card.scores]
+    return Table("", ["Held-out gold", "F1", "95% from", "to", "Items"], rows)
+
+
+def link_table(scores: Sequence[LinkScores]) -> Table:
+    header = ["Method", "Precision", "Recall", "F1", "1 - VI", "One-to-one", "Exact match"]
+    rows = [
+        [x.method, *points(x.precision, x.recall, x.f1, x.vi, x.one_to_one, x.exact_match)]
+        for x in scores
+    ]
+    return Table(f"Reply links, on {counted(scores[0].messages, 'message')}", header, rows)
+
+
+def labeller_tables(scores: Sequence[LabellerScores]) -> list[Table]:
+    """Every method's F1 on each label, in one table a level."""
+    tables = []
+    for level in dict.fromkeys(x.level for x in scores):
+        same = [x for x in scores if x.level == level]
+        names = [name for name in same[0].labels if name != IGNORE]
+        rows = [[x.method, *points(*(x.labels[n].f1 for n in names), x.accuracy)] for x in same]
+        header = ["Method", *(f"{name} F1" for name in names), "Accuracy"]
+        tables.append(
+            Table(f"{level.title()} labels, on {counted(same[0].items, level)}", header, rows)
+        )
+    return tables
+
+
+def ablation_table(rows: Sequence[LabellerScores]) -> Table:
+    [table] = labeller_tables(rows)
+    return replace(table, title="Raghavan et al. (2010), on a held-out third of the conversations")
+
+
+def per_label_table(scores: LabellerScores) -> Table:
+    rows = [[n, *points(x.precision, x.recall, x.f1), x.gold] for n, x in scores.labels.items()]
+    return Table("", ["Label", "Precision", "Recall", "F1", "In gold"], rows)
+
+
+def confusion_table(scores: LabellerScores) -> Table:
+    rows: list[list[Cell]] = [[gold, *found.values()] for gold, found in scores.confusion.items()]
+    return Table("", ["Gold \\ predicted", *scores.confusion], rows)
+
+
+def tuning_table(study: Study) -> Table:
+    """Wang's best settings, with each thread scored by the setting that the others chose."""
+    rows: list[list[Cell]] = [
+        [
+            x.method,
+            f"{x.threshold:g}" if x.threshold else "-",
+            f"{x.window:g}" if x.window else "-",
+            *points(x.precision, x.recall, x.f),
+        ]
+        for x in study.held_out or study.best
+    ]
+    manner = "leave-one-thread-out" if study.held_out else "tuned and scored on the one thread"
+    header = ["Method", "Threshold", "Window", "Precision", "Recall", "F"]
+    return Table(f"Wang et al. (2008), {manner}", header, rows)
+
+
+def length_tables(study: Study) -> list[Table]:
+    def table(title: str, groups: Sequence[Group]) -> Table:
+        f = {(group.method, group.length): group.f for group in groups}
+        methods, lengths = (list(dict.fromkeys(names)) for names in zip(*f, strict=True))
+        rows = [[m, *points(*(f.get((m, length)) for length in lengths))] for m in methods]
+        return Table(title, ["Method", *lengths], rows)
+
+    figures = {
+        "F by messages in the thread": study.by_thread_length,
+        "F by words in the two messages": study.by_message_length,
+    }
+    return [table(title, groups) for title, groups in figures.items() if groups]

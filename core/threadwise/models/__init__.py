@@ -1,0 +1,1 @@
+"""What every model offers, the table of methods, and prediction in batches."""

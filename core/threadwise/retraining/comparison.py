@@ -1,0 +1,77 @@
+"""The Models page's comparison of methods, on the project's gold or on an uploaded file."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from threadwise import formats
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.stream import Stream
+from threadwise.evaluation.evaluation import Evaluation, evaluate
+from threadwise.evaluation.studies import Studies, paper_studies
+from threadwise.models.files import models_folder
+from threadwise.progress import Progress, part_of
+from threadwise.retraining.gold import gold_streams
+from threadwise.store.project import Project
+
+
+@dataclass(frozen=True)
+class Request:
+    file: str | None = None  # The name of the upload, or None for the project's gold.
+    labels: str = THREE.name
+    phrases: bool = False
+    own_models: bool = False
+    studies: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    request: Request
+    evaluation: Evaluation
+    studies: Studies | None
+
+
+def label_sets(project: Project) -> dict[str, LabelSet]:
+    return {labels.name: labels for labels in (THREE, RICH, project.settings.labels)}
+
+
+def hand_over(project: Project, upload: IO[bytes], name: str) -> None:
+    """Keep an upload until the worker has read it."""
+    shutil.rmtree(_inbox(project), ignore_errors=True)
+    _inbox(project).mkdir(parents=True)
+    ending = "".join(suffix for suffix in Path(name).suffixes[-2:] if suffix[1:].isalnum())
+    upload.seek(0)
+    with (_inbox(project) / f"upload{ending[:20]}").open("wb") as file:
+        shutil.copyfileobj(upload, file)
+
+
+def compare(project: Project, request: Request, progress: Progress) -> Comparison:
+    def streams(progress: Progress) -> Iterator[Stream]:
+        def scoring(fraction: float, _: str) -> None:
+            progress(fraction, "Scoring every method")  # Streams are scored as they are read.
+
+        if request.file is None:
+            return gold_streams(project, scoring)
+        return formats.read(list(_inbox(project).iterdir()), progress=scoring)
+
+    labels, share = label_sets(project)[request.labels], 0.4 if request.studies else 1
+    try:
+        evaluation = evaluate(
+            streams(part_of(progress, 0, share)),
+            labels=labels,
+            phrases=request.phrases,
+            project=project if request.own_models else None,
+        )
+        studies = None
+        if request.studies:
+            again = streams(part_of(progress, share, share))
+            studies = paper_studies(again, labels=labels, progress=part_of(progress, share, 1))
+    finally:
+        shutil.rmtree(_inbox(project), ignore_errors=True)
+    return Comparison(request, evaluation, studies)
+
+
+def _inbox(project: Project) -> Path:
+    return models_folder(project) / "jobs" / "upload"

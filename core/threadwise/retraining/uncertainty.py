@@ -1,0 +1,74 @@
+"""How unsure the active models are about each stream, so that a queue can put the worst first."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from statistics import fmean
+
+from threadwise.domain.stream import Stream
+from threadwise.jobs.runner import Job
+from threadwise.models.prediction import Models
+from threadwise.progress import Progress, silent
+from threadwise.store.project import Project
+from threadwise.store.streams import load_streams, revisions
+from threadwise.store.versions import active_models, active_version
+
+MESSAGES_SAMPLED = 300
+_STREAMS_A_BATCH = 500
+
+
+@dataclass(frozen=True)
+class _Kept:
+    version: str = ""
+    streams: dict[str, float] = field(default_factory=dict)
+
+
+def uncertainties(project: Project, stream_ids: Collection[str]) -> dict[str, float]:
+    """The expected share of wrong suggestions in each stream, from 0 to 1. Cheap for a page.
+
+    Streams that are new, and all of them after a change of model, are scored in the background.
+    Until then they are missing from the result, or keep the last model's figure.
+    """
+    job = Job(project, "uncertainty")
+    kept = job.result(_Kept) or _Kept()
+    known = {name: kept.streams[name] for name in stream_ids if name in kept.streams}
+    if stream_ids and (len(known) < len(stream_ids) or kept.version != active_version(project)):
+        job.start_quietly()
+    return known
+
+
+def refresh(project: Project, *, progress: Progress = silent) -> None:
+    """Score the streams that the active models have not scored yet."""
+    job, version, models = (
+        Job(project, "uncertainty"),
+        active_version(project),
+        active_models(project),
+    )
+    kept = job.result(_Kept) or _Kept()
+    scored = kept.streams if kept.version == version else {}
+    waiting = [name for name in revisions(project) if name not in scored]
+    for start in range(0, len(waiting), _STREAMS_A_BATCH):
+        progress(start / len(waiting), "Finding the most uncertain streams")
+        streams = load_streams(project, waiting[start : start + _STREAMS_A_BATCH])
+        scored.update(stream_uncertainties([_opening(stream) for stream in streams], models))
+        job.save(_Kept(version, scored))
+
+
+def stream_uncertainties(streams: list[Stream], models: Models) -> Iterator[tuple[str, float]]:
+    """One less the mean confidence of each stream's link and label suggestions."""
+    from threadwise.links import links_of
+
+    links = list(models.links.predict_many(streams))
+    labels = models.sentences.predict_many(
+        streams, list(map(links_of, links)), labels=models.labels, glossary=models.glossary
+    )
+    for stream, linked, labelled in zip(streams, links, labels, strict=True):
+        replies = islice(zip(stream.messages, linked, strict=True), 1, None)
+        confidences = [link.confidence for message, link in replies if not message.notice]
+        confidences += [label.confidence for spans in labelled for label in spans]
+        doubts = [1 - confidence for confidence in confidences if confidence is not None]
+        yield stream.id, round(fmean(doubts or [0]), 4)
+
+
+def _opening(stream: Stream) -> Stream:
+    return replace(stream, messages=stream.messages[:MESSAGES_SAMPLED])

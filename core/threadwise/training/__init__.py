@@ -1,1 +1,0 @@
-"""Retraining on gold, scoring on held-out gold, and model versions."""
