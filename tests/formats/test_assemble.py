@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from threadwise.formats import Report
 from threadwise.formats.assemble import assemble
-from threadwise.formats.draft import Draft, Post
+from threadwise.formats.draft import Draft, DraftPost
 
 
 def test_duplicate_ids(seen):
@@ -27,7 +27,7 @@ def test_a_cycle_is_cut_at_its_earliest_message(seen):
 
 @given(st.lists(st.lists(st.integers(0, 8).map(str), max_size=3), min_size=1, max_size=8))
 def test_any_links_give_a_valid_stream_of_every_post(parents):
-    posts = [Post("x", id=str(n), parents=tuple(ids)) for n, ids in enumerate(parents)]
+    posts = [DraftPost("x", id=str(n), parents=tuple(ids)) for n, ids in enumerate(parents)]
     stream = assemble(Draft("s", posts), Report())
     assert len(stream.positions) == len(posts)
     assert all(parent < child for child, ids in stream.links.items() for parent in ids)

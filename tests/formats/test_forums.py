@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from threadwise.errors import InputError
-from threadwise.formats.html import html_to_text
+from threadwise.errors import InputError, ThreadwiseError
+from threadwise.text.html import html_to_text
 
 
 def test_html_keeps_quotes_code_and_addresses():
@@ -102,3 +102,11 @@ def test_html_nested_past_the_parsers_depth_is_not_cut_silently(load):
 def test_a_discourse_pictures_caption_is_not_the_writers_text():
     picture = '<a class="lightbox"><img><div class="meta"><span>800x600 20 KB</span></div></a>'
     assert html_to_text(picture) == "[image]"
+
+
+def test_a_readers_own_fault_is_logged_and_not_blamed_on_the_file(load, monkeypatch, caplog):
+    monkeypatch.setattr("threadwise.formats.readers.discourse.html_to_text", None)
+    with pytest.raises(ThreadwiseError, match="Discourse reader failed") as raised:
+        load({"post_stream": {"posts": [{"post_number": 1, "cooked": "x"}]}})
+    assert not isinstance(raised.value, InputError)
+    assert "TypeError" in caplog.text

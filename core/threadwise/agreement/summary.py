@@ -11,7 +11,7 @@ from threadwise.agreement.measures import figures, label_figures
 from threadwise.agreement.ratings import TOPICS
 from threadwise.agreement.study import Study
 from threadwise.agreement.wording import STARTS
-from threadwise.formats.spreadsheet import Rows, write_csv
+from threadwise.formats.tabular.spreadsheet import Rows, write_csv
 from threadwise.metrics.labels import confusion
 from threadwise.words import listed
 

@@ -1,7 +1,7 @@
 """Reading and writing streams: `read` takes any supported export, `write` gives results back."""
 
 from threadwise.formats.options import FIELDS, ColumnsError, DateOrderError, ReadOptions
-from threadwise.formats.pseudonyms import pseudonym_key
+from threadwise.formats.privacy.pseudonyms import pseudonym_key
 from threadwise.formats.readers import READERS
 from threadwise.formats.reading import read
 from threadwise.formats.report import Report

@@ -12,7 +12,7 @@ from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.dates import UNDATED
-from threadwise.formats.draft import Draft, Post
+from threadwise.formats.draft import Draft, DraftPost
 from threadwise.formats.report import Report
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -78,7 +78,7 @@ def _clean(text: str, report: Report) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-def _by_time(posts: list[Post]) -> list[Post]:
+def _by_time(posts: list[DraftPost]) -> list[DraftPost]:
     """Oldest first. A post without a time stays behind its neighbour."""
     moments = [post.time and datetime.fromisoformat(post.time) for post in posts]
     moments = [m if not m or m.tzinfo else m.replace(tzinfo=UTC) for m in moments]
@@ -92,9 +92,9 @@ def _by_time(posts: list[Post]) -> list[Post]:
     return [posts[position] for position in sorted(range(len(posts)), key=keys.__getitem__)]
 
 
-def _with_unique_ids(posts: list[Post], report: Report) -> list[Post]:
+def _with_unique_ids(posts: list[DraftPost], report: Report) -> list[DraftPost]:
     """A post without an id gets one from its content, which a later export repeats."""
-    kept: list[Post] = []
+    kept: list[DraftPost] = []
     uses: Counter[str] = Counter()
     contents: set[tuple[str, str | None, str]] = set()
     for post in posts:
@@ -115,7 +115,7 @@ def _with_unique_ids(posts: list[Post], report: Report) -> list[Post]:
     return kept
 
 
-def _resolve_parents(posts: list[Post], report: Report) -> bool:
+def _resolve_parents(posts: list[DraftPost], report: Report) -> bool:
     """Drop the links that lead nowhere, and tell whether any parent comes after its reply."""
     positions = {post.id: position for position, post in enumerate(posts)}
     late = False
@@ -131,7 +131,7 @@ def _resolve_parents(posts: list[Post], report: Report) -> bool:
     return late
 
 
-def _parents_first(posts: list[Post], report: Report) -> list[Post]:
+def _parents_first(posts: list[DraftPost], report: Report) -> list[DraftPost]:
     """Hold each reply back until its parents are out. A cycle is cut at its earliest message."""
     positions = {post.id: position for position, post in enumerate(posts)}
     awaited = [{positions[parent] for parent in post.parents or ()} for post in posts]

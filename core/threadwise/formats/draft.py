@@ -14,7 +14,7 @@ from threadwise.progress import Progress, silent
 
 
 @dataclass(slots=True)
-class Post:
+class DraftPost:
     text: str
     author: str | None = None
     time: Any = None  # In any spelling that `dates.read_times` knows.
@@ -29,14 +29,14 @@ class Post:
 @dataclass(slots=True)
 class Draft:
     id: str
-    posts: list[Post] = field(default_factory=list)
+    posts: list[DraftPost] = field(default_factory=list)
     title: str | None = None
     in_order: bool = False  # The file's order is the posting order, whatever the times say.
     named_after_file: bool = False
 
 
 @dataclass
-class Job:
+class ReadContext:
     """One read: its options, and what the readers learn on the way."""
 
     options: ReadOptions
@@ -50,7 +50,7 @@ class Job:
             raise error
         self.report.skipped.append(str(error))
 
-    def settle_times(self, posts: list[Post], where: object) -> None:
+    def settle_times(self, posts: list[DraftPost], where: object) -> None:
         """Put times in ISO 8601. Readers of hand-written dates call this for each file."""
         posts = [post for post in posts if not post.settled]
         written = [post.time for post in posts]
@@ -94,6 +94,6 @@ def reply_to(parent: Any) -> tuple[str, ...] | None:
     return None if key is None else (key,)
 
 
-def named_after(source: Source, posts: list[Post]) -> Draft:
+def named_after(source: Source, posts: list[DraftPost]) -> Draft:
     """A log that is one stream, and has no name but its file's."""
     return Draft(source.name.stem, posts, in_order=True, named_after_file=True)

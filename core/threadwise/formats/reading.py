@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,11 +12,11 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 
 from threadwise.domain.stream import Stream
-from threadwise.errors import InputError
+from threadwise.errors import InputError, ThreadwiseError
 from threadwise.formats.assemble import assemble, joined
-from threadwise.formats.draft import Job, numbered
+from threadwise.formats.draft import ReadContext, numbered
 from threadwise.formats.options import ReadOptions
-from threadwise.formats.pseudonyms import with_pseudonyms
+from threadwise.formats.privacy.pseudonyms import with_pseudonyms
 from threadwise.formats.readers import READERS, reader
 from threadwise.formats.recognise import by_format
 from threadwise.formats.report import Report
@@ -36,50 +37,52 @@ def read(
     what was read and what was left out.
     """
     inputs: list = [paths] if isinstance(paths, str | Path | io.IOBase) else list(paths)
-    job = Job(options or ReadOptions(), Report() if report is None else report, _paced(progress))
-    streams = _streams(inputs, job)
-    if job.options.pseudonyms:
-        streams = with_pseudonyms(list(streams), job)
+    context = ReadContext(
+        options or ReadOptions(), Report() if report is None else report, _paced(progress)
+    )
+    streams = _streams(inputs, context)
+    if context.options.pseudonyms:
+        streams = with_pseudonyms(list(streams), context)
     empty = True
-    for stream in _distinct(streams, job.report):
+    for stream in _distinct(streams, context.report):
         empty = False
-        job.report.count(stream)
+        context.report.count(stream)
         yield stream
     if empty:
         names = ", ".join(str(getattr(given, "name", given)) for given in inputs)
-        raise InputError(" ".join([f"No messages were found in {names}.", *job.report.remarks]))
+        raise InputError(" ".join([f"No messages were found in {names}.", *context.report.remarks]))
 
 
-def _streams(inputs: list[Input], job: Job) -> Iterator[Stream]:
+def _streams(inputs: list[Input], context: ReadContext) -> Iterator[Stream]:
     with TemporaryDirectory(prefix="threadwise-") as scratch:
-        unpacker = Unpacker(Path(scratch), job.report, _known(job.options.encoding))
+        unpacker = Unpacker(Path(scratch), context.report, _known(context.options.encoding))
         try:
             sources = [source for given in inputs for source in unpacker.sources(given)]
         except OSError as error:
             raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
-        for name, files in by_format(sources, job).items():
-            job.report.files[READERS[name]] += len(files)
-            yield from _read_format(name, files, job)
+        for name, files in by_format(sources, context).items():
+            context.report.files[READERS[name]] += len(files)
+            yield from _read_format(name, files, context)
 
 
-def _read_format(name: str, sources: list[Source], job: Job) -> Iterator[Stream]:
+def _read_format(name: str, sources: list[Source], context: ReadContext) -> Iterator[Stream]:
     where = str(sources[0]) + (" and the files with it" if len(sources) > 1 else "")
-    job.progress(0, f"Reading {where}")
+    context.progress(0, f"Reading {where}")
     drafts = []
     with _explained(where, READERS[name]):
-        for item in reader(name).read(sources, job):
+        for item in reader(name).read(sources, context):
             if isinstance(item, Stream):
                 yield item
             elif item.posts:
                 drafts.append(item)
-        job.settle_times([post for draft in drafts for post in draft.posts], where)
-        drafts = joined(drafts, job.report)
+        context.settle_times([post for draft in drafts for post in draft.posts], where)
+        drafts = joined(drafts, context.report)
         for done, draft in enumerate(drafts):
-            job.progress(done / len(drafts), f"Reading {where}")
+            context.progress(done / len(drafts), f"Reading {where}")
             try:
-                yield assemble(draft, job.report)
+                yield assemble(draft, context.report)
             except InputError as error:
-                job.fail(InputError(f"{where}: {error}"))
+                context.fail(InputError(f"{where}: {error}"))
 
 
 @contextmanager
@@ -92,8 +95,10 @@ def _explained(where: str, title: str) -> Iterator[None]:
     except KeyError as error:
         raise InputError(f"{where} cannot be read as {title}: {error} is missing.") from error
     except (TypeError, ValueError, AttributeError, IndexError) as error:
-        raise InputError(
-            f"{where} cannot be read as {title}: a value is of the wrong kind ({error})."
+        logging.getLogger(__name__).exception("The %s reader failed", title)
+        raise ThreadwiseError(
+            f"Threadwise's {title} reader failed on {where}. The file may well be sound; the log "
+            "has the details for a bug report."
         ) from error
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from threadwise.errors import InputError
-from threadwise.formats.draft import Job
+from threadwise.formats.draft import ReadContext
 from threadwise.formats.options import UnknownFormatError
 from threadwise.formats.readers import READERS, SYNONYMS, reader
 from threadwise.formats.source import Source
@@ -11,11 +11,11 @@ from threadwise.formats.source import Source
 _BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".json": "records"}
 
 
-def by_format(sources: list[Source], job: Job) -> dict[str, list[Source]]:
+def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Source]]:
     """The files of each format. A stray one in a folder is left out; a named one is an error."""
-    stated = job.options.format and job.options.format.lower()
+    stated = context.options.format and context.options.format.lower()
     stated = stated and SYNONYMS.get(stated, stated)
-    found = {source: _format_of(source, stated, job) for source in sources}
+    found = {source: _format_of(source, stated, context) for source in sources}
     for name in sorted({name for name in found.values() if name}):
         if companions := getattr(reader(name), "COMPANIONS", None):
             folders = {f for s in sources if found[s] == name for f in s.name.parents[:2]}
@@ -28,23 +28,23 @@ def by_format(sources: list[Source], job: Job) -> dict[str, list[Source]]:
             groups[format_name].append(source)
             guessed = not (source.stated_encoding or source.encoding.lower().startswith("utf"))
             if guessed and format_name not in ("mail", "xlsx"):  # These state their own.
-                job.report.note(
+                context.report.note(
                     f"files that are not UTF-8 were read as {source.encoding}", str(source)
                 )
         elif source.named:
-            job.fail(_unrecognised(source))
+            context.fail(_unrecognised(source))
         else:
-            job.report.leave_out("files that are empty or in no known format", str(source))
+            context.report.leave_out("files that are empty or in no known format", str(source))
     return groups
 
 
-def _format_of(source: Source, stated: str | None, job: Job) -> str | None:
+def _format_of(source: Source, stated: str | None, context: ReadContext) -> str | None:
     if not source.head:
         return None
     if stated:
         return stated if source.named or reader(stated).recognises(source) else None
     # The suffix only decides between two readers that fit, and who explains a file that none fits.
-    hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if job.options.columns else None)
+    hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if context.options.columns else None)
     if hint and not source.keys and reader(hint).recognises(source):
         return hint
     name = next((name for name in READERS if reader(name).recognises(source)), None)

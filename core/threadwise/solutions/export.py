@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import orjson
 
-from threadwise.formats.spreadsheet import write_csv
+from threadwise.formats.tabular.spreadsheet import write_csv
 from threadwise.solutions.card import Card, Excerpt
 
 _PARTS = {

@@ -1,7 +1,7 @@
 """One module a format that can be read.
 
-A reader has `recognises(source)` and `read(sources, job)`, which gets all the files of its format
-and yields drafts, or finished streams where the file is exact. Files named like its optional
+A reader has `recognises(source)` and `read(sources, context)`, which gets all the files of its
+format and yields drafts, or finished streams where the file is exact. Files named like its optional
 `COMPANIONS` pattern come along with them.
 """
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Draft, Job, Post, as_id
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
@@ -19,7 +19,7 @@ def recognises(source: Source) -> bool:
     return linked and "text" in keys and not keys.isdisjoint(("conversation_id", "root"))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     described = {x.name.parent: x for x in sources if x.name.name == "conversations.json"}
     for source in sources:
         if COMPANIONS.fullmatch(source.name.name):
@@ -40,12 +40,12 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
         yield from drafts.values()
 
 
-def _post(utterance: Record, root: str, ours: Record | None) -> Post:
+def _post(utterance: Record, root: str, ours: Record | None) -> DraftPost:
     speaker = utterance.get("speaker", utterance.get("user"))
     speaker = as_id(speaker.get("id") if isinstance(speaker, dict) else speaker)
     id = as_id(utterance["id"])
     parent = as_id(utterance.get("reply-to", utterance.get("reply_to")))
-    post = Post(
+    post = DraftPost(
         utterance["text"] or "",
         None if speaker in _NOBODY else speaker,
         utterance.get("timestamp"),

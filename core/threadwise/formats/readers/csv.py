@@ -8,10 +8,10 @@ from itertools import islice
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
-from threadwise.formats.columns import header_score
-from threadwise.formats.draft import Draft, Job
+from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.source import Source
-from threadwise.formats.table import HEADER_WITHIN, Row, read_rows
+from threadwise.formats.tabular.columns import header_score
+from threadwise.formats.tabular.table import HEADER_WITHIN, Row, read_rows
 
 _SEPARATORS = ",;\t|"
 
@@ -20,12 +20,12 @@ def recognises(source: Source) -> bool:
     return _best_separator(source.head, {})[0] > 2
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft | Stream]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
     for source in sources:
-        separator = _best_separator(source.head, job.options.columns)[2]
+        separator = _best_separator(source.head, context.options.columns)[2]
         yield from read_rows(
-            source, source.name.stem, _rows(source, separator), job, separated=True
+            source, source.name.stem, _rows(source, separator), context, separated=True
         )
 
 

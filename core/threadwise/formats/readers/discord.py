@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.columns import plain
-from threadwise.formats.draft import Accounts, Draft, Job, Post, as_id, reply_to
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id, reply_to
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
+from threadwise.formats.tabular.columns import plain
 
 _SPOKEN = ("default", "reply", "chatinputcommand", "contextmenucommand", "0", "19", "20", "23")
 _MENTION = re.compile(r"<@!?(\d+)>")
@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
     return {"guild", "channel", "messages"} <= keys or {"channel_id", "mention_everyone"} <= keys
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     channels: dict[str, Draft] = {}  # A large channel is exported in parts.
     accounts = Accounts()
     for source in sources:
@@ -26,16 +26,16 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
             name = f"discord-{as_id(channel['id'])}"
             title = channel.get("name") and f"#{channel['name']}"
             draft = channels.setdefault(name, Draft(name, title=title))
-            draft.posts += [_post(x, accounts, job) for x in export.get("messages", [export])]
+            draft.posts += [_post(x, accounts, context) for x in export.get("messages", [export])]
     return iter(channels.values())
 
 
-def _post(message: Record, accounts: Accounts, job: Job) -> Post:
+def _post(message: Record, accounts: Accounts, context: ReadContext) -> DraftPost:
     def name(user: Record) -> str | None:
         keys = ("nickname", "global_name", "name", "username")
         names = [user[key] for key in keys if user.get(key)]
         shown = accounts.name(user.get("id"), names[0] if names else None)
-        job.aliases |= dict.fromkeys(names, shown or "")
+        context.aliases |= dict.fromkeys(names, shown or "")
         return shown
 
     author = name(message.get("author") or {})
@@ -47,7 +47,7 @@ def _post(message: Record, accounts: Accounts, job: Job) -> Post:
     answers = spoken and reference.get("type") not in ("Forward", 1)
     parent = reference.get("messageId") or reference.get("message_id")
     parents = reply_to(parent) if answers else None
-    return Post(text, author, message["timestamp"], as_id(message["id"]), parents, not spoken)
+    return DraftPost(text, author, message["timestamp"], as_id(message["id"]), parents, not spoken)
 
 
 def _text(message: Record) -> str:

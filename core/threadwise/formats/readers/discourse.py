@@ -4,10 +4,10 @@ import html
 from collections import defaultdict
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Draft, Job, Post, as_id, reply_to
-from threadwise.formats.html import html_to_text
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id, reply_to
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
+from threadwise.text.html import html_to_text
 
 _SMALL_ACTION = "3"  # "This topic was closed", and the like.
 
@@ -16,7 +16,7 @@ def recognises(source: Source) -> bool:
     return "post_stream" in source.keys or {"post_number", "cooked"} <= source.keys
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     topics: dict[tuple[str, str | None], Draft] = {}
     listed: defaultdict[tuple[str, str | None], int] = defaultdict(int)
     for source in sources:
@@ -32,23 +32,23 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
                 )
                 title = topic.get("title") or html.unescape(topic.get("fancy_title") or "")
                 draft.title = draft.title or title or post.get("topic_title")
-                draft.posts.append(_post(post, job))
+                draft.posts.append(_post(post, context))
                 listed[key] = max(listed[key], len(stream.get("stream") or ()))
     for key, draft in topics.items():
         draft.posts.sort(key=lambda post: (len(post.id or ""), post.id or ""))  # By number.
         if (absent := listed[key] - len({post.id for post in draft.posts})) > 0:
             what = "posts that a topic lists but its file lacks; save it with ?print=true"
-            job.report.leave_out(what, draft.id, absent)
+            context.report.leave_out(what, draft.id, absent)
         yield draft
 
 
-def _post(post: Record, job: Job) -> Post:
+def _post(post: Record, context: ReadContext) -> DraftPost:
     number, author = as_id(post["post_number"]), post.get("username")
     if author and post.get("name"):
-        job.aliases[post["name"]] = author
+        context.aliases[post["name"]] = author
     cooked = post.get("cooked")
     text = post["raw"] if cooked is None and "raw" in post else html_to_text(post["cooked"] or "")
-    return Post(
+    return DraftPost(
         text or post.get("action_code") or "",
         author,
         post.get("created_at"),

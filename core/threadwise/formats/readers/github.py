@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Draft, Job, Post, as_id, reply_to
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id, reply_to
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
@@ -18,7 +18,7 @@ def recognises(source: Source) -> bool:
     return "body" in keys and (rest or gh)
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     issues: dict[str, Draft] = {}
     stated = {}
     for source in sources:
@@ -42,7 +42,7 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     for key, count in stated.items():
         if (absent := count + 1 - len(issues[key].posts)) > 0:
             what = "comments that an issue counts but the files lack; add its comments file"
-            job.report.leave_out(what, issues[key].id, absent)
+            context.report.leave_out(what, issues[key].id, absent)
     return iter(issues.values())
 
 
@@ -58,9 +58,9 @@ def _name(item: Record, comments: list[Record]) -> str | None:
     return match and f"{match[1]}#{match[2]}"
 
 
-def _post(item: Record, text: str | None) -> Post:
+def _post(item: Record, text: str | None) -> DraftPost:
     in_url = re.search(r"#issuecomment-(\d+)", item.get("url") or "")
-    return Post(
+    return DraftPost(
         text or "",
         (item.get("user") or item.get("author") or {}).get("login"),
         item.get("created_at") or item.get("createdAt") or item.get("submittedAt"),

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from threadwise.formats.dates import worded_date
-from threadwise.formats.draft import Draft, Job, Post, named_after
-from threadwise.formats.logs import DayClock
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, named_after
+from threadwise.formats.readers.logs import DayClock
 from threadwise.formats.source import Source
 
 _STAMP = re.compile(
@@ -43,15 +43,15 @@ def recognises(source: Source) -> bool:
     return surely and (plain + tabbed * bool(stamps[0])) * 2 > len(lines)
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
-        yield named_after(source, [post for post in read_lines(source, job) if post])
+        yield named_after(source, [post for post in read_lines(source, context) if post])
 
 
-def read_lines(source: Source, job: Job) -> list[Post | None]:
+def read_lines(source: Source, context: ReadContext) -> list[DraftPost | None]:
     """The post of each line; None for an empty one and for the logger's own."""
-    clock = DayClock(source, job)
-    posts: list[Post | None] = []
+    clock = DayClock(source, context)
+    posts: list[DraftPost | None] = []
     time = year = None
     for line in map(str.strip, source.lines()):
         if (new_day := _NEW_DAY.match(line)) and (day := worded_date(new_day[1])):
@@ -64,18 +64,18 @@ def read_lines(source: Source, job: Job) -> list[Post | None]:
             if stamp["day"] and year and (day := worded_date(f"{stamp['day']} {year}")):
                 clock.set_day(day)
             time, line = clock.at(stamp["clock"], stamp["date"]), line[stamp.end() :]
-        posts.append(_post(_COLOURS.sub("", line), time, job))
-    job.settle_times([post for post in posts if post], source)
+        posts.append(_post(_COLOURS.sub("", line), time, context))
+    context.settle_times([post for post in posts if post], source)
     return posts
 
 
-def _post(rest: str, time: str | None, job: Job) -> Post:
+def _post(rest: str, time: str | None, context: ReadContext) -> DraftPost:
     if said := _SAID.match(rest) or _TABBED.match(rest):
-        return Post(said["text"], said["nick"], time)
+        return DraftPost(said["text"], said["nick"], time)
     acted = _ACTED.match(rest)
     if acted and not _EVENT.match(acted["text"].strip()):
-        return Post(f"* {acted['nick']} {acted['text']}", acted["nick"], time)
+        return DraftPost(f"* {acted['nick']} {acted['text']}", acted["nick"], time)
     marker = _MARKER.match(rest)
     text = rest[marker.end() :] if marker else rest
-    job.aliases |= {nick: nick for nick in _NICK_IN_EVENT.findall(text)}
-    return Post(text, None, time, notice=True)
+    context.aliases |= {nick: nick for nick in _NICK_IN_EVENT.findall(text)}
+    return DraftPost(text, None, time, notice=True)

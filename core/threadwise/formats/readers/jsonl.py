@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
+import msgspec
 
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.formats.draft import Job
+from threadwise.formats.draft import ReadContext
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 from threadwise.formats.validate import stream_name, valid_stream
 
 _STREAM = re.compile(r'"stream"\s*:\s*"([^"\\]*)"')
+_NOT_JSON = (msgspec.DecodeError, UnicodeError, RecursionError)
 _FENCE_OR_COMMENT = ("```", "//")
 
 
@@ -24,33 +25,35 @@ def recognises(source: Source) -> bool:
     return ours and {"stream", "text"} <= source.keys and not foreign
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Stream]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Stream]:
     for source in sources:
         if re.match(r'\[|\{\s*\n\s*"', source.head):  # One array, or indented objects.
-            yield from exact_streams(enumerate(source.records(), 1), f"{source}, record", job)
+            yield from exact_streams(enumerate(source.records(), 1), f"{source}, record", context)
         else:
-            yield from _lazy_streams(source, job)
+            yield from _lazy_streams(source, context)
 
 
-def exact_streams(records: Iterable[tuple[int, Record]], where: str, job: Job) -> Iterator[Stream]:
+def exact_streams(
+    records: Iterable[tuple[int, Record]], where: str, context: ReadContext
+) -> Iterator[Stream]:
     """The streams of numbered records in this format, wherever they came from."""
     streams = defaultdict(list)
     for number, record in records:
         streams[stream_name(record)].append((number, record))
     for numbered in streams.values():
-        yield from _checked(numbered, where, job)
+        yield from _checked(numbered, where, context)
 
 
-def _lazy_streams(source: Source, job: Job) -> Iterator[Stream]:
+def _lazy_streams(source: Source, context: ReadContext) -> Iterator[Stream]:
     """A first pass finds where each stream ends, so interleaved ones come out whole."""
     last_lines: dict[str, int] = {}
     broken = set()
     number = 0
     for number, line in _lines(source):
         try:
-            last_lines[stream_name(orjson.loads(line))] = number
-        except orjson.JSONDecodeError as error:
-            job.fail(InputError(f"{source}, line {number}: not valid JSON ({error.msg})."))
+            last_lines[stream_name(msgspec.json.decode(line))] = number
+        except _NOT_JSON as error:
+            context.fail(InputError(f"{source}, line {number}: not valid JSON ({_cause(error)})."))
             broken.update(_STREAM.findall(line)[:1])
     total = number
     order = iter(name for name in last_lines if name not in broken)
@@ -58,22 +61,30 @@ def _lazy_streams(source: Source, job: Job) -> Iterator[Stream]:
     held: defaultdict[str, list[tuple[int, Any]]] = defaultdict(list)
     for number, line in _lines(source):
         try:
-            record = orjson.loads(line)
-        except orjson.JSONDecodeError:
+            record = msgspec.json.decode(line)
+        except _NOT_JSON:
             continue
         if (name := stream_name(record)) not in broken:
             held[name].append((number, record))
         while due is not None and last_lines[due] <= number:
-            job.progress(number / total, f"Reading {source}")
-            yield from _checked(held.pop(due), f"{source}, line", job)
+            context.progress(number / total, f"Reading {source}")
+            yield from _checked(held.pop(due), f"{source}, line", context)
             due = next(order, None)
 
 
-def _checked(records: list[tuple[int, Record]], where: str, job: Job) -> Iterator[Stream]:
+def _cause(error: Exception) -> str:
+    if isinstance(error, msgspec.DecodeError):
+        return str(error).removeprefix("JSON is malformed: ")
+    return "bytes that are not text" if isinstance(error, UnicodeError) else "it nests too deeply"
+
+
+def _checked(
+    records: list[tuple[int, Record]], where: str, context: ReadContext
+) -> Iterator[Stream]:
     try:
-        stream = valid_stream(records, where, job.report)
+        stream = valid_stream(records, where, context.report)
     except InputError as error:
-        job.fail(error)
+        context.fail(error)
     else:
         records.clear()
         yield stream

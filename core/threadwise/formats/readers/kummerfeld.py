@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
-from threadwise.formats.draft import Draft, Job, Post
+from threadwise.formats.draft import Draft, DraftPost, ReadContext
 from threadwise.formats.readers import irc
 from threadwise.formats.source import Source
 
@@ -28,7 +28,7 @@ def recognises(source: Source) -> bool:
     return all(map(_LINK.fullmatch, source.first_lines[:20]))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     logs: dict[str, list[Source]] = defaultdict(list)
     links: defaultdict[str, dict[str | None, Links]] = defaultdict(dict)
     for source in sources:
@@ -40,12 +40,12 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     for name in links.keys() - logs.keys():
         if not logs:
             raise InputError(f"{sources[0]} holds only links. Give {name}.raw.txt with it.")
-        job.report.leave_out("annotations whose log is not among the files", name)
+        context.report.leave_out("annotations whose log is not among the files", name)
     for name, copies in logs.items():
         # The .ascii and .tok files repeat the .raw one, less exactly.
         raw = [x for x in copies if x.name.name.endswith(".raw.txt")]
         for source in raw or copies[:1]:
-            yield _annotated(name, source, links[name], job)
+            yield _annotated(name, source, links[name], context)
 
 
 def _add_links(source: Source, links: defaultdict[str, dict[str | None, Links]]) -> None:
@@ -62,8 +62,10 @@ def _add_links(source: Source, links: defaultdict[str, dict[str | None, Links]])
         links[name].setdefault(who, {}).setdefault(child, set()).update(parents)
 
 
-def _annotated(name: str, source: Source, links: dict[str | None, Links], job: Job) -> Draft:
-    posts = [post or Post("", notice=True) for post in irc.read_lines(source, job)]
+def _annotated(
+    name: str, source: Source, links: dict[str | None, Links], context: ReadContext
+) -> Draft:
+    posts = [post or DraftPost("", notice=True) for post in irc.read_lines(source, context)]
     for number, post in enumerate(posts):
         post.id = str(number)
     for who, answers in links.items():

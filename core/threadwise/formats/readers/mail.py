@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from threadwise.formats.assemble import digest
-from threadwise.formats.draft import Draft, Job
-from threadwise.formats.letter import Letter, read_letter
+from threadwise.formats.draft import Draft, ReadContext
+from threadwise.formats.mail.letter import Letter, read_letter
 from threadwise.formats.source import Source
 
 # A body may have lines that start with "From ", so this wants a date, and a header below.
@@ -27,13 +27,13 @@ def recognises(source: Source) -> bool:
     return starts_right and "from" in fields and not fields.isdisjoint(_MAIL_FIELDS)
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     letters = []
     for source in sources:
         mails = _mails(source)
         for done, mail in enumerate(mails):
-            job.progress(done / len(mails), f"Reading {source}")
-            letters.append(read_letter(mail, job))
+            context.progress(done / len(mails), f"Reading {source}")
+            letters.append(read_letter(mail, context))
     letters.sort(key=lambda letter: letter.post.time or "9999")
     for root, thread in _threads(letters).items():
         yield Draft(f"mail-{digest(root)}", [letter.post for letter in thread], thread[0].subject)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from threadwise.domain.stream import Stream
-from threadwise.formats.columns import header_score, plain
-from threadwise.formats.draft import Draft, Job, as_id
+from threadwise.formats.draft import Draft, ReadContext, as_id
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
-from threadwise.formats.table import Row, read_rows
+from threadwise.formats.tabular.columns import header_score, plain
+from threadwise.formats.tabular.table import Row, read_rows
 
 _REPLY_KEYS = ("replies", "children", "comments", "answers", "responses")
 
@@ -18,30 +18,32 @@ def recognises(source: Source) -> bool:
     return bool(source.keys) and (source.named or header_score(list(source.keys), {}) > 0)
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft | Stream]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     for source in sources:
         records = [
             flat
             for number, value in enumerate(source.records(), 1)
-            for flat in _messages(value, str(number), {}, job)
+            for flat in _messages(value, str(number), {}, context)
         ]
         header = list(dict.fromkeys(key for record in records for key in record))
         rows: list[Row] = [
             (number, [_cell(record.get(key)) for key in header])
             for number, record in enumerate(records, 1)
         ]
-        yield from read_rows(source, source.name.stem, [(0, header), *rows], job)
+        yield from read_rows(source, source.name.stem, [(0, header), *rows], context)
 
 
-def _messages(value: Any, path: str, inherited: Record, job: Job) -> Iterator[Record]:
+def _messages(value: Any, path: str, inherited: Record, context: ReadContext) -> Iterator[Record]:
     """An object as a row, followed by the messages in its lists. `path` stands in for an id."""
     if not isinstance(value, dict):
-        job.report.leave_out("JSON values that are not objects", repr(value)[:40])
+        context.report.leave_out("JSON values that are not objects", repr(value)[:40])
         return
     flat = dict(_flattened(value))
-    lists = {key: items for key, items in flat.items() if _holds_messages(items, job)}
+    lists = {key: items for key, items in flat.items() if _holds_messages(items, context)}
     flat = {key: item for key, item in flat.items() if key not in lists}
-    is_message = not lists or (any(key in _REPLY_KEYS for key in lists) and _has_text(flat, job))
+    is_message = not lists or (
+        any(key in _REPLY_KEYS for key in lists) and _has_text(flat, context)
+    )
     own_id = as_id(next((x for key, x in flat.items() if plain(key).endswith("id")), None))
     if is_message:
         own_id = as_id(flat.get("id")) or (path if lists or "parent" in inherited else None)
@@ -54,7 +56,7 @@ def _messages(value: Any, path: str, inherited: Record, job: Job) -> Iterator[Re
         for number, item in enumerate(items, 1):
             # A comment belongs to its post, but need not answer it.
             passed = inherited | ({"parent": None} if key == "comments" else {})
-            yield from _messages(item, f"{path}.{number}", passed, job)
+            yield from _messages(item, f"{path}.{number}", passed, context)
 
 
 def _flattened(value: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -65,15 +67,15 @@ def _flattened(value: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + key, item
 
 
-def _has_text(record: Record, job: Job) -> bool:
-    return header_score(list(record), job.options.columns) > 0
+def _has_text(record: Record, context: ReadContext) -> bool:
+    return header_score(list(record), context.options.columns) > 0
 
 
-def _holds_messages(items: Any, job: Job) -> bool:
+def _holds_messages(items: Any, context: ReadContext) -> bool:
     if not (isinstance(items, list) and items and isinstance(items[0], dict)):
         return False
     flat = dict(_flattened(items[0]))
-    return _has_text(flat, job) or any(_holds_messages(item, job) for item in flat.values())
+    return _has_text(flat, context) or any(_holds_messages(item, context) for item in flat.values())
 
 
 def _cell(value: Any) -> str:

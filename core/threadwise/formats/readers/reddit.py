@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from threadwise.formats.draft import Draft, Job, Post, as_id
-from threadwise.formats.html import unescaped
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
+from threadwise.text.html import unescaped
 
 
 def recognises(source: Source) -> bool:
@@ -14,10 +14,10 @@ def recognises(source: Source) -> bool:
     return {"link_id", "body"} <= keys or {"selftext", "title"} <= keys
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     threads: dict[str, Draft] = {}
     for source in sources:
-        for item in _items(source.records(), job):
+        for item in _items(source.records(), context):
             is_comment = "link_id" in item or "body" in item
             root = _full_name(item["link_id"] if is_comment else item["id"], "t3")
             draft = threads.get(root) or threads.setdefault(root, Draft(f"reddit-{root[3:]}"))
@@ -31,29 +31,31 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
     return iter(threads.values())
 
 
-def _items(things: Iterable[Record], job: Job) -> Iterator[Record]:
+def _items(things: Iterable[Record], context: ReadContext) -> Iterator[Record]:
     for thing in things:
         data = thing.get("data")
         if thing.get("kind") == "Listing":
-            yield from _items(thing["data"]["children"], job)
+            yield from _items(thing["data"]["children"], context)
         elif thing.get("kind") == "more":
             hidden = thing["data"].get("count") or 1
-            job.report.leave_out('comments behind "more", which the file lacks', count=int(hidden))
+            context.report.leave_out(
+                'comments behind "more", which the file lacks', count=int(hidden)
+            )
         elif isinstance(data, list):  # Pushshift's search API.
-            yield from _items(data, job)
+            yield from _items(data, context)
         else:
             yield (item := data or thing)
             for replies in (item.get("replies"), item.get("comments")):
                 if isinstance(replies, dict | list):
-                    yield from _items([replies] if isinstance(replies, dict) else replies, job)
+                    yield from _items([replies] if isinstance(replies, dict) else replies, context)
 
 
 def _post(
     item: Record, text: str | None, kind: str = "t3", parents: tuple[str, ...] | None = ()
-) -> Post:
+) -> DraftPost:
     author = None if item.get("author") == "[deleted]" else item.get("author")
     id = _full_name(item["id"], kind)
-    return Post(unescaped(text or ""), author, item.get("created_utc"), id, parents)
+    return DraftPost(unescaped(text or ""), author, item.get("created_utc"), id, parents)
 
 
 def _parents(item: Record, root: str) -> tuple[str, ...] | None:

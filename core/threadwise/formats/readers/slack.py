@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, Job, Post, as_id
-from threadwise.formats.html import unescaped
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
+from threadwise.text.html import unescaped
 
 COMPANIONS = re.compile(
     r"(users|org_users|channels|groups|dms|mpims|integration_logs|canvases|lists"
@@ -23,35 +23,37 @@ def recognises(source: Source) -> bool:
     return "ts" in source.keys and bool(_TIMESTAMP.search(source.head))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     workspaces: dict[object, _Workspace] = {}
     for source in sources:
         if source.name.name.endswith("users.json"):
-            workspaces.setdefault(source.name.parent, _Workspace(job)).add_users(source)
+            workspaces.setdefault(source.name.parent, _Workspace(context)).add_users(source)
         elif source.name.name in ("channels.json", "groups.json"):
-            workspaces.setdefault(source.name.parent, _Workspace(job)).add_channels(source)
+            workspaces.setdefault(source.name.parent, _Workspace(context)).add_channels(source)
     channels: dict[object, Draft] = {}
     for done, source in enumerate(sources):
         if COMPANIONS.fullmatch(source.name.name):
             continue
-        job.progress(done / len(sources), f"Reading {source}")
+        context.progress(done / len(sources), f"Reading {source}")
         folder = source.name.parent
-        workspace = workspaces.get(folder) or workspaces.setdefault(folder.parent, _Workspace(job))
+        workspace = workspaces.get(folder) or workspaces.setdefault(
+            folder.parent, _Workspace(context)
+        )
         by_day = _DAY.fullmatch(source.name.stem)
         name = (folder.name or "slack") if by_day else source.name.stem
         draft = Draft(name, named_after_file=True)
         draft = channels.setdefault(folder if by_day else source, draft)
         for message in (m for value in source.records() for m in value.get("messages", [value])):
             if message.get("subtype") in ("message_changed", "message_deleted"):
-                job.report.leave_out("records of edits and deletions", str(source))
+                context.report.leave_out("records of edits and deletions", str(source))
             else:
                 draft.posts.append(workspace.post(message))
     return iter(channels.values())
 
 
 class _Workspace:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, context: ReadContext) -> None:
+        self._context = context
         self._accounts = Accounts()
         self._channels: dict[str | None, str | None] = {}
 
@@ -62,12 +64,12 @@ class _Workspace:
     def add_channels(self, source: Source) -> None:
         self._channels |= {channel.get("id"): channel.get("name") for channel in source.records()}
 
-    def post(self, message: Record) -> Post:
+    def post(self, message: Record) -> DraftPost:
         subtype, thread = message.get("subtype"), as_id(message.get("thread_ts"))
         if thread and thread != message["ts"]:
             what = 'replies in Slack threads name their thread in "thread", but have no parent'
-            self._job.report.note(what)
-        return Post(
+            self._context.report.note(what)
+        return DraftPost(
             unescaped(_MARKUP.sub(self._shown, _text(message))),
             self._author(message),
             message["ts"],
@@ -85,7 +87,7 @@ class _Workspace:
     def _name(self, user: str, profile: Record) -> str | None:
         names = [profile[key] for key in ("display_name", "real_name", "name") if profile.get(key)]
         name = self._accounts.name(user, names[0] if names else None)
-        self._job.aliases |= dict.fromkeys(names, name or user)
+        self._context.aliases |= dict.fromkeys(names, name or user)
         return name
 
     def _shown(self, markup: re.Match[str]) -> str:

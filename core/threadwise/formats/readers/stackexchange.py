@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from xml.parsers import expat
 
 from threadwise.errors import InputError
-from threadwise.formats.draft import Accounts, Draft, Job, Post
-from threadwise.formats.html import html_to_text, xml_safe
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext
 from threadwise.formats.source import Source
+from threadwise.text.html import html_to_text, xml_safe
 
 COMPANIONS = re.compile(r"(?i)(users|badges|posthistory|postlinks|tags|votes)\.xml")
 
@@ -23,15 +23,15 @@ def recognises(source: Source) -> bool:
     return source.head.startswith("<") and bool(_ROOT.search(source.head)) and "<row" in source.head
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     sites: defaultdict[object, Rows] = defaultdict(lambda: defaultdict(list))
     for source in sources:
         if COMPANIONS.fullmatch(source.name.name) and not recognises(source):
-            job.report.leave_out("a dump's files that hold no messages", source.name.name)
+            context.report.leave_out("a dump's files that hold no messages", source.name.name)
         else:
             _add_rows(source, sites[source.name.parent])
     for rows in sites.values():
-        yield from _questions(rows, job)
+        yield from _questions(rows, context)
 
 
 def _add_rows(source: Source, rows: Rows) -> None:
@@ -55,24 +55,28 @@ def _add_rows(source: Source, rows: Rows) -> None:
         raise InputError(f"{source} is not valid XML: {error}.") from None
 
 
-def _questions(rows: Rows, job: Job) -> Iterator[Draft]:
+def _questions(rows: Rows, context: ReadContext) -> Iterator[Draft]:
     accounts = Accounts()
     names = {user["Id"]: user.get("DisplayName") for user in rows["users"]}
 
-    def post(row: dict[str, str], text: str, id: str, parent: str | None) -> Post:
+    def post(row: dict[str, str], text: str, id: str, parent: str | None) -> DraftPost:
         user = row.get("OwnerUserId") or row.get("UserId")
         shown = row.get("OwnerDisplayName") or row.get("UserDisplayName")
         author = accounts.name(user, names.get(user or "") or shown or (user and f"user{user}"))
         time = row.get("CreationDate")
-        return Post(text, author, time and f"{time.rstrip('Z')}Z", id, (parent,) if parent else ())
+        return DraftPost(
+            text, author, time and f"{time.rstrip('Z')}Z", id, (parent,) if parent else ()
+        )
 
     drafts: dict[str, Draft] = {}
     draft_of: dict[str, Draft] = {}
     accepted = {row.get("AcceptedAnswerId") for row in rows["posts"]}
     for done, row in enumerate(rows["posts"]):
-        job.progress(done / len(rows["posts"]), "Reading the posts")
+        context.progress(done / len(rows["posts"]), "Reading the posts")
         if row["PostTypeId"] not in (_QUESTION, _ANSWER):
-            job.report.leave_out("tag wikis and other posts outside questions", f"post {row['Id']}")
+            context.report.leave_out(
+                "tag wikis and other posts outside questions", f"post {row['Id']}"
+            )
             continue
         question = row.get("ParentId") or row["Id"]
         draft = draft_of[row["Id"]] = drafts.setdefault(question, Draft(f"question-{question}"))
@@ -83,7 +87,7 @@ def _questions(rows: Rows, job: Job) -> Iterator[Draft]:
     for row in rows["comments"]:
         on = row["PostId"]
         if on not in draft_of:
-            job.report.note("comments on posts that Posts.xml lacks stand alone", f"post {on}")
+            context.report.note("comments on posts that Posts.xml lacks stand alone", f"post {on}")
             draft_of[on] = drafts.setdefault(on, Draft(f"post-{on}"))
         draft_of[on].posts.append(post(row, row["Text"], f"c{row['Id']}", on))
     return iter(drafts.values())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, Job, Post, as_id, reply_to
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id, reply_to
 from threadwise.formats.record import Record
 from threadwise.formats.source import Source
 
@@ -17,7 +17,7 @@ def recognises(source: Source) -> bool:
     return account or ("messages" in keys and not keys.isdisjoint(_MESSAGE_KEYS))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
         accounts = Accounts()
         for export in source.records():
@@ -26,20 +26,20 @@ def read(sources: list[Source], job: Job) -> Iterator[Draft]:
                 number = as_id(chat.get("id"))
                 name = f"telegram-{number}" if number else chat.get("name") or source.name.stem
                 topics = {x["id"] for x in chat["messages"] if x.get("action") == "topic_created"}
-                posts = [_post(message, topics, accounts, job) for message in chat["messages"]]
+                posts = [_post(message, topics, accounts, context) for message in chat["messages"]]
                 yield Draft(name, posts, chat.get("name"), True, named_after_file=not number)
 
 
-def _post(message: Record, topics: set[int], accounts: Accounts, job: Job) -> Post:
+def _post(message: Record, topics: set[int], accounts: Accounts, context: ReadContext) -> DraftPost:
     service = message.get("type") == "service"
     role = "actor" if service else "from"
-    job.aliases |= {name: name for name in message.get("members") or () if name}
+    context.aliases |= {name: name for name in message.get("members") or () if name}
     elsewhere = "reply_to_peer_id" in message  # The id then counts in another chat.
     if elsewhere:
-        job.report.leave_out("links to messages in other chats", f"message {message['id']}")
+        context.report.leave_out("links to messages in other chats", f"message {message['id']}")
     parent = message.get("reply_to_message_id")
     in_topic = parent in topics  # Every message of a topic "replies" to its creation.
-    return Post(
+    return DraftPost(
         _text(message) or (message.get("action") or "").replace("_", " "),
         accounts.name(message.get(f"{role}_id"), message.get(role)),
         message.get("date_unixtime") or message.get("date"),

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Draft, Job, Post, named_after
-from threadwise.formats.logs import DayClock, gathered
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, named_after
+from threadwise.formats.readers.logs import DayClock, gathered
 from threadwise.formats.source import Source
 
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:\s?[APap][Mm])?"
@@ -32,10 +32,10 @@ def recognises(source: Source) -> bool:
     )
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
         layout = _layout(source.first_lines)
-        posts = _spoken(source, layout, job) if layout else _paragraphs(source, job)
+        posts = _spoken(source, layout, context) if layout else _paragraphs(source, context)
         yield named_after(source, posts)
 
 
@@ -57,21 +57,21 @@ def _start(layout: re.Pattern[str], line: str) -> re.Match[str] | None:
     return start if len(words) == 1 or not words[-1].islower() else None
 
 
-def _spoken(source: Source, layout: re.Pattern[str], job: Job) -> list[Post]:
-    clock = DayClock(source, job)
+def _spoken(source: Source, layout: re.Pattern[str], context: ReadContext) -> list[DraftPost]:
+    clock = DayClock(source, context)
     posts = [
-        Post(
+        DraftPost(
             "\n".join(line.rstrip() for line in (start["text"], *more)),
             start["author"],
             clock.at(start["clock"], start["date"]) if "clock" in layout.groupindex else None,
         )
-        for start, more in gathered(source, lambda line: _start(layout, line), job)
+        for start, more in gathered(source, lambda line: _start(layout, line), context)
     ]
-    job.settle_times(posts, source)
+    context.settle_times(posts, source)
     return posts
 
 
-def _paragraphs(source: Source, job: Job) -> list[Post]:
+def _paragraphs(source: Source, context: ReadContext) -> list[DraftPost]:
     text = source.text().strip()
     for unit, separator in (
         ("section", r"\n\s*-{3,}\s*\n"),
@@ -79,6 +79,8 @@ def _paragraphs(source: Source, job: Job) -> list[Post]:
         ("line", "\n"),
     ):
         if len(parts := re.split(separator, text)) > 1:
-            job.report.note(f"no authors were found, so each {unit} became a message", str(source))
+            context.report.note(
+                f"no authors were found, so each {unit} became a message", str(source)
+            )
             break
-    return [Post(part) for part in parts if part.strip()]
+    return [DraftPost(part) for part in parts if part.strip()]

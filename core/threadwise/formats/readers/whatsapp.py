@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Draft, Job, Post, named_after
-from threadwise.formats.logs import gathered
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, named_after
+from threadwise.formats.readers.logs import gathered
 from threadwise.formats.source import Source
 
 _INVISIBLE = re.compile("[\ufeff\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -32,10 +32,10 @@ def recognises(source: Source) -> bool:
     return any(starts[:4]) and spoken * 5 > len(rests) and not any(map(_NOT_WHATSAPP.match, rests))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
-        posts = [_post(start, more) for start, more in gathered(source, _start, job)]
-        job.settle_times(posts, source)
+        posts = [_post(start, more) for start, more in gathered(source, _start, context)]
+        context.settle_times(posts, source)
         draft = named_after(source, posts)
         if draft.id == "_chat" and source.name.parent.name:  # iOS names only the zip.
             draft.id = source.name.parent.name.removesuffix(".zip")
@@ -52,12 +52,12 @@ def _is_sentence(name: str) -> bool:
     return open_quote or (name.count(" ") > 2 and bool(_NOTICE.search(name)))
 
 
-def _post(start: re.Match[str], more: list[str]) -> Post:
+def _post(start: re.Match[str], more: list[str]) -> DraftPost:
     time, spoken = start[1] or start[2], _SPOKEN.match(start[3])
     if spoken and _is_sentence(spoken[1]):
         spoken = None
     first = (spoken[2] if spoken else start[3]).strip()
     text = "\n".join(_INVISIBLE.sub("", x).rstrip() for x in (first.replace(_MARKED, "", 1), *more))
     if not spoken or (first.startswith(_MARKED) and text[:1] != "<" and _NOTICE.search(text)):
-        return Post(text, None, time, notice=True)
-    return Post(text, spoken[1].lstrip("~ \u202f"), time)
+        return DraftPost(text, None, time, notice=True)
+    return DraftPost(text, spoken[1].lstrip("~ \u202f"), time)

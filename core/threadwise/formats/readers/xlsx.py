@@ -9,10 +9,10 @@ from typing import Any
 
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.formats.columns import header_score
-from threadwise.formats.draft import Draft, Job
+from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.source import Source
-from threadwise.formats.table import HEADER_WITHIN, Row, read_rows
+from threadwise.formats.tabular.columns import header_score
+from threadwise.formats.tabular.table import HEADER_WITHIN, Row, read_rows
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # How a workbook spells control characters.
 
@@ -21,22 +21,22 @@ def recognises(source: Source) -> bool:
     return zipfile.is_zipfile(source.path)  # Other zip files are unpacked by now.
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft | Stream]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     for source in sources:
         sheets = _sheets(source)
         scores = {
             title: max(
-                header_score(cells, job.options.columns) for _, cells in rows[:HEADER_WITHIN]
+                header_score(cells, context.options.columns) for _, cells in rows[:HEADER_WITHIN]
             )
             for title, rows in sheets.items()
         }
         best = max(scores.values(), default=0)
         for position, title in enumerate(x for x in sheets if scores[x] == best):
             name = f"{source.name.stem} {title}" if position else source.name.stem
-            yield from read_rows(source, name, sheets[title], job)
+            yield from read_rows(source, name, sheets[title], context)
         for title in sheets:
             if scores[title] < best:
-                job.report.leave_out("sheets that look less like messages than another", title)
+                context.report.leave_out("sheets that look less like messages than another", title)
 
 
 def _sheets(source: Source) -> dict[str, list[Row]]:

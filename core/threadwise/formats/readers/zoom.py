@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from threadwise.formats.assemble import digest
-from threadwise.formats.draft import Draft, Job, Post, named_after
-from threadwise.formats.logs import DayClock, gathered
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, named_after
+from threadwise.formats.readers.logs import DayClock, gathered
 from threadwise.formats.source import Source
 
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d)\s+)?(?P<clock>\d\d?:\d\d:\d\d)"
@@ -34,24 +34,24 @@ def recognises(source: Source) -> bool:
     return any(map(_start, source.first_lines[:3]))
 
 
-def read(sources: list[Source], job: Job) -> Iterator[Draft]:
+def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
-        clock = DayClock(source, job)
+        clock = DayClock(source, context)
         posts = []
         repeats: Counter[str] = Counter()
-        quotable: defaultdict[str, list[tuple[str, Post]]] = defaultdict(list)
-        for start, more in gathered(source, _start, job):
+        quotable: defaultdict[str, list[tuple[str, DraftPost]]] = defaultdict(list)
+        for start, more in gathered(source, _start, context):
             indented = not start["text"].strip()
             lines = [line.removeprefix("\t") if indented else line for line in more]
             text = "\n".join(line.rstrip() for line in (start["text"], *lines)).strip()
-            post = Post(text, _words(start["author"]), clock.at(start["clock"], start["date"]))
+            post = DraftPost(text, _words(start["author"]), clock.at(start["clock"], start["date"]))
             post.notice = len(text) < 300 and bool(_REACTION.fullmatch(text))
             repeats[key := digest(post.author, post.time, _words(text))] += 1
             post.id = key if repeats[key] == 1 else f"{key}~{repeats[key]}"
             if re.search(r"(?i)\((direct|privat)", start["to"] or ""):
-                job.report.note("direct messages are among the messages", str(source))
+                context.report.note("direct messages are among the messages", str(source))
             if reply := _REPLY.match(text):
-                _link(post, reply, quotable, job)
+                _link(post, reply, quotable, context)
             if not post.notice:
                 words = _words(text[reply.end() :] if reply else text)
                 quotable[words[:_KEY_LENGTH]].append((words, post))
@@ -64,7 +64,10 @@ def _start(line: str) -> re.Match[str] | None:
 
 
 def _link(
-    post: Post, reply: re.Match[str], quotable: dict[str, list[tuple[str, Post]]], job: Job
+    post: DraftPost,
+    reply: re.Match[str],
+    quotable: dict[str, list[tuple[str, DraftPost]]],
+    context: ReadContext,
 ) -> None:
     """Zoom quotes only the start of the parent, so the link is made if just one message fits."""
     quote = _words(reply[1].removesuffix("...").removesuffix("…"))
@@ -74,7 +77,7 @@ def _link(
     if len(fitting) == 1:
         post.text, post.parents = post.text[reply.end() :].strip(), (str(fitting[0].id),)
     else:
-        job.report.leave_out("links whose quote fits no earlier message, or several", quote)
+        context.report.leave_out("links whose quote fits no earlier message, or several", quote)
 
 
 def _words(text: str) -> str:

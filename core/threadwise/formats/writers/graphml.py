@@ -7,8 +7,8 @@ import networkx as nx
 
 from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Stream
-from threadwise.formats.html import xml_safe
 from threadwise.graph import reply_graph
+from threadwise.text.html import xml_safe
 
 
 def write(streams: Iterable[Stream], file: IO[bytes], labels: LabelSet) -> list[str]:

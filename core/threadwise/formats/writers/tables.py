@@ -7,7 +7,7 @@ import orjson
 
 from threadwise.domain.stream import Stream
 from threadwise.formats.record import to_records
-from threadwise.formats.spreadsheet import guarded, write_csv, write_xlsx
+from threadwise.formats.tabular.spreadsheet import guarded, write_csv, write_xlsx
 
 MESSAGE_COLUMNS = (
     *("stream", "title", "id", "author", "time", "text"),

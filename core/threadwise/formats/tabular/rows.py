@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from threadwise.errors import InputError
-from threadwise.formats.draft import Accounts, Draft, Job, Post
-from threadwise.formats.html import html_to_text
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext
 from threadwise.formats.source import Source
+from threadwise.text.html import html_to_text
 
 Columns = dict[str, list[str]]
 
@@ -24,25 +24,32 @@ _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
 def drafts_of(
-    fields: Columns, others: Columns, numbers: list[int], name: str, source: Source, job: Job
+    fields: Columns,
+    others: Columns,
+    numbers: list[int],
+    name: str,
+    source: Source,
+    context: ReadContext,
 ) -> Iterator[Draft]:
     """`fields` are the mapped columns, and `others` all of them by their plain names."""
     blank = [""] * len(numbers)
     fields, others = defaultdict(lambda: blank, fields), defaultdict(lambda: blank, others)
-    posts = _posts(fields, others, source, job)
+    posts = _posts(fields, others, source, context)
     streams, titles = _streams(fields, posts, source), fields["title"]
     threaded = any(streams)
     if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
-        job.report.leave_out("titles of single rows, as no column names their streams", titles[0])
+        context.report.leave_out(
+            "titles of single rows, as no column names their streams", titles[0]
+        )
         titles = blank
     drafts: dict[str, Draft] = {}
     for row, post in enumerate(posts):
         opening = others["topicmessage"][row]
         if not (post.text.strip() or opening or (post.time and (post.author or post.id))):
-            job.report.leave_out("rows without a message", f"{source}, row {numbers[row]}")
+            context.report.leave_out("rows without a message", f"{source}, row {numbers[row]}")
             continue
         if threaded and not streams[row]:
-            job.report.note(f"rows that name no stream went to {name!r}", f"row {numbers[row]}")
+            context.report.note(f"rows that name no stream went to {name!r}", f"row {numbers[row]}")
         if (key := streams[row] or name) not in drafts:
             drafts[key] = Draft(key, named_after_file=not streams[row])
         draft = drafts[key]
@@ -51,18 +58,20 @@ def drafts_of(
         if opening:  # Canvas repeats the topic's own post in the row of every reply.
             if not draft.posts:
                 author, time = others["topicauthor"][row], others["topiccreatedat"][row]
-                draft.posts.append(Post(html_to_text(opening), author, time, "topic", ()))
+                draft.posts.append(DraftPost(html_to_text(opening), author, time, "topic", ()))
             post.parents = post.parents or ("topic",)
         if post.text.strip() or not opening:
             draft.posts.append(post)
     yield from drafts.values()
 
 
-def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[Post]:
+def _posts(
+    fields: Columns, others: Columns, source: Source, context: ReadContext
+) -> list[DraftPost]:
     ids, accounts = _ids(fields["id"], source), Accounts()
     optional = any(others[name] is fields["parent"] for name in _OPTIONAL_REPLY)
     posts = [
-        Post(
+        DraftPost(
             text,
             None if author in _NO_AUTHOR else accounts.name(account, author),
             day if ":" in day or day.isdigit() else f"{day} {clock}".strip(),
@@ -71,7 +80,7 @@ def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[P
             notice.strip().lower() in TRUE or deleted in TRUE,
         )
         for text, author, account, day, clock, id, parents, notice, deleted in zip(
-            _texts(fields["text"], others, job),
+            _texts(fields["text"], others, context),
             fields["author"],
             _ids(fields["account"], None),
             (day.removesuffix("T00:00:00") for day in fields["time"]),
@@ -84,16 +93,16 @@ def _posts(fields: Columns, others: Columns, source: Source, job: Job) -> list[P
         )
     ]
     if private := sum(cell not in ("", "0") for cell in others["privatereplyto"]):
-        job.report.note("private replies are among the messages", str(source), private)
-    job.settle_times(posts, source)
+        context.report.note("private replies are among the messages", str(source), private)
+    context.settle_times(posts, source)
     return posts
 
 
-def _texts(texts: list[str], others: Columns, job: Job) -> list[str]:
+def _texts(texts: list[str], others: Columns, context: ReadContext) -> list[str]:
     """A column that is mostly HTML becomes text; a stray tag is what somebody wrote."""
     marked = sum(bool(_HTML.match(text)) for text in texts)
     if marked * 2 > sum(map(bool, texts)) or "1" in others["messageformat"]:
-        job.report.note("HTML cells were turned into text", count=marked)
+        context.report.note("HTML cells were turned into text", count=marked)
         texts = [html_to_text(x) if "</" in x or "<br" in x else x for x in texts]
     return [text or files for text, files in zip(texts, others["attachments"], strict=True)]
 
@@ -116,7 +125,7 @@ def _id(cell: str) -> str | None:
     return None if cell.lower() in _NOTHING else cell
 
 
-def _streams(fields: Columns, posts: list[Post], source: Source) -> list[str | None]:
+def _streams(fields: Columns, posts: list[DraftPost], source: Source) -> list[str | None]:
     """Each row's stream. Where its cell is empty, the table's other rows often tell."""
     stated = _ids(fields["stream"], source)
     names = set(stated) - {None}

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from threadwise.domain.stream import Annotation, Message, Span, Stream
-from threadwise.formats.draft import Job
-from threadwise.formats.names import Mention, Names
+from threadwise.formats.draft import ReadContext
+from threadwise.formats.privacy.names import Mention, Names
 from threadwise.formats.record import INNER_KEYS
 
 _KEPT_KEYS = ("accepted", "outcome", "thread")  # Any other key might hold a name.
@@ -40,21 +40,23 @@ class _Pseudonyms:
         return self._given[name]
 
 
-def with_pseudonyms(streams: list[Stream], job: Job) -> Iterator[Stream]:
+def with_pseudonyms(streams: list[Stream], context: ReadContext) -> Iterator[Stream]:
     """All the streams come at once, since one may mention somebody who writes only in another."""
-    pseudonyms = _Pseudonyms(job.options.pseudonym_key)
+    pseudonyms = _Pseudonyms(context.options.pseudonym_key)
     authors = dict.fromkeys(m.author for stream in streams for m in stream.messages if m.author)
     for author in authors:
         pseudonyms.of(author)
-    names = Names(job.aliases | {author: author for author in authors})
-    job.report.note("authors were given pseudonyms", count=len(authors))
+    names = Names(context.aliases | {author: author for author in authors})
+    context.report.note("authors were given pseudonyms", count=len(authors))
     for stream in streams:
-        yield _StreamRewriter(stream, names, pseudonyms, job).rewritten()
+        yield _StreamRewriter(stream, names, pseudonyms, context).rewritten()
 
 
 class _StreamRewriter:
-    def __init__(self, stream: Stream, names: Names, pseudonyms: _Pseudonyms, job: Job) -> None:
-        self.stream, self.names, self.pseudonyms, self.job = stream, names, pseudonyms, job
+    def __init__(
+        self, stream: Stream, names: Names, pseudonyms: _Pseudonyms, context: ReadContext
+    ) -> None:
+        self.stream, self.names, self.pseudonyms, self.context = stream, names, pseudonyms, context
         names.enter_stream([message.author for message in stream.messages if message.author])
 
     def rewritten(self) -> Stream:
@@ -83,7 +85,7 @@ class _StreamRewriter:
 
         for key in message.extra.keys() - _KEPT_KEYS:
             example = "keys inside spans or answers" if key == INNER_KEYS else key
-            self.job.report.leave_out("values of unknown keys, which might hold names", example)
+            self.context.report.leave_out("values of unknown keys, which might hold names", example)
         return replace(
             message,
             id=self._id(message.id),

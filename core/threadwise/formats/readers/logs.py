@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.dates import UNDATED, iso
-from threadwise.formats.draft import Job
+from threadwise.formats.draft import ReadContext
 from threadwise.formats.source import Source
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?([01]\d)[-_./]?([0-3]\d)(?!\d)")
@@ -17,7 +17,7 @@ _HALF_DAY = timedelta(hours=12)
 
 
 def gathered(
-    source: Source, start_of: Callable[[str], re.Match[str] | None], job: Job
+    source: Source, start_of: Callable[[str], re.Match[str] | None], context: ReadContext
 ) -> Iterator[tuple[re.Match[str], list[str]]]:
     """Each message's first line as `start_of` matches it, and the lines that continue it."""
     first: re.Match[str] | None = None
@@ -36,7 +36,7 @@ def gathered(
                     f"{limits.MESSAGE_LENGTH:,} characters."
                 )
         elif line.strip():
-            job.report.leave_out("lines above the first message", f"{source}: {line[:40]!r}")
+            context.report.leave_out("lines above the first message", f"{source}: {line[:40]!r}")
     if first:
         yield first, more
 
@@ -44,8 +44,8 @@ def gathered(
 class DayClock:
     """Dates a log's clock times: from its name or its lines, and on past each midnight."""
 
-    def __init__(self, source: Source, job: Job) -> None:
-        self._source, self._job = source, job
+    def __init__(self, source: Source, context: ReadContext) -> None:
+        self._source, self._context = source, context
         self._start = datetime.combine(UNDATED, time())
         self._dated = False
         self._previous = timedelta()
@@ -64,7 +64,7 @@ class DayClock:
         if not (match := _CLOCK.match(clock)):
             return None
         if not self._dated:
-            self._job.report.note(f"logs without a date start on {UNDATED}", str(self._source))
+            self._context.report.note(f"logs without a date start on {UNDATED}", str(self._source))
             self._dated = True
         hour, half = int(match[1]), (match[4] or "").upper()
         hour = hour % 12 + 12 * (half == "PM") if half else hour

@@ -1,0 +1,1 @@
+"""Mail: one letter, and the threads that letters form."""

@@ -1,0 +1,1 @@
+"""Replacing people with pseudonyms."""

@@ -1,0 +1,1 @@
+"""Tables of messages, whether they come as CSV, Excel or JSON records."""
