@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from threadwise.domain.stream import Links, Stream
+from threadwise.domain.stream import Stream
 from threadwise.links import LinkPredictor, links_of
 from threadwise.metrics.conversations import ConversationCounts, conversation_counts
 from threadwise.metrics.counts import Counts
-from threadwise.metrics.links import link_counts
+from threadwise.metrics.scores import score_links, scored_links
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class LinkTally:
         for stream, found in zip(streams, self.predictor.predict_many(streams), strict=True):
             predicted, scored = links_of(found), scored_links(stream)
             self.messages += len(scored)
-            self.links += link_counts(scored, predicted)
+            self.links += score_links(scored, predicted).pooled
             self.conversations += conversation_counts(stream.links, predicted)
 
     def scores(self) -> LinkScores:
@@ -47,8 +47,3 @@ class LinkTally:
             *(links.precision, links.recall, links.f1),
             *(grouped.vi, grouped.one_to_one, grouped.exact_match),
         )
-
-
-def scored_links(stream: Stream) -> Links:
-    """The stream's links, but for its first message, which can only start a conversation."""
-    return {position: parents for position, parents in stream.links.items() if position}

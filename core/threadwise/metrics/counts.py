@@ -9,11 +9,11 @@ def ratio(part: float, whole: float) -> float | None:
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """Pool several with `sum(counts, Counts())`."""
+    """Whole numbers, unless items are weighted. Pool several with `sum(counts, Counts())`."""
 
-    correct: int = 0
-    gold: int = 0
-    predicted: int = 0
+    correct: float = 0
+    gold: float = 0
+    predicted: float = 0
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
