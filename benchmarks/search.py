@@ -12,7 +12,7 @@ from benchmarks.common import corpora_folder, corpus, cpu_seconds
 from threadwise.models.prediction import shipped_models
 from threadwise.solutions.card import Card
 from threadwise.solutions.extract import cards_of
-from threadwise.solutions.index import CardIndex, Entry, open_index
+from threadwise.solutions.index import CardIndex, StreamCards, open_index
 from threadwise.solutions.search import closest
 
 SIZES = (1_000, 10_000, 100_000)
@@ -40,7 +40,7 @@ def speed(index: CardIndex, cards: list[Card], reports: list[str]) -> None:
     }
     for before, size in zip((0, *SIZES), SIZES, strict=False):
         copies = (replace(cards[n % len(cards)], stream=str(n)) for n in range(before, size))
-        entries = [Entry(card.stream, "", [card]) for card in copies]
+        entries = [StreamCards(card.stream, "", [card]) for card in copies]
         adding = cpu_seconds(partial(index.update, entries))
         print(f"{size:,} cards, added at {len(entries) / adding:,.0f} a second")
         for kind, queries in kinds.items():
@@ -56,7 +56,7 @@ def main(corpora: Path, scratch: Path) -> None:
         lines = (corpora / f"duplicates/{name}.queries.jsonl").read_text("utf-8").splitlines()
         cards = [card for cards in cards_of(streams, shipped_models()) for card in cards]
         with open_index(scratch / name) as index:
-            index.update([Entry(card.stream, "", [card]) for card in cards])
+            index.update([StreamCards(card.stream, "", [card]) for card in cards])
             for form, joint in (("as written", "\n"), ("on one line", " ")):
                 print(
                     f"{name}, {form}: {recall(index, reports, list(map(json.loads, lines)), joint)}"

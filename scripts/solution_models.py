@@ -26,7 +26,7 @@ def build(corpora: Path) -> None:
     judge.fit(held_out_examples(threads)).save(judge.SHIPPED)
 
 
-def held_out_examples(threads: Sequence[Stream]) -> list[judge.Example]:
+def held_out_examples(threads: Sequence[Stream]) -> list[judge.JudgedThread]:
     """Each thread as labelled by a model that never saw it. Thread n is in fold n % FOLDS.
 
     The judge will meet a model's mistakes in use, so it has to learn from such labels.
@@ -42,13 +42,13 @@ def held_out_examples(threads: Sequence[Stream]) -> list[judge.Example]:
     return [examples[n] for n in range(len(threads))]
 
 
-def example(thread: Stream, labeller: sentences.Labeller) -> judge.Example:
+def example(thread: Stream, labeller: sentences.Labeller) -> judge.JudgedThread:
     """The thread's first conversation by predicted links and labels, with the true answers."""
     blank = [replace(m.with_answers(Annotation()), extra={}) for m in thread.messages]
     stream = replace(thread, messages=tuple(blank))
     links = completed_links(stream, shipped_models().links)
     suggested = labeller.predict(stream, links, labels=RICH)
-    return judge.Example(
+    return judge.JudgedThread(
         next(posts_by_conversation(stream, links, suggested, RICH)),
         Outcome(thread.messages[0].extra["outcome"]),
         next((m.id for m in thread.messages if m.extra.get("accepted")), None),

@@ -1,9 +1,9 @@
-from threadwise.solutions.card import Card, Excerpt
+from threadwise.solutions.card import Card, Passage
 from threadwise.web.solutions.cards import PROBLEM_SHOWN, CardView
 
 
 def folded(sentences, code_at=None):
-    problem = (Excerpt(f"Line {n}", "1", n, n + 1, code=n == code_at) for n in range(sentences))
+    problem = (Passage(f"Line {n}", "1", n, n + 1, code=n == code_at) for n in range(sentences))
     return CardView(Card("s", "1", "Title", problem=tuple(problem))).html()
 
 

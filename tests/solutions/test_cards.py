@@ -17,8 +17,8 @@ def cards(stream, labels=RICH):
     return next(cards_of([stream], Models(labels=labels)))
 
 
-def texts(excerpts):
-    return [excerpt.text for excerpt in excerpts]
+def texts(passages):
+    return [passage.text for passage in passages]
 
 
 def relabelled(stream, change):
@@ -49,9 +49,9 @@ def test_a_card_sorts_the_sentences_and_says_where_each_is():
     assert texts(card.resolution) == [FIXES[1][1], FIXES[2][1]]
     assert texts(card.failed) == [MISSES[1][1]]
     assert texts(card.confirmation) == [CONFIRMS[1][1]]
-    for excerpt in card.problem + card.resolution + card.failed:
-        message = stream.messages[stream.positions[excerpt.message]]
-        assert message.text[excerpt.start : excerpt.end] == excerpt.text
+    for passage in card.problem + card.resolution + card.failed:
+        message = stream.messages[stream.positions[passage.message]]
+        assert message.text[passage.start : passage.end] == passage.text
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import csv
-import json
 from io import BytesIO, StringIO
 
+import msgspec
 from markdown_it import MarkdownIt
 
-from threadwise.solutions.card import Answer, Card, Excerpt, Outcome
+from threadwise.solutions.card import Card, Outcome, Passage, RankedReply
 from threadwise.solutions.export import FORMATS
 
 MARKUP = "![x](x.png) <img src=x> *a* `b` # 1. [c]"
@@ -13,13 +13,13 @@ CARD = Card(
     "1",
     "=1+1",
     Outcome.SOLVED,
-    problem=(Excerpt(MARKUP, "1", 0, 1), Excerpt("1. é\n- two", "1", 2, 3)),
+    problem=(Passage(MARKUP, "1", 0, 1), Passage("1. é\n- two", "1", 2, 3)),
     resolution=(
-        Excerpt("Wait.", "2", 0, 5),
-        Excerpt("```sh\nls\n\n``` <b>\n```", "3", 0, 9, code=True),
+        Passage("Wait.", "2", 0, 5),
+        Passage("```sh\nls\n\n``` <b>\n```", "3", 0, 9, code=True),
     ),
-    failed=(Excerpt("Reboot.", "2", 6, 13),),
-    answers=(Answer("3", "cy", 0.8), Answer("2", "bo", 0.2)),
+    failed=(Passage("Reboot.", "2", 6, 13),),
+    answers=(RankedReply("3", "cy", 0.8), RankedReply("2", "bo", 0.2)),
 )
 
 
@@ -29,7 +29,7 @@ def written(name, card=CARD):
 
 
 def test_json_lines_hold_the_whole_card():
-    assert Card.from_record(json.loads(written("jsonl"))) == CARD
+    assert msgspec.json.decode(written("jsonl"), type=Card) == CARD
 
 
 def test_csv_has_a_row_for_each_card_and_no_formulas():

@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 
 from threadwise.errors import ProjectError
 from threadwise.solutions import search
-from threadwise.solutions.card import Answer, Card, Excerpt, Outcome
-from threadwise.solutions.index import Entry, open_index
+from threadwise.solutions.card import Card, Outcome, Passage, RankedReply
+from threadwise.solutions.index import StreamCards, open_index
 from threadwise.solutions.search import closest
 from threadwise.solutions.terms import marked, terms
 
 
 def entry(name, title, opening="", outcome=Outcome.OPEN, fix=None, **fields):
-    steps = (Excerpt(fix, "2", 0, len(fix)),) if fix else ()
+    steps = (Passage(fix, "2", 0, len(fix)),) if fix else ()
     card = Card(name, "1", title, outcome, opening=opening, resolution=steps, **fields)
-    return Entry(name, "stamp", [card])
+    return StreamCards(name, "stamp", [card])
 
 
 def found(index, query, **options):
@@ -100,7 +100,7 @@ def test_of_two_like_problems_the_solved_one_is_first(index):
 
 
 def test_cards_come_back_whole_with_solved_then_newest_first(index):
-    solved = entry("s", "T", "O", Outcome.SOLVED, "Fix", answers=(Answer("2", "Bo", 1.0),))
+    solved = entry("s", "T", "O", Outcome.SOLVED, "Fix", answers=(RankedReply("2", "Bo", 1.0),))
     index.update(
         [entry("old", "T", time="2020-01-01"), entry("new", "T", time="2024-01-01"), solved]
     )

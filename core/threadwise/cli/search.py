@@ -29,7 +29,7 @@ def search(
     database: DatabaseUrl = None,
 ) -> None:
     """Print the project's cards that are closest to QUERY, best first."""
-    import orjson
+    import msgspec
 
     from threadwise.solutions.search import closest, nothing_found
 
@@ -38,7 +38,7 @@ def search(
         hits = closest(index, text, outcomes=outcomes or (), limit=limit)
         for rank, hit in enumerate(hits, 1):
             if as_json:
-                typer.echo(orjson.dumps({"score": round(hit.score, 4), **asdict(hit.card)}))
+                typer.echo(msgspec.json.encode({"score": round(hit.score, 4), **asdict(hit.card)}))
             else:
                 typer.echo("\n".join(_lines(rank, hit)) + "\n")
     if not hits:
@@ -60,6 +60,6 @@ def _lines(rank: int, hit: "Hit") -> Iterator[str]:
     yield f"   {card.outcome}, {card.review}; {place}"
     if not card.problem:
         yield f"   {'Opening':8}{shown(card.opening)}"
-    for heading, excerpts in (("Problem", card.problem), ("Fix", card.best_steps)):
-        for n, excerpt in enumerate(excerpts[:SENTENCES_SHOWN]):
-            yield f"   {'' if n else heading:8}{shown(excerpt.plain)}"
+    for heading, passages in (("Problem", card.problem), ("Fix", card.best_steps)):
+        for n, passage in enumerate(passages[:SENTENCES_SHOWN]):
+            yield f"   {'' if n else heading:8}{shown(passage.plain)}"

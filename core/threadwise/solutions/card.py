@@ -1,10 +1,8 @@
 """What one conversation comes down to: this went wrong, this fixed it."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 _FENCE = re.compile(r"\A```[\w+#]*\r?\n|\n```\Z")
 
@@ -24,7 +22,7 @@ class Review(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class Passage:
     """A sentence, and its place in the stream."""
 
     text: str
@@ -42,7 +40,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class RankedReply:
     """A reply, and the estimated chance that the asker would accept it over the others."""
 
     message: str
@@ -60,27 +58,15 @@ class Card:
     author: str | None = None
     time: str | None = None
     replies: int = 0
-    problem: tuple[Excerpt, ...] = ()
-    resolution: tuple[Excerpt, ...] = ()  # In posting order.
-    failed: tuple[Excerpt, ...] = ()
-    confirmation: tuple[Excerpt, ...] = ()
-    answers: tuple[Answer, ...] = ()  # Best first.
+    problem: tuple[Passage, ...] = ()
+    resolution: tuple[Passage, ...] = ()  # In posting order.
+    failed: tuple[Passage, ...] = ()
+    confirmation: tuple[Passage, ...] = ()
+    answers: tuple[RankedReply, ...] = ()  # Best first.
     opening: str = ""  # The first message's own words, whatever their labels.
 
     @property
-    def best_steps(self) -> list[Excerpt]:
+    def best_steps(self) -> list[Passage]:
         """The resolution answer by answer, from the best, in place of posting order."""
         ranks = {answer.message: rank for rank, answer in enumerate(self.answers)}
         return sorted(self.resolution, key=lambda step: ranks.get(step.message, len(ranks)))
-
-    @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Card":
-        fields: dict[str, Any] = {
-            **record,
-            "outcome": Outcome(record["outcome"]),
-            "review": Review(record["review"]),
-            "answers": tuple(Answer(**answer) for answer in record["answers"]),
-        }
-        for part in ("problem", "resolution", "failed", "confirmation"):
-            fields[part] = tuple(Excerpt(**excerpt) for excerpt in record[part])
-        return cls(**fields)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from threadwise.solutions.posts import CONFIRMATION, FAILED, Post
+from threadwise.solutions.posts import CONFIRMATION, FAILED, LabelledPost
 from threadwise.solutions.terms import terms
 
 Evidence = dict[str, float]
@@ -27,7 +27,7 @@ _INTENTION = re.compile(
 )
 
 
-def outcome_evidence(posts: Sequence[Post]) -> Evidence:
+def outcome_evidence(posts: Sequence[LabelledPost]) -> Evidence:
     """Signs that the asker has confirmed a fix or found their own."""
     returns = [post for post in posts[1:] if post.by_asker]
     if not returns:
@@ -53,7 +53,7 @@ def outcome_evidence(posts: Sequence[Post]) -> Evidence:
     }
 
 
-def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
+def answer_evidence(posts: Sequence[LabelledPost]) -> list[Evidence]:
     """Signs, for each post after the first, that it is the answer."""
     replies = posts[1:]
     with_steps = [post for post in replies if post.steps]
@@ -113,22 +113,22 @@ def answer_evidence(posts: Sequence[Post]) -> list[Evidence]:
     return evidence[::-1]
 
 
-def _surest_step(post: Post) -> float:
+def _surest_step(post: LabelledPost) -> float:
     return max((step.confidence for step in post.steps), default=0.0)
 
 
-def _approval(post: Post) -> float:
+def _approval(post: LabelledPost) -> float:
     """From 0 to 1: how plainly a post of the asker's says that all is well."""
     cues = bool(_THANKS.search(post.words)) + bool(_SUCCESS.search(post.words))
     return (2 * post.says(CONFIRMATION) + cues) / 4
 
 
-def _overlap(post: Post, others: set[str]) -> float:
+def _overlap(post: LabelledPost, others: set[str]) -> float:
     """The cosine of two sets of terms, tripled to be on a par with the other evidence."""
     own = set(terms(post.words))
     return 3 * len(own & others) / math.sqrt(1 + len(own) * len(others))
 
 
-def _names(post: Post, other: Post) -> bool:
+def _names(post: LabelledPost, other: LabelledPost) -> bool:
     name = (other.message.author or "").casefold()
     return len(name) > 2 and name in post.words.casefold()

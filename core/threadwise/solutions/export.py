@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 from typing import BinaryIO
 
-import orjson
+import msgspec
 
 from threadwise.formats.tabular.spreadsheet import write_csv
-from threadwise.solutions.card import Card, Excerpt
+from threadwise.solutions.card import Card, Passage
 
 _PARTS = {
     "problem": "Problem",
@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
 
 def _write_jsonl(cards: Iterable[Card], file: BinaryIO) -> None:
-    file.writelines(orjson.dumps(card, option=orjson.OPT_APPEND_NEWLINE) for card in cards)
+    file.writelines(msgspec.json.encode(card) + b"\n" for card in cards)
 
 
 def card_row(card: Card) -> list[object]:
@@ -31,7 +31,7 @@ def card_row(card: Card) -> list[object]:
     parts = [getattr(card, part) for part in _PARTS]
     top = [answer.message for answer in card.answers[:1]]
     parts.append([step for step in card.resolution if step.message in top])
-    texts = ("\n".join(excerpt.plain for excerpt in part) for part in parts)
+    texts = ("\n".join(passage.plain for passage in part) for part in parts)
     return [*(getattr(card, fact) for fact in _FACTS), *texts, card.opening]
 
 
@@ -51,18 +51,18 @@ def _blocks(card: Card) -> Iterator[str]:
     if card.opening.strip() and not card.problem:
         yield from ("### First message", _escaped(card.opening))
     for part, heading in _PARTS.items():
-        excerpts: Sequence[Excerpt] = getattr(card, part)
-        if excerpts:
+        passages: Sequence[Passage] = getattr(card, part)
+        if passages:
             yield f"### {heading}"
             marks = (f"{n}. " if part == "resolution" else "- " for n in count(1))
-            yield "\n".join(map(_list_item, marks, excerpts))
+            yield "\n".join(map(_list_item, marks, passages))
 
 
-def _list_item(mark: str, excerpt: Excerpt) -> str:
-    if not excerpt.code:
-        return mark + _escaped(excerpt.text)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", excerpt.plain))])
-    return mark + f"\n{' ' * len(mark)}".join([fence, *excerpt.plain.splitlines(), fence])
+def _list_item(mark: str, passage: Passage) -> str:
+    if not passage.code:
+        return mark + _escaped(passage.text)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", passage.plain))])
+    return mark + f"\n{' ' * len(mark)}".join([fence, *passage.plain.splitlines(), fence])
 
 
 def _escaped(text: str) -> str:
@@ -71,7 +71,7 @@ def _escaped(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Format:
+class CardFormat:
     title: str
     suffix: str
     mime: str
@@ -79,7 +79,7 @@ class Format:
 
 
 FORMATS = {
-    "jsonl": Format("JSON Lines", ".jsonl", "application/jsonl", _write_jsonl),
-    "csv": Format("CSV", ".csv", "text/csv", _write_csv),
-    "markdown": Format("Markdown", ".md", "text/markdown", _write_markdown),
+    "jsonl": CardFormat("JSON Lines", ".jsonl", "application/jsonl", _write_jsonl),
+    "csv": CardFormat("CSV", ".csv", "text/csv", _write_csv),
+    "markdown": CardFormat("Markdown", ".md", "text/markdown", _write_markdown),
 }

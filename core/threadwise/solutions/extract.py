@@ -9,9 +9,15 @@ from threadwise.domain.labels import RICH
 from threadwise.domain.stream import Stream
 from threadwise.models.archive import Job
 from threadwise.models.prediction import Models, all_completed_links
-from threadwise.solutions.card import Card, Excerpt, Outcome, Review
+from threadwise.solutions.card import Card, Outcome, Passage, Review
 from threadwise.solutions.judge import shipped_judge
-from threadwise.solutions.posts import CONFIRMATION, FAILED, Post, Sentence, posts_by_conversation
+from threadwise.solutions.posts import (
+    CONFIRMATION,
+    FAILED,
+    LabelledPost,
+    Sentence,
+    posts_by_conversation,
+)
 from threadwise.text import looks_like_code, with_sentences
 
 TITLE_LENGTH = 120
@@ -36,7 +42,7 @@ def cards_of(streams: Sequence[Stream], models: Models) -> Iterator[list[Card]]:
         yield stream_cards(stream, list(conversations))
 
 
-def stream_cards(stream: Stream, conversations: Sequence[Sequence[Post]]) -> list[Card]:
+def stream_cards(stream: Stream, conversations: Sequence[Sequence[LabelledPost]]) -> list[Card]:
     # A thread's title states its first problem. A channel's name states none.
     sizes = [len(posts) for posts in conversations]
     is_thread = len(sizes) <= MOST_CONVERSATIONS_IN_A_THREAD or 2 * sizes[0] >= sum(sizes)
@@ -44,16 +50,16 @@ def stream_cards(stream: Stream, conversations: Sequence[Sequence[Post]]) -> lis
     return [_card(stream.id, None if n else title, posts) for n, posts in enumerate(conversations)]
 
 
-def _card(stream_id: str, title: str | None, posts: Sequence[Post]) -> Card:
-    def excerpts(part: Callable[[Post], list[Sentence]]) -> tuple[Excerpt, ...]:
-        return tuple(_excerpt(post, sentence) for post in posts for sentence in part(post))
+def _card(stream_id: str, title: str | None, posts: Sequence[LabelledPost]) -> Card:
+    def passages(part: Callable[[LabelledPost], list[Sentence]]) -> tuple[Passage, ...]:
+        return tuple(_passage(post, sentence) for post in posts for sentence in part(post))
 
     judge, opener = shipped_judge(), posts[0]
     outcome = judge.outcome(posts)
-    confirmation = excerpts(lambda post: post.labelled(CONFIRMATION))
-    problem = excerpts(lambda post: post.problem)
+    confirmation = passages(lambda post: post.labelled(CONFIRMATION))
+    problem = passages(lambda post: post.problem)
     opening = (opener.words or opener.message.text)[:OPENING_LENGTH]
-    summary = next((excerpt.text for excerpt in problem if not excerpt.code), opening)
+    summary = next((passage.text for passage in problem if not passage.code), opening)
     return Card(
         stream_id,
         opener.message.id,
@@ -64,23 +70,23 @@ def _card(stream_id: str, title: str | None, posts: Sequence[Post]) -> Card:
         time=opener.message.time,
         replies=len(posts) - 1,
         problem=problem,
-        resolution=excerpts(lambda post: post.steps),
-        failed=excerpts(lambda post: post.labelled(FAILED)),
+        resolution=passages(lambda post: post.steps),
+        failed=passages(lambda post: post.labelled(FAILED)),
         confirmation=confirmation if outcome is Outcome.SOLVED else (),
         answers=judge.answers(posts),
         opening=opening,
     )
 
 
-def _excerpt(post: Post, sentence: Sentence) -> Excerpt:
+def _passage(post: LabelledPost, sentence: Sentence) -> Passage:
     message, start, end = post.message, sentence.start, sentence.end
     text = message.text[start:end]
     lines = text.splitlines()[:10]
     is_code = text.startswith("```") or 2 * sum(map(looks_like_code, lines)) > len(lines)
-    return Excerpt(text, message.id, start, end, message.author, sentence.reviewed, is_code)
+    return Passage(text, message.id, start, end, message.author, sentence.reviewed, is_code)
 
 
-def _review(posts: Sequence[Post]) -> Review:
+def _review(posts: Sequence[LabelledPost]) -> Review:
     has_gold = [sentence.has_gold for post in posts for sentence in post.sentences]
     if not any(has_gold):
         return Review.PREDICTED

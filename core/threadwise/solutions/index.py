@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import orjson
+import msgspec
 
 from threadwise.errors import ProjectError
 from threadwise.solutions.card import Card, Outcome
@@ -33,7 +33,7 @@ _GIVEN = "(SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
-class Entry:
+class StreamCards:
     """One stream's cards, and a stamp that says what they were made from."""
 
     stream: str
@@ -43,7 +43,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Match:
+class KeywordMatch:
     key: int  # For `CardIndex.card`.
     outcome: Outcome
     fields: Mapping[str, list[str]]  # The card's terms.
@@ -59,7 +59,7 @@ class CardIndex:
     def errors(self) -> dict[str, str]:
         return dict(self._database.execute("SELECT id, error FROM streams WHERE error NOTNULL"))
 
-    def update(self, entries: Sequence[Entry] = (), *, remove: Iterable[str] = ()) -> None:
+    def update(self, entries: Sequence[StreamCards] = (), *, remove: Iterable[str] = ()) -> None:
         """Replace and remove streams' cards, all at once or not at all."""
         run = self._database.execute
         changes: Counter[str] = Counter()
@@ -93,13 +93,13 @@ class CardIndex:
             "ORDER BY standing, time DESC, stream, id LIMIT ? OFFSET ?",
             (*_json(map(_STANDINGS.index, outcomes or Outcome)), limit, offset),
         )
-        return (Card.from_record(orjson.loads(record)) for (record,) in rows)
+        return (msgspec.json.decode(record, type=Card) for (record,) in rows)
 
     def card(self, key: int) -> Card:
         (record,) = self._database.execute(
             "SELECT record FROM cards WHERE id = ?", [key]
         ).fetchone()
-        return Card.from_record(orjson.loads(record))
+        return msgspec.json.decode(record, type=Card)
 
     def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many cards hold each term. Terms that none holds are left out."""
@@ -108,7 +108,7 @@ class CardIndex:
 
     def matches(
         self, groups: Sequence[Sequence[str]], outcomes: Collection[Outcome], limit: int
-    ) -> list[Match]:
+    ) -> list[KeywordMatch]:
         """The best cards, by BM25, that hold a term from every group."""
         clauses = [f"{{{' '.join(FIELDS)}}}: {_any_of(group)}" for group in groups]
         if outcomes:
@@ -120,7 +120,9 @@ class CardIndex:
             (" AND ".join(clauses), limit),
         )
         return [
-            Match(key, Outcome(outcome), dict(zip(FIELDS, map(str.split, fields), strict=True)))
+            KeywordMatch(
+                key, Outcome(outcome), dict(zip(FIELDS, map(str.split, fields), strict=True))
+            )
             for key, outcome, *fields in rows
         ]
 
@@ -132,13 +134,13 @@ class CardIndex:
             yield
 
     def _add(self, card: Card, changes: Counter[str]) -> None:
-        later = (excerpt.text for excerpt in card.problem if excerpt.message != card.message)
-        steps = (excerpt.text for excerpt in card.resolution)
+        later = (passage.text for passage in card.problem if passage.message != card.message)
+        steps = (passage.text for passage in card.resolution)
         texts = (card.title, "\n".join((card.opening, *later)), "\n".join(steps))
         fields = [terms(text)[:MOST_TERMS] for text in texts]
         key = self._database.execute(
             "INSERT INTO cards VALUES (NULL, ?, ?, ?, ?)",
-            (card.stream, _STANDINGS.index(card.outcome), card.time, orjson.dumps(card)),
+            (card.stream, _STANDINGS.index(card.outcome), card.time, msgspec.json.encode(card)),
         ).lastrowid
         self._database.execute(
             "INSERT INTO texts (rowid, title, problem, resolution, outcome) VALUES (?, ?, ?, ?, ?)",
@@ -172,7 +174,7 @@ def open_index(path: Path) -> Iterator[CardIndex]:
 
 def _json(values: Iterable[object]) -> tuple[str]:
     """Any number of values as the one parameter of `_GIVEN`."""
-    return (orjson.dumps(list(values)).decode(),)
+    return (msgspec.json.encode(list(values)).decode(),)
 
 
 def _any_of(words: Iterable[str]) -> str:

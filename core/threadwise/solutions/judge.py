@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
+import msgspec
 
-from threadwise.solutions.card import Answer, Outcome
+from threadwise.solutions.card import Outcome, RankedReply
 from threadwise.solutions.evidence import Evidence, answer_evidence, outcome_evidence
-from threadwise.solutions.posts import CONFIRMATION, Post
+from threadwise.solutions.posts import CONFIRMATION, LabelledPost
 
 SHIPPED = Path(__file__).with_name("judge.json")
 
@@ -23,7 +23,7 @@ class Judge:
     solved: Weights
     accepted: Weights
 
-    def outcome(self, posts: Sequence[Post]) -> Outcome:
+    def outcome(self, posts: Sequence[LabelledPost]) -> Outcome:
         confirmations = (x for post in posts[1:] for x in post.labelled(CONFIRMATION))
         if any(sentence.reviewed for sentence in confirmations):
             return Outcome.SOLVED
@@ -32,7 +32,7 @@ class Judge:
         is_solved = _score(self.solved, outcome_evidence(posts)) > 0
         return Outcome.SOLVED if is_solved else Outcome.ANSWERED
 
-    def answers(self, posts: Sequence[Post]) -> tuple[Answer, ...]:
+    def answers(self, posts: Sequence[LabelledPost]) -> tuple[RankedReply, ...]:
         """The replies with resolution steps, best first; failing any, the unreviewed ones."""
         candidates = {post for post in posts if post.steps} or {
             post for post in posts if not all(sentence.has_gold for sentence in post.sentences)
@@ -44,26 +44,26 @@ class Judge:
         }
         total = sum(odds.values())
         return tuple(
-            Answer(post.message.id, post.message.author, round(odds[post] / total, 3))
+            RankedReply(post.message.id, post.message.author, round(odds[post] / total, 3))
             for post in sorted(odds, key=lambda post: -odds[post])
         )
 
     def save(self, path: Path) -> None:
-        path.write_bytes(orjson.dumps(self, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
 @cache
 def shipped_judge() -> Judge:
-    return Judge(**orjson.loads(SHIPPED.read_bytes()))
+    return msgspec.json.decode(SHIPPED.read_bytes(), type=Judge)
 
 
-class Example(NamedTuple):
-    posts: Sequence[Post]
+class JudgedThread(NamedTuple):
+    posts: Sequence[LabelledPost]
     outcome: Outcome
     accepted: str | None  # The id of the answer that the forum's users marked.
 
 
-def fit(examples: Iterable[Example]) -> Judge:
+def fit(examples: Iterable[JudgedThread]) -> Judge:
     endings, solved, contrasts = [], [], []
     for posts, outcome, accepted in examples:
         if evidence := outcome_evidence(posts):

@@ -25,7 +25,7 @@ class Sentence:
 
 
 @dataclass(frozen=True, eq=False)
-class Post:
+class LabelledPost:
     message: Message
     position: int
     parents: tuple[int, ...]
@@ -55,13 +55,13 @@ class Post:
 
 def posts_by_conversation(
     stream: Stream, links: Links, suggested: Sequence[Sequence[LabelSuggestion]], labels: LabelSet
-) -> Iterator[list[Post]]:
+) -> Iterator[list[LabelledPost]]:
     """Each conversation's posts, notices aside. The stream's top-level labels count as gold."""
     for members in _conversations(stream, links):
         spoken = [(n, stream.messages[n]) for n in members]
         opening, opener = spoken[0]
         yield [
-            Post(
+            LabelledPost(
                 message,
                 n,
                 links.get(n, ()),

@@ -9,7 +9,7 @@ from threadwise import __version__
 from threadwise.models import archive
 from threadwise.progress import Progress, silent
 from threadwise.solutions.extract import card_job
-from threadwise.solutions.index import CardIndex, Entry, open_index
+from threadwise.solutions.index import CardIndex, StreamCards, open_index
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
 from threadwise.store.versions import active_models, active_version
@@ -84,7 +84,10 @@ class Backlog:
         done = 0
         while batch := list(islice(results, STREAMS_A_COMMIT)):
             self._index.update(
-                [Entry(x.stream, self.stamps[x.stream], x.value or (), x.error) for x in batch]
+                [
+                    StreamCards(x.stream, self.stamps[x.stream], x.value or (), x.error)
+                    for x in batch
+                ]
             )
             done += len(batch)
             progress(done / len(names), f"Making cards: {done:,} of {len(names):,} streams")

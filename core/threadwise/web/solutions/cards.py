@@ -6,7 +6,7 @@ from functools import cached_property
 from html import escape
 from itertools import groupby, pairwise
 
-from threadwise.solutions.card import Card, Excerpt, Outcome, Review
+from threadwise.solutions.card import Card, Outcome, Passage, Review
 from threadwise.solutions.terms import marked
 from threadwise.web.widgets import editor_url
 
@@ -44,12 +44,12 @@ class CardView:
         )
 
     @property
-    def _excerpts(self) -> tuple[Excerpt, ...]:
+    def _passages(self) -> tuple[Passage, ...]:
         card = self.card
         return card.problem + card.resolution + card.failed + card.confirmation
 
     @cached_property
-    def _shown(self) -> set[Excerpt]:
+    def _shown(self) -> set[Passage]:
         """What a folded card shows."""
         card, later = self.card, self.card.problem[1:MOST_SENTENCES]
         problem = [*card.problem[:1], *sorted(later, key=lambda x: not self._matches(x))]
@@ -62,15 +62,15 @@ class CardView:
         # "Run this:" is no use without its code.
         shown |= {
             code
-            for lead, code in pairwise(self._excerpts)
+            for lead, code in pairwise(self._passages)
             if lead in shown and code.code and not lead.code and code.message == lead.message
         }
         # One more sentence takes no more room than the link that would reveal it.
-        return set(self._excerpts) if len(self._excerpts) <= len(shown) + 1 else shown
+        return set(self._passages) if len(self._passages) <= len(shown) + 1 else shown
 
     def _toggle(self) -> str:
-        more = sum(excerpt not in self._shown for excerpt in self._excerpts)
-        texts = (excerpt.plain for excerpt in self._excerpts)
+        more = sum(passage not in self._shown for passage in self._passages)
+        texts = (passage.plain for passage in self._passages)
         if not (more or any(len(text) > LONG or text.count("\n") > 3 for text in texts)):
             return ""
         label = f"Show {more:,} more" if more else "Show in full"
@@ -118,11 +118,11 @@ class CardView:
         )
         return f'<p class="none">No fix found.{"".join(links)}</p>'
 
-    def _aside(self, kind: str, heading: str, excerpts: Sequence[Excerpt]) -> str:
-        listed = self._list(excerpts[:MOST_SENTENCES])
-        return _section(kind, heading, listed) if excerpts else ""
+    def _aside(self, kind: str, heading: str, passages: Sequence[Passage]) -> str:
+        listed = self._list(passages[:MOST_SENTENCES])
+        return _section(kind, heading, listed) if passages else ""
 
-    def _turn(self, steps: Sequence[Excerpt], *, is_top: bool) -> str:
+    def _turn(self, steps: Sequence[Passage], *, is_top: bool) -> str:
         """Steps that one person gave in a row."""
         badge = "<b>Top answer</b>" if is_top else ""
         extra = "" if self._shown.intersection(steps) else "extra "
@@ -131,22 +131,22 @@ class CardView:
             f"{self._list(steps)}</div>"
         )
 
-    def _list(self, excerpts: Iterable[Excerpt]) -> str:
-        return f"<ol>{''.join(map(self._item, excerpts))}</ol>"
+    def _list(self, passages: Iterable[Passage]) -> str:
+        return f"<ol>{''.join(map(self._item, passages))}</ol>"
 
-    def _item(self, excerpt: Excerpt) -> str:
-        url = f"{editor_url(self.card.stream, excerpt.message)}&start={excerpt.start}"
-        text = self._marked(excerpt.plain)
-        classes = ("" if excerpt in self._shown else "extra") + (
-            " gold" if excerpt.reviewed else ""
+    def _item(self, passage: Passage) -> str:
+        url = f"{editor_url(self.card.stream, passage.message)}&start={passage.start}"
+        text = self._marked(passage.plain)
+        classes = ("" if passage in self._shown else "extra") + (
+            " gold" if passage.reviewed else ""
         )
         return (
             f'<li class="{classes}"><a dir="auto" draggable="false" href="{escape(url)}">'
-            f"{f'<pre>{text}</pre>' if excerpt.code else f'<span>{text}</span>'}</a></li>"
+            f"{f'<pre>{text}</pre>' if passage.code else f'<span>{text}</span>'}</a></li>"
         )
 
-    def _matches(self, excerpt: Excerpt) -> bool:
-        return any(match for _, match in marked(excerpt.text[:MOST_CHARACTERS], self.terms))
+    def _matches(self, passage: Passage) -> bool:
+        return any(match for _, match in marked(passage.text[:MOST_CHARACTERS], self.terms))
 
     def _marked(self, text: str) -> str:
         text = text if len(text) <= MOST_CHARACTERS else f"{text[:MOST_CHARACTERS]}…"

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from threadwise.solutions.card import Outcome
-from threadwise.solutions.export import FORMATS, Format
+from threadwise.solutions.export import FORMATS, CardFormat
 from threadwise.solutions.refresh import project_index
 from threadwise.solutions.search import nothing_found
 from threadwise.store.access import Visitor
@@ -73,7 +73,7 @@ def outcome_filter() -> list[Outcome]:
 def export_menu(listing: Listing) -> None:
     """Downloads of everything that is listed. A file is made only when it is asked for."""
 
-    def contents(kind: Format) -> bytes:
+    def contents(kind: CardFormat) -> bytes:
         kind.write(listing.cards(), file := BytesIO())
         return file.getvalue()
 
