@@ -9,15 +9,15 @@ from threadwise.web.session import visitor
 
 def main() -> None:
     page_frame()
-    me = visitor()
+    me = visitor(lambda _: True)
     pages = [
-        ("Streams", "forum", True),
-        ("Annotate", "edit_note", True),
-        ("Graph", "account_tree", True),
+        ("Streams", "forum", me.annotates),
+        ("Annotate", "edit_note", me.annotates),
+        ("Graph", "account_tree", me.annotates),
         ("Agreement", "handshake", me.sees_everything),
         ("Adjudicate", "gavel", me.adjudicates),
         ("Models", "model_training", me.is_owner),
-        ("Solutions", "lightbulb", me.sees_everything),
+        ("Solutions", "lightbulb", me.reads_solutions),
         ("Project", "tune", me.is_owner),
     ]
     menu = [
@@ -26,6 +26,7 @@ def main() -> None:
             title=title,
             icon=f":material/{icon}:",
             visibility="visible" if offered else "hidden",
+            default=title == ("Streams" if me.annotates else "Solutions"),
         )
         for title, icon, offered in pages
     ]

@@ -18,7 +18,7 @@ with errors_shown():
     study = current_study(me.project, model=with_model)
     if study.topics:
         with heading:
-            downloads(study)
+            downloads(me, study)
         explorer(study)
     else:
         how_to_begin(me, study)

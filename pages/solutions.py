@@ -9,7 +9,7 @@ from threadwise.web.solutions.backlog import work_off_backlog
 from threadwise.web.solutions.listing import Listing
 from threadwise.web.widgets import errors_shown, stop_if_empty
 
-me = visitor(lambda me: me.sees_everything)
+me = visitor(lambda me: me.reads_solutions)
 project = me.project
 st.html(parts.STYLE)
 st.title("Solutions")

@@ -25,6 +25,7 @@ CLOSED = {
     "owner": set(),
     "adjudicator": {"models", "project"},
     "annotator": {"models", "project", "adjudicate", "agreement", "solutions"},
+    "reader": PAGES - {"solutions"},
 }
 GUARDED = [route for route in ROUTES if route not in sign_in.ROUTES]
 QUERY = {"stream": "s", "start": 0, "stop": 3, "before": 3, "position": 1, "layer": "prediction"}
@@ -79,6 +80,17 @@ def test_no_route_tells_an_annotator_of_other_answers(team):
     assert annotator.get("/api/editor/suggestions", params=QUERY).json()["suggestions"] == []
 
 
+def test_no_route_answers_a_reader_even_once_the_results_are_open(team):
+    project, server, tokens = team
+    reader, owner = (server.client(token=tokens[name]) for name in ("reader", "owner"))
+    project.configure(opened=True)
+    answered = [x.path for x in GUARDED if reader.get(x.path, params=QUERY).status_code == 200]
+    project.configure(opened=False)
+    for path in answered:  # Only files that are the same whatever is asked.
+        assert owner.get(path).content == reader.get(path, params=QUERY).content, path
+    assert reader.get("/api/editor/messages", params=QUERY).status_code == 403
+
+
 @pytest.mark.parametrize("name", CLOSED)
 def test_only_adjudicating_roles_store_a_verdict_and_only_under_their_own_name(team, name):
     project, server, tokens = team
@@ -90,7 +102,8 @@ def test_only_adjudicating_roles_store_a_verdict_and_only_under_their_own_name(t
         outbox = {"identity": identity, "edits": [edit]}
         return server.client(token=tokens[name]).post("/api/editor/edits", json=outbox)
 
-    assert (send(name, "adjudicate").json()["refusals"] == [None]) == (name != "annotator")
+    stored = send(name, "adjudicate").json().get("refusals") == [None]
+    assert stored == (name in ("owner", "adjudicator"))
     assert send("revoked", "annotate").status_code == 403
     assert "revoked" not in load_stream(project, "s").annotators
 
@@ -100,7 +113,8 @@ def test_each_role_reaches_only_its_pages_by_deep_link(team, visit, name):
     _, server, tokens = team
     page = visit(server, None, f"/join?token={tokens[name]}")
     for path in sorted(PAGES):
-        page.goto(f"/{'' if path == 'streams' else path}?stream=s")
+        home = "solutions" if name == "reader" else "streams"
+        page.goto(f"/{'' if path == home else path}?stream=s")
         expect(page.get_by_test_id("stMain")).not_to_be_empty()
         expect(page.get_by_test_id("stApp")).to_have_attribute(
             "data-test-script-state", "notRunning"

@@ -6,7 +6,7 @@ from functools import cached_property
 from threadwise.domain.stream import Annotation, Links, Message, Stream
 from threadwise.errors import ForbiddenError
 from threadwise.store.assignments import Assignment, assignments_of
-from threadwise.store.people import Person, Role
+from threadwise.store.people import Person, Role, find_person
 from threadwise.store.project import Project
 from threadwise.store.settings import Settings
 from threadwise.store.streams import load_stream
@@ -28,6 +28,17 @@ class Visitor:
         return self.project.settings
 
     @property
+    def first_name(self) -> str:
+        """The name that they joined under, which no rename changes and nobody else can take."""
+        former = self.settings.former_names.items()
+        return next((old for old, now in former if now == self.name), self.name)
+
+    @property
+    def annotates(self) -> bool:
+        """Everyone but a reader."""
+        return self.person.role is not Role.READER
+
+    @property
     def is_owner(self) -> bool:
         return self.person.role is Role.OWNER
 
@@ -38,9 +49,21 @@ class Visitor:
     @property
     def sees_everything(self) -> bool:
         """Whether others' decisions, gold and the reference may reach this person."""
-        return self.adjudicates or self.settings.opened
+        return self.adjudicates or (self.annotates and self.settings.opened)
+
+    @property
+    def reads_solutions(self) -> bool:
+        return self.sees_everything or not self.annotates
+
+    def now(self) -> "Visitor":
+        """As things stand at this moment, for a download or dialog that outlives its page's run."""
+        person = find_person(self.project, self.name)
+        if person is None or (self.person.invited and not person.invited):
+            raise ForbiddenError("You are signed out. Reload the page to sign in.")
+        return Visitor(self.project, person)
 
     def view(self, stream_id: str) -> "View":
+        require(self.annotates)
         assigned = assignments_of(self.project, self.name, stream_id)
         return View(self, load_stream(self.project, stream_id), tuple(assigned))
 

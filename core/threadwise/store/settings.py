@@ -1,6 +1,7 @@
 """What the owner chooses for a project."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ class Settings:
     glossary: tuple[str, ...] = ()
     uncertain_first: bool = False  # Queues start with what the models are least sure of.
     opened: bool = False  # Annotators may see each other's decisions, gold and the reference.
+    compared: Mapping[str, bool] = field(default_factory=dict)  # Whom agreement counts, or not.
+    former_names: Mapping[str, str] = field(default_factory=dict)  # To today's, oldest first.
 
 
 def to_stored(value: Any) -> Any:

@@ -27,7 +27,7 @@ def account_page(me: Visitor) -> st.Page:
 
 
 def _account() -> None:
-    me = visitor()
+    me = visitor(lambda _: True)
     st.title(plain(me.name))
     st.text(f"You are signed in as this project's {me.person.role}.")
     action = "Sign out" if hosting().team else "Switch person"

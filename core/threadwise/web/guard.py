@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from threadwise.store.people import Person
+from threadwise.store.access import Visitor
 from threadwise.web import sign_in
 from threadwise.web.hosting import hosting
 
@@ -76,11 +76,13 @@ def _stranger(connection: HTTPConnection) -> Response | None:
 
 
 def _while_signed_in(connection: HTTPConnection, receive: Receive, send: Send) -> Receive:
-    """An open page outlives a revocation or a change of role, so each message is checked."""
+    """An open page outlives any change of who may see what, so each message is checked."""
 
-    def standing() -> tuple[str, str] | None:
-        person: Person | None = sign_in.signed_in(connection.cookies)
-        return (person.name, person.role) if person else None
+    def standing() -> tuple[str, str, bool] | None:
+        if not (person := sign_in.signed_in(connection.cookies)):
+            return None
+        me = Visitor(hosting().project, person)
+        return me.first_name, person.role, me.sees_everything
 
     at_first = standing()
 

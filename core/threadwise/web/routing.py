@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from threadwise.errors import ForbiddenError, NotFoundError, ProjectError, ThreadwiseError
-from threadwise.store.access import Visitor
+from threadwise.store.access import Visitor, require
 from threadwise.web.hosting import hosting
 
 MAX_BODY_BYTES = 4 * 2**20
@@ -25,7 +25,8 @@ def route(
 ) -> Route:
     """A route that calls `handler` on a worker thread, and sends what it returns as JSON.
 
-    `asks` is a dataclass, filled from the query of a GET or the JSON body of a POST.
+    `asks` is a dataclass, filled from the query of a GET or the JSON body of a POST. Readers are
+    refused.
     """
 
     def answer(request: Request, body: bytes) -> Response:
@@ -37,7 +38,9 @@ def route(
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             return JSONResponse({"error": str(error)}, 400)
         try:
-            result = handler(Visitor(hosting().project, request.state.person), asked)
+            visitor = Visitor(hosting().project, request.state.person)
+            require(visitor.annotates)
+            result = handler(visitor, asked)
         except ThreadwiseError as error:
             return JSONResponse({"error": str(error)}, STATUS.get(type(error), 400))
         if isinstance(result, Response):

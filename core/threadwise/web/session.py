@@ -9,7 +9,7 @@ from threadwise.web.hosting import hosting
 from threadwise.web.sign_in import signed_in
 
 
-def visitor(allowed: Callable[[Visitor], bool] = lambda _: True) -> Visitor:
+def visitor(allowed: Callable[[Visitor], bool] = lambda me: me.annotates) -> Visitor:
     """The signed-in person. The page ends here for anyone whom `allowed` turns away."""
     person = signed_in(st.context.cookies)
     if person is None:
@@ -17,10 +17,12 @@ def visitor(allowed: Callable[[Visitor], bool] = lambda _: True) -> Visitor:
         st.stop()
     me = Visitor(hosting().project, person)
     if not allowed(me):
-        st.info(
-            f"This page is closed to {person.role}s, so that everyone's work stays independent. "
-            "The project's owner can change roles, or open the results to all.",
-            icon=":material/lock:",
+        why = (
+            ", so that everyone's work stays independent. "
+            "The project's owner can change roles, or open the results to all."
+            if me.annotates
+            else ", who can search and read solutions."
         )
+        st.info(f"This page is closed to {person.role}s{why}", icon=":material/lock:")
         st.stop()
     return me

@@ -1,5 +1,6 @@
 """What stands above the figures, or in their place."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -8,7 +9,7 @@ from threadwise.agreement.report import html_report
 from threadwise.agreement.study import Study
 from threadwise.agreement.summary import disagreements_csv, figures_csv
 from threadwise.agreement.wording import NOTHING_SHARED
-from threadwise.store.access import Visitor
+from threadwise.store.access import Visitor, require
 
 
 def model_switch() -> bool:
@@ -20,13 +21,18 @@ def model_switch() -> bool:
     )
 
 
-def downloads(study: Study) -> None:
-    """Each file is made only when it is asked for."""
+def downloads(me: Visitor, study: Study) -> None:
+    """Each file is made only when it is asked for, if the person may still have it."""
+
+    def made(write: Callable[[Study], bytes | str]) -> bytes | str:
+        require(me.now().sees_everything)
+        return write(study)
+
     button = partial(st.download_button, icon=":material/download:", on_click="ignore")
-    button("Figures", partial(figures_csv, study), "agreement-figures.csv", "text/csv")
-    button("Disagreements", partial(disagreements_csv, study), "disagreements.csv", "text/csv")
+    button("Figures", partial(made, figures_csv), "agreement-figures.csv", "text/csv")
+    button("Disagreements", partial(made, disagreements_csv), "disagreements.csv", "text/csv")
     button(
-        *("Report", partial(html_report, study), "agreement-report.html", "text/html"),
+        *("Report", partial(made, html_report), "agreement-report.html", "text/html"),
         type="primary",
         help="A methods paragraph and every table. It quotes no message.",
     )

@@ -48,7 +48,7 @@ class Outbox:
 
 def identity_of(visitor: Visitor) -> str:
     """Names the outbox of one person in one project. It grants nothing: the sign-in does that."""
-    return hashlib.sha256(f"{visitor.settings.id} {visitor.name}".encode()).hexdigest()[:16]
+    return hashlib.sha256(f"{visitor.settings.id} {visitor.first_name}".encode()).hexdigest()[:16]
 
 
 def save(visitor: Visitor, outbox: Outbox) -> Payload:

@@ -15,12 +15,14 @@ def team_list(me: Visitor) -> None:
     rows = st.container()
     with st.form("person", clear_on_submit=True, border=False), st.container(horizontal=True):
         name = st.text_input("Name", placeholder="Name", label_visibility="collapsed")
-        role = st.selectbox("Role", ROLES, label_visibility="collapsed", width=150)
+        role = st.selectbox(
+            "Role", ROLES, ROLES.index(Role.ANNOTATOR), label_visibility="collapsed", width=150
+        )
         added = st.form_submit_button("Add person", icon=":material/person_add:")
     if added:
         with errors_shown():
-            person = people.add_person(me.project, name, role)
-            if hosting().team and not person.invited:
+            person = people.add_person(me.project, name, role, exist_ok=False)
+            if hosting().team:
                 _invite(me, person)
     with rows:
         for person in people.list_people(me.project):
@@ -30,6 +32,7 @@ def team_list(me: Visitor) -> None:
         st.code(invitation[1], language=None, wrap_lines=True)
     st.caption(
         "Annotators see only their own work. Adjudicators see everyone's and settle disputes. "
+        "Readers only search and read solutions. "
         + (
             "An invitation works until you revoke it."
             if hosting().team
@@ -63,6 +66,32 @@ def _row(me: Visitor, person: Person) -> None:
                 disabled=is_me,
                 width=90,
             )
+        label = f"Rename or remove {plain(person.name)}"
+        if st.button("", icon=":material/edit:", type="tertiary", help=label, key=f"edit-{key}"):
+            _edit(me, person)
+
+
+@st.dialog("Rename or remove")
+def _edit(me: Visitor, person: Person) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", person.name, max_chars=people.MAX_NAME_LENGTH)
+        st.caption("Their decisions, queue and sign-in move to the new name.")
+        renamed = st.form_submit_button("Rename", type="primary")
+    removed = False
+    if person.name != me.name:
+        st.divider()
+        st.caption(
+            "Removing ends their access, and their unfinished work can be shared out again. "
+            "Their decisions stay, and still count for agreement and gold."
+        )
+        removed = st.button("Remove from the project", icon=":material/person_remove:")
+    with errors_shown():
+        if renamed:
+            people.rename_person(me.project, person.name, name)
+            st.rerun()
+        if removed:
+            people.remove_person(me.project, person.name)
+            st.rerun()
 
 
 def _invite(me: Visitor, person: Person) -> None:
