@@ -39,7 +39,7 @@ def test_a_small_input_starts_no_workers(job):
 def test_order_is_kept_and_a_bad_stream_costs_only_itself(job, small_batches, jobs):
     results = list(archive.run(job, streams(range(100)), jobs=jobs))
     assert [result.stream for result in results] == [str(n) for n in range(100)]
-    assert results.pop(7) == archive.Result("7", 1, error="Seven is unlucky.")
+    assert results.pop(7) == archive.StreamResult("7", 1, error="Seven is unlucky.")
     assert all(result.value[0] == result.stream for result in results)
     assert {result.value[1] == os.getpid() for result in results} == {jobs == 1}
 

@@ -5,11 +5,11 @@ import pytest
 from tests.builders import stream_of
 from tests.retraining.forum import forum
 from threadwise import formats
+from threadwise.cli.tables import evaluation_text
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError
 from threadwise.evaluation.evaluation import evaluate
 from threadwise.evaluation.studies import paper_studies
-from threadwise.retraining.text import evaluation_text
 
 
 def labelled(text, label, **fields):

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from threadwise import queueing
 from threadwise.domain.labels import IGNORE, RICH, THREE, Label, LabelSet
 from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import ForbiddenError
-from threadwise.retraining import uncertainty
 from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
@@ -192,8 +192,8 @@ def test_the_queue_decides_where_work_starts_and_goes_on(ada):
 def test_the_queue_can_put_the_most_uncertain_stream_first(ada):
     add_streams(ada.project, [stream_of("Why?", "Because.", "No.", "Yes.", "Hm.", id="u")])
     ada.project.configure(uncertain_first=True)
-    uncertainty.refresh(ada.project)
-    doubt = uncertainty.uncertainties(ada.project, ["s", "t", "u"])
+    queueing.score_streams(ada.project)
+    doubt = queueing.uncertainties(ada.project, ["s", "t", "u"])
     surest, middle, least_sure = sorted(doubt, key=doubt.get)
     for here in (surest, middle):
         assert following(ada, About(stream=here))["next"]["id"] == least_sure

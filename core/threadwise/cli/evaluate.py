@@ -38,8 +38,8 @@ def evaluate(
 
     With --project, that project's active models are scored beside the shipped ones.
     """
+    from threadwise.cli.tables import as_json_text, evaluation_text
     from threadwise.evaluation import evaluation
-    from threadwise.retraining.text import as_json_text, evaluation_text
     from threadwise.store.project import open_project
 
     opened = open_project(project, database=database) if project else None

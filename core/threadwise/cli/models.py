@@ -28,8 +28,8 @@ def models(
     database: DatabaseUrl = None,
 ) -> None:
     """List a project's model versions, switch between them, or carry one to another project."""
+    from threadwise.cli.tables import as_json_text, versions_text
     from threadwise.retraining import exchange
-    from threadwise.retraining.text import as_json_text, versions_text
     from threadwise.store import versions
     from threadwise.store.project import open_project
 

@@ -12,7 +12,7 @@ from threadwise.errors import InputError
 
 if TYPE_CHECKING:
     from threadwise.domain.stream import Stream
-    from threadwise.models.archive import Job
+    from threadwise.models.archive import BatchWork
     from threadwise.models.prediction import Models
 
 T = TypeVar("T")
@@ -39,7 +39,7 @@ def models_of(project: Path | None, database: str | None) -> "Models":
 
 @contextmanager
 def running(
-    job: "Job[T]", streams: Iterable["Stream"], jobs: int | None, scheduler: str | None
+    job: "BatchWork[T]", streams: Iterable["Stream"], jobs: int | None, scheduler: str | None
 ) -> Iterator[Iterator[T]]:
     """The job's values in order, with progress. Failed streams fail the command, at its end."""
     from tqdm import tqdm

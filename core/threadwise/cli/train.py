@@ -37,9 +37,9 @@ def train(
     database: DatabaseUrl = None,
 ) -> None:
     """Retrain on the project's gold. A new model takes over only if it scores better."""
+    from threadwise.cli.tables import as_json_text, outcomes_text
     from threadwise.jobs.runner import give_way
     from threadwise.retraining.retrain import retrain
-    from threadwise.retraining.text import as_json_text, outcomes_text
     from threadwise.store.project import open_project
 
     give_way()

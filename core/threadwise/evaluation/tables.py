@@ -7,7 +7,6 @@ from threadwise.domain.labels import IGNORE
 from threadwise.evaluation.label_scores import LabellerScores
 from threadwise.evaluation.link_scores import LinkScores
 from threadwise.links.study import Group, Study
-from threadwise.models.records import Scorecard
 from threadwise.words import counted
 
 Cell = str | int | float | None
@@ -22,11 +21,6 @@ class Table:
 
 def points(*scores: float | None) -> list[Cell]:
     return [None if score is None else 100.0 * score for score in scores]
-
-
-def scorecard_table(card: Scorecard) -> Table:
-    rows = [[x.name, *points(x.value, x.low, x.high), x.items] for x in card.scores]
-    return Table("", ["Held-out gold", "F1", "95% from", "to", "Items"], rows)
 
 
 def link_table(scores: Sequence[LinkScores]) -> Table:

@@ -9,24 +9,23 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from threadwise.errors import ThreadwiseError
-from threadwise.models.files import T, models_folder, read_json, write_json
+from threadwise.errors import ProjectError, ThreadwiseError
 from threadwise.progress import Progress
-
-if TYPE_CHECKING:
-    from threadwise.store.project import Project
+from threadwise.store.files import T, models_folder, read_json, write_json
+from threadwise.store.project import Project
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+_SECONDS_BETWEEN_TRIES = 300
 
 
 class BusyError(ThreadwiseError):
@@ -38,7 +37,7 @@ class CancelledError(ThreadwiseError):
 
 
 @dataclass(frozen=True)
-class Status:
+class JobStatus:
     state: Literal["idle", "running", "done", "failed", "cancelled"] = "idle"
     fraction: float = 0.0
     message: str = ""
@@ -51,22 +50,29 @@ class Order:
 
     folder: str
     job: str
+    work: str  # As `module:function`.
     run: str
     request: Any
 
 
 @dataclass(frozen=True)
 class Job:
-    """One kind of work for one project. `worker.JOBS` lists the kinds."""
+    """One kind of work for one project. The workflow that has the work makes the job.
 
-    project: "Project"
+    `work` is a module's function, `work(project, request, progress=...)`, whose annotation gives
+    the request's type. Without a request it is `work(project, progress=...)`. Whatever it returns
+    is kept as the result.
+    """
+
+    project: Project
     name: str
+    work: Callable[..., object]
 
     def start(self, request: object = None) -> None:
         """Start a worker, and return as soon as it holds the job."""
         if self.status().state == "running":
             raise self._busy()
-        order = Order(str(self.project.folder), self.name, uuid4().hex, request)
+        order = self._order(request)
         worker = _spawn(order)
         while worker.poll() is None and self.status().run != order.run:
             time.sleep(0.02)
@@ -74,12 +80,25 @@ class Job:
         if status.run != order.run:
             raise self._busy() if status.state == "running" else ThreadwiseError(_NO_START)
 
-    def start_quietly(self) -> None:
-        """Start a worker unless one is running, and return at once. Of two, one bows out."""
-        if self.status().state != "running":
-            _spawn(Order(str(self.project.folder), self.name, uuid4().hex, None))
+    def start_quietly(self, request: object = None, *, cause: object = None) -> None:
+        """Start a worker unless one is running, and return at once. Cheap to call on every page.
 
-    def status(self) -> Status:
+        A run that has yet to start, or that failed, is not repeated for some minutes, unless
+        there is a new `cause` for it.
+        """
+        with _asking:
+            status, now = self.status(), time.monotonic()
+            if status.state == "running":
+                return
+            if last := _asked.get(self._file("lock")):
+                last_cause, run_before, when = last
+                succeeded = status.state == "done" and status.run != run_before
+                if not succeeded and cause == last_cause and now - when < _SECONDS_BETWEEN_TRIES:
+                    return
+            _asked[self._file("lock")] = cause, status.run, now
+        _spawn(self._order(request))
+
+    def status(self) -> JobStatus:
         if (status := self._last_report()).state != "running":
             return status
         try:
@@ -97,11 +116,11 @@ class Job:
         write_json(self._file("cancel.json"), self.status().run)
 
     def cancelled(self, run: str) -> bool:
-        return read_json(self._file("cancel.json"), str) == run
+        return self._read("cancel.json", str) == run
 
     def result(self, shape: type[T]) -> T | None:
         """What the last run to get that far produced."""
-        return read_json(self._file("result.json"), shape)
+        return self._read("result.json", shape)
 
     def save(self, result: object) -> None:
         write_json(self._file("result.json"), result)
@@ -109,7 +128,7 @@ class Job:
     @contextmanager
     def running(self, run: str | None = None) -> Iterator[Progress]:
         """Hold the job in this process. The callback reports progress, and raises on a cancel."""
-        status = Status("running", 0.0, "Starting", run or uuid4().hex)
+        status = JobStatus("running", 0.0, "Starting", run or uuid4().hex)
         reported = 0.0
 
         def progress(fraction: float, message: str) -> None:
@@ -138,18 +157,31 @@ class Job:
                 raise
             self._report(replace(status, state="done", fraction=1.0, message=""))
 
+    def _order(self, request: object) -> Order:
+        work = f"{self.work.__module__}:{self.work.__name__}"
+        return Order(str(self.project.folder), self.name, work, uuid4().hex, request)
+
     def _file(self, ending: str) -> Path:
         return models_folder(self.project) / "jobs" / f"{self.name}.{ending}"
 
-    def _last_report(self) -> Status:
-        return read_json(self._file("status.json"), Status) or Status()
+    def _read(self, ending: str, shape: type[T]) -> T | None:
+        try:
+            return read_json(self._file(ending), shape)
+        except ProjectError:  # Damaged, or an earlier release's. The next run writes it again.
+            return None
 
-    def _report(self, status: Status) -> None:
+    def _last_report(self) -> JobStatus:
+        return self._read("status.json", JobStatus) or JobStatus()
+
+    def _report(self, status: JobStatus) -> None:
         write_json(self._file("status.json"), status)
 
     def _busy(self) -> BusyError:
         return BusyError(f"A {self.name} run is already under way. Wait for it, or cancel it.")
 
+
+_asked: dict[Path, tuple[object, str, float]] = {}  # Cause, the run before, and when.
+_asking = threading.Lock()
 
 _NO_START = "The background process could not start. The server's console says why."
 

@@ -13,7 +13,7 @@ from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, ThreadwiseError
 
 T = TypeVar("T")
-Job = Callable[[list[Stream]], Iterable[T]]
+BatchWork = Callable[[list[Stream]], Iterable[T]]
 """Gives one value for each stream of a batch. It is pickled when it goes to a worker."""
 
 # A batch is about a third of a second's work. Its bounds depend on the input alone, so every
@@ -26,7 +26,7 @@ SECONDS_TO_CONNECT = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Result(Generic[T]):
+class StreamResult(Generic[T]):
     """The job's value for one stream, or why there is none."""
 
     stream: str
@@ -36,8 +36,8 @@ class Result(Generic[T]):
 
 
 def run(
-    job: Job[T], streams: Iterable[Stream], *, jobs: int = -1, scheduler: str | None = None
-) -> Generator[Result[T]]:
+    job: BatchWork[T], streams: Iterable[Stream], *, jobs: int = -1, scheduler: str | None = None
+) -> Generator[StreamResult[T]]:
     """One result for each stream, lazily and in order. A stream that fails does not end the run.
 
     `jobs` is joblib's number of processes, all cores by default. `scheduler` is the address of a
@@ -57,7 +57,9 @@ def run(
         raise ThreadwiseError(message) from error
 
 
-def _in_rounds(job: Job[T], batches: Iterator[list[Stream]], jobs: int) -> Iterator[Result[T]]:
+def _in_rounds(
+    job: BatchWork[T], batches: Iterator[list[Stream]], jobs: int
+) -> Iterator[StreamResult[T]]:
     """Left to itself, joblib would run ahead of a slow reader and pile up the whole output."""
     from joblib import Parallel, delayed, effective_n_jobs
 
@@ -101,12 +103,12 @@ def _cost(stream: Stream) -> int:
     return sum(len(message.text) + CHARACTERS_A_MESSAGE for message in stream.messages)
 
 
-def _attempt(job: Job[T], batch: Sequence[Stream]) -> list[Result[T]]:
+def _attempt(job: BatchWork[T], batch: Sequence[Stream]) -> list[StreamResult[T]]:
     try:
         values = zip(batch, job(list(batch)), strict=True)
-        return [Result(stream.id, len(stream.messages), value) for stream, value in values]
+        return [StreamResult(stream.id, len(stream.messages), value) for stream, value in values]
     except Exception as error:
         if len(batch) > 1:
             return [result for stream in batch for result in _attempt(job, [stream])]
         reason = str(error) if isinstance(error, ThreadwiseError) else repr(error)
-        return [Result(batch[0].id, len(batch[0].messages), error=reason)]
+        return [StreamResult(batch[0].id, len(batch[0].messages), error=reason)]

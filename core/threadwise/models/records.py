@@ -29,7 +29,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Score:
+class Estimate:
     """An F1 from 0 to 1, or a difference of two, with its 95% interval. None is undefined."""
 
     name: str
@@ -43,8 +43,8 @@ class Score:
 class Scorecard:
     """A new model against its rivals on held-out gold."""
 
-    scores: tuple[Score, ...]  # The new model, the current one, baselines, annotators.
-    gain: Score  # New less current, on the same items.
+    scores: tuple[Estimate, ...]  # The new model, the current one, baselines, annotators.
+    gain: Estimate  # New less current, on the same items.
     blind: bool  # Whether every scored answer was given with no suggestion on screen.
     better: bool
     verdict: str
@@ -99,7 +99,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     """What one retraining did about one task."""
 
     task: Task
@@ -111,7 +111,7 @@ class Outcome:
 @dataclass(frozen=True)
 class CurvePoint:
     trained_on: int
-    score: Score
+    score: Estimate
 
 
 @dataclass(frozen=True)

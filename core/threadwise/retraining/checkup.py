@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from threadwise.domain.stream import Message
 from threadwise.errors import InputError
 from threadwise.evaluation.blocks import Block, size
+from threadwise.jobs.runner import Job
 from threadwise.models.records import Checkup, CurvePoint, Recipe, Suspect
 from threadwise.progress import Progress, part_of, silent, steps
 from threadwise.retraining.gold import project_blocks
@@ -23,11 +24,15 @@ MOST_SUSPECTS = 200
 _QUOTED = 160  # Characters.
 
 
+def checkup_job(project: Project) -> Job:
+    return Job(project, "checkup", check_up)
+
+
 def check_up(
-    project: Project, recipe: Recipe | None = None, *, progress: Progress = silent
+    project: Project, request: Recipe | None = None, *, progress: Progress = silent
 ) -> list[Checkup]:
     """The learning curve and the suspects of each task that has gold. It saves no model."""
-    recipe, settings = recipe or Recipe(), project.settings
+    recipe, settings = request or Recipe(), project.settings
     gold = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.05))
     checkups = []
     with threadpool_limits(1):

@@ -11,14 +11,15 @@ from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.evaluation.evaluation import Evaluation, evaluate
 from threadwise.evaluation.studies import Studies, paper_studies
-from threadwise.models.files import models_folder
+from threadwise.jobs.runner import Job
 from threadwise.progress import Progress, part_of
 from threadwise.retraining.gold import gold_streams
+from threadwise.store.files import models_folder
 from threadwise.store.project import Project
 
 
 @dataclass(frozen=True)
-class Request:
+class ComparisonRequest:
     file: str | None = None  # The name of the upload, or None for the project's gold.
     labels: str = THREE.name
     phrases: bool = False
@@ -27,10 +28,14 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    request: Request
+class MethodComparison:
+    request: ComparisonRequest
     evaluation: Evaluation
     studies: Studies | None
+
+
+def comparison_job(project: Project) -> Job:
+    return Job(project, "comparison", compare)
 
 
 def label_sets(project: Project) -> dict[str, LabelSet]:
@@ -47,7 +52,7 @@ def hand_over(project: Project, upload: IO[bytes], name: str) -> None:
         shutil.copyfileobj(upload, file)
 
 
-def compare(project: Project, request: Request, progress: Progress) -> Comparison:
+def compare(project: Project, request: ComparisonRequest, progress: Progress) -> MethodComparison:
     def streams(progress: Progress) -> Iterator[Stream]:
         def scoring(fraction: float, _: str) -> None:
             progress(fraction, "Scoring every method")  # Streams are scored as they are read.
@@ -70,7 +75,7 @@ def compare(project: Project, request: Request, progress: Progress) -> Compariso
             studies = paper_studies(again, labels=labels, progress=part_of(progress, share, 1))
     finally:
         shutil.rmtree(_inbox(project), ignore_errors=True)
-    return Comparison(request, evaluation, studies)
+    return MethodComparison(request, evaluation, studies)
 
 
 def _inbox(project: Project) -> Path:

@@ -20,15 +20,15 @@ from threadwise.evaluation.blocks import (
     without_seen,
 )
 from threadwise.jobs.runner import Job
-from threadwise.models.files import models_folder, write_json
 from threadwise.models.prediction import Models, Task
-from threadwise.models.records import Outcome, Recipe, Version
+from threadwise.models.records import Recipe, TrainingResult, Version
 from threadwise.progress import Progress, part_of, silent, steps
 from threadwise.retraining.gold import project_blocks
 from threadwise.retraining.scoring import agreement_sheets
 from threadwise.retraining.tasks import Learner, Model, learner_for
 from threadwise.retraining.verdict import Trial, scorecard, shortfall
 from threadwise.store import versions
+from threadwise.store.files import models_folder, write_json
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams
 
@@ -39,12 +39,12 @@ def retrain(
     *,
     force: bool = False,
     progress: Progress = silent,
-) -> list[Outcome]:
+) -> list[TrainingResult]:
     """Train new versions on the gold, and activate the better ones (with `force`, all).
 
     It runs in this process, and the Models page shows it like a run of its own.
     """
-    job = Job(project, "training")
+    job = training_job(project)
     with job.running() as report:
 
         def tell_both(fraction: float, activity: str) -> None:
@@ -56,10 +56,15 @@ def retrain(
     return outcomes
 
 
+def training_job(project: Project) -> Job:
+    return Job(project, "training", train_versions)
+
+
 def train_versions(
-    project: Project, recipe: Recipe, progress: Progress, *, force: bool = False
-) -> list[Outcome]:
+    project: Project, request: Recipe, progress: Progress, *, force: bool = False
+) -> list[TrainingResult]:
     """The work of `retrain`, for whoever holds the training job."""
+    recipe = request
     for leftover in models_folder(project).glob(".training-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     settings = project.settings
@@ -68,7 +73,7 @@ def train_versions(
         learner.load()  # Refuses an unknown method before any work is done.
     blocks = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.1))
     drafts: dict[Task, tuple[Version, Path]] = {}
-    outcomes: dict[Task, Outcome] = {}
+    outcomes: dict[Task, TrainingResult] = {}
     # One thread: sums then come out the same on every run, and the server keeps a core.
     with ExitStack() as stack, threadpool_limits(1):
         for learner, share in steps(part_of(progress, 0.1, 0.99), learners):
@@ -77,13 +82,13 @@ def train_versions(
                 version = _train(project, learner, blocks[learner.task], folder, share)
                 drafts[learner.task] = version, folder
             except InputError as error:
-                outcomes[learner.task] = Outcome(learner.task, None, False, str(error))
+                outcomes[learner.task] = TrainingResult(learner.task, None, False, str(error))
         progress(1, "Saving")  # The last chance to cancel: nothing has changed so far.
         for task, draft in drafts.items():
             version = versions.keep(project, *draft)
             if promoted := version.scorecard.better or force:
                 versions.activate(project, version.name)
-            outcomes[task] = Outcome(task, version, promoted, version.scorecard.verdict)
+            outcomes[task] = TrainingResult(task, version, promoted, version.scorecard.verdict)
     return [outcomes[task] for task in recipe.tasks]
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from threadwise.domain.stream import Stream
 from threadwise.evaluation.blocks import BLOCK_SIZE, Block
 from threadwise.metrics.bootstrap import interval
-from threadwise.models.records import Score
+from threadwise.models.records import Estimate
 from threadwise.retraining.tasks import Answer, Learner, Model
 
 FEWEST_BLOCKS = 6  # With fewer, not even a clean sweep is beyond chance.
@@ -35,15 +35,15 @@ def agreement_sheets(learner: Learner, streams: Iterable[Stream]) -> Iterator[li
                 yield sheet
 
 
-def score(learner: Learner, name: str, sheets: Sheets) -> Score:
+def score(learner: Learner, name: str, sheets: Sheets) -> Estimate:
     if not sheets:
-        return Score(name, None, None, None, 0)
+        return Estimate(name, None, None, None, 0)
     rows = _rows(learner, sheets)
     low, high = interval(rows, _mean_f1) or (None, None)
-    return Score(name, _mean_f1(rows.sum(axis=0)), low, high, answer_count(sheets))
+    return Estimate(name, _mean_f1(rows.sum(axis=0)), low, high, answer_count(sheets))
 
 
-def gain(learner: Learner, before: Sheets, after: Sheets) -> Score:
+def gain(learner: Learner, before: Sheets, after: Sheets) -> Estimate:
     """F1 after less F1 before, with both resampled on the same blocks."""
 
     def difference(totals: NDArray[np.float64]) -> float | None:
@@ -51,10 +51,10 @@ def gain(learner: Learner, before: Sheets, after: Sheets) -> Score:
         return None if old is None or new is None else new - old
 
     if not after:
-        return Score("Gain", None, None, None, 0)
+        return Estimate("Gain", None, None, None, 0)
     rows = np.hstack([_rows(learner, before), _rows(learner, after)])
     low, high = interval(rows, difference) or (None, None)
-    return Score("Gain", difference(rows.sum(axis=0)), low, high, answer_count(after))
+    return Estimate("Gain", difference(rows.sum(axis=0)), low, high, answer_count(after))
 
 
 def preferring_blind(learner: Learner, sheets: Sheets) -> Sheets:

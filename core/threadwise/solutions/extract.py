@@ -7,7 +7,7 @@ from functools import partial
 from threadwise.domain.gold import with_gold
 from threadwise.domain.labels import RICH
 from threadwise.domain.stream import Stream
-from threadwise.models.archive import Job
+from threadwise.models.archive import BatchWork
 from threadwise.models.prediction import Models, all_completed_links
 from threadwise.solutions.card import Card, Outcome, Passage, Review
 from threadwise.solutions.judge import shipped_judge
@@ -26,7 +26,7 @@ MOST_CONVERSATIONS_IN_A_THREAD = 5
 _BLANK_SUBJECT = re.compile(r"(\[[\w.-]+\])?\W*(no subject\W*)?", re.IGNORECASE)
 
 
-def card_job(models: Models) -> Job[list[Card]]:
+def card_job(models: Models) -> BatchWork[list[Card]]:
     """`cards_of` for `archive.run`."""
     _ = models.links, models.sentences  # A damaged model is one error, not one in every stream.
     return partial(cards_of, models=models)

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from threadwise.errors import NotFoundError
-from threadwise.models.files import models_folder, read_json, write_json
 from threadwise.models.prediction import TASKS, Models, Task
 from threadwise.models.records import Version
+from threadwise.store.files import models_folder, read_json, write_json
 
 if TYPE_CHECKING:
     from threadwise.store.project import Project

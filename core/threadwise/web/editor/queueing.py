@@ -1,7 +1,6 @@
 """Which stream a person starts with, and which one follows."""
 
-from threadwise.retraining.queue import ordered_queue
-from threadwise.retraining.uncertainty import uncertainties
+from threadwise.queueing import ordered_queue, uncertainties
 from threadwise.store.access import Visitor, require
 from threadwise.store.assignments import assignments_of
 from threadwise.store.history import latest_stream, unbegun_streams

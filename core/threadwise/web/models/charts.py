@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from threadwise.models.records import NEW, CurvePoint, Score
+from threadwise.models.records import NEW, CurvePoint, Estimate
 
 BLUE, GREY = "#6574e8", "#8b92a3"
 _ROW_HEIGHT = 34
 _SCORE_TIP = [alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")]
 
 
-def score_chart(scores: Sequence[Score]) -> alt.LayerChart:
+def score_chart(scores: Sequence[Estimate]) -> alt.LayerChart:
     """One dot a model on the line of its interval, with its figure beside it."""
     frame = _frame(scores).dropna(subset="F1")
     frame["colour"] = [BLUE if name == NEW else GREY for name in frame["name"]]
@@ -51,7 +51,7 @@ def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
     )
 
 
-def _frame(scores: Sequence[Score]) -> pd.DataFrame:
+def _frame(scores: Sequence[Estimate]) -> pd.DataFrame:
     figures = [(score.value, score.low, score.high) for score in scores]
     frame = pd.DataFrame(figures, columns=["F1", "low", "high"], dtype=float) * 100
     return frame.assign(name=[s.name for s in scores])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import msgspec
 import pandas as pd
 import streamlit as st
 
@@ -9,8 +10,13 @@ from threadwise.evaluation import tables
 from threadwise.evaluation.label_scores import LabellerScores
 from threadwise.evaluation.studies import Studies
 from threadwise.jobs.runner import Job
-from threadwise.retraining.comparison import Comparison, Request, hand_over, label_sets
-from threadwise.retraining.text import as_json_text
+from threadwise.retraining.comparison import (
+    ComparisonRequest,
+    MethodComparison,
+    comparison_job,
+    hand_over,
+    label_sets,
+)
 from threadwise.store.project import Project
 from threadwise.store.versions import active_versions
 from threadwise.web.models.paper_charts import confusion_chart, parameter_chart
@@ -21,10 +27,10 @@ GOLD, FILE = "This project's gold", "A labelled file"
 
 
 def compare_tab(project: Project) -> None:
-    job = Job(project, "comparison")
+    job = comparison_job(project)
     _request_form(job)
     job_status(job)
-    if not (comparison := job.result(Comparison)):
+    if not (comparison := job.result(MethodComparison)):
         st.caption(
             "Scores the shipped models, the methods of both papers and simple rules against "
             "answers that you trust. Nothing is changed."
@@ -35,7 +41,7 @@ def compare_tab(project: Project) -> None:
         st.header(plain(comparison.request.file or GOLD), width="stretch")
         st.download_button(
             "Download",
-            lambda: as_json_text(comparison),
+            lambda: msgspec.json.format(msgspec.json.encode(comparison)),
             "scores.json",
             icon=":material/download:",
             on_click="ignore",
@@ -70,10 +76,10 @@ def _request_form(job: Job) -> None:
         )
     file = st.file_uploader(FILE, label_visibility="collapsed") if source == FILE else None
 
-    def request() -> Request:
+    def request() -> ComparisonRequest:
         if file:
             hand_over(project, file, file.name)
-        return Request(file.name if file else None, labels, phrases, own, studies)
+        return ComparisonRequest(file.name if file else None, labels, phrases, own, studies)
 
     with button:
         start_button(

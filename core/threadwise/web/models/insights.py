@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from threadwise.jobs.runner import Job
 from threadwise.models.prediction import TASKS
 from threadwise.models.records import TITLES, UNITS, Checkup, Recipe, Suspect
+from threadwise.retraining.checkup import checkup_job
 from threadwise.store.project import Project
 from threadwise.store.versions import active_models
 from threadwise.web.models.charts import curve_chart, weight_chart
@@ -22,7 +22,7 @@ LEGENDS = {
 
 
 def checkup_tab(project: Project) -> None:
-    job = Job(project, "checkup")
+    job = checkup_job(project)
     with st.container(horizontal=True, vertical_alignment="center"):
         start_button(job, "Check the gold", Recipe, icon="fact_check")
         st.caption(

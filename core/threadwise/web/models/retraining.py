@@ -5,9 +5,9 @@ from typing import cast
 import streamlit as st
 
 from threadwise import links, sentences
-from threadwise.jobs.runner import Job
 from threadwise.models.prediction import TASKS
-from threadwise.models.records import MOST_SEED, TITLES, Outcome, Recipe, Start, Version
+from threadwise.models.records import MOST_SEED, TITLES, Recipe, Start, TrainingResult, Version
+from threadwise.retraining.retrain import training_job
 from threadwise.store.project import Project
 from threadwise.store.streams import count_streams
 from threadwise.store.versions import activate, active_names
@@ -27,14 +27,14 @@ STEPS = {
 
 
 def retrain_tab(project: Project) -> None:
-    job = Job(project, "training")
+    job = training_job(project)
     with st.container(horizontal=True, vertical_alignment="center"):
         button, recipe = st.container(width="content"), _recipe_options()
         with button:
             start_button(job, "Retrain", lambda: recipe, icon="sync", ready=bool(recipe.tasks))
         st.caption("Runs in the background while people go on working, and changes no decision.")
     job_status(job)
-    if outcomes := job.result(list[Outcome]):
+    if outcomes := job.result(list[TrainingResult]):
         for column, outcome in zip(st.columns(2, gap="large"), outcomes, strict=False):
             with column:
                 _outcome(project, outcome)
@@ -66,7 +66,7 @@ def _recipe_options() -> Recipe:
         )
 
 
-def _outcome(project: Project, outcome: Outcome) -> None:
+def _outcome(project: Project, outcome: TrainingResult) -> None:
     st.header(TITLES[outcome.task])
     if (version := outcome.version) is None:
         st.info(plain(outcome.reason), icon=":material/info:")

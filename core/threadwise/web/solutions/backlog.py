@@ -5,13 +5,13 @@ from contextlib import suppress
 import streamlit as st
 
 from threadwise.jobs.runner import BusyError, Job
-from threadwise.solutions.refresh import project_index
+from threadwise.solutions.refresh import project_index, refresh
 from threadwise.store.project import Project
 from threadwise.web.widgets import plain
 
 
 def work_off_backlog(project: Project, cards_shown: int) -> None:
-    job = Job(project, "solutions")
+    job = Job(project, "solutions", refresh)
     status = job.status()
     # A failure that this visitor has watched is not tried again until they ask.
     if status.state == "failed" and st.session_state.get("watched-run") == status.run:

@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from threadwise.retraining.queue import ordered_queue
-from threadwise.retraining.uncertainty import uncertainties
+from threadwise.queueing import ordered_queue, uncertainties
 from threadwise.solutions.refresh import drop_cards
 from threadwise.store.access import Visitor
 from threadwise.store.activity import StreamProgress, stream_progress

@@ -10,7 +10,7 @@ from tabulate import tabulate
 from threadwise.evaluation import tables
 from threadwise.evaluation.tables import Cell, Table
 from threadwise.models.prediction import TASKS
-from threadwise.models.records import TITLES, Outcome, Version
+from threadwise.models.records import TITLES, Scorecard, TrainingResult, Version
 
 if TYPE_CHECKING:
     from threadwise.evaluation.evaluation import Evaluation
@@ -38,7 +38,7 @@ def _cell_text(cell: Cell) -> str:
     return f"{cell:,}" if isinstance(cell, int) else "-" if cell is None else cell
 
 
-def outcomes_text(outcomes: Sequence[Outcome]) -> str:
+def outcomes_text(outcomes: Sequence[TrainingResult]) -> str:
     parts = []
     for outcome in outcomes:
         if (version := outcome.version) is None:
@@ -47,9 +47,14 @@ def outcomes_text(outcomes: Sequence[Outcome]) -> str:
         fate = "is now in use" if outcome.activated else "is kept, but not in use"
         parts.append(f"{TITLES[outcome.task]}: {version.name} {fate}. {outcome.reason}")
         if version.scorecard.gain.items:
-            parts.append(table_text(tables.scorecard_table(version.scorecard)))
+            parts.append(table_text(_scorecard_table(version.scorecard)))
         parts.append(version.summary)
     return "\n\n".join(parts)
+
+
+def _scorecard_table(card: Scorecard) -> Table:
+    rows = [[x.name, *tables.points(x.value, x.low, x.high), x.items] for x in card.scores]
+    return Table("", ["Held-out gold", "F1", "95% from", "to", "Items"], rows)
 
 
 def versions_text(versions: Sequence[Version], active: Collection[str]) -> str:

@@ -1,7 +1,7 @@
 from tests.builders import stream_of
+from threadwise import queueing
 from threadwise.examples import example_streams
-from threadwise.retraining import uncertainty
-from threadwise.retraining.queue import ordered_queue
+from threadwise.queueing import ordered_queue
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 
@@ -12,8 +12,8 @@ def test_blind_work_comes_first_and_then_the_most_uncertain(project):
     assert [part.stream for part in ordered_queue(project, "A")] == ["overlap", *names[:-1]]
 
     project.configure(uncertain_first=True)
-    uncertainty.refresh(project)
+    queueing.score_streams(project)
     first, *rest = (part.stream for part in ordered_queue(project, "A"))
-    doubts = list(uncertainty.uncertainties(project, rest).values())
+    doubts = list(queueing.uncertainties(project, rest).values())
     assert first == "overlap"
     assert doubts == sorted(doubts, reverse=True) and doubts[0] > doubts[-1]

@@ -1,4 +1,4 @@
-"""How unsure the active models are about each stream, so that a queue can put the worst first."""
+"""The order in which work is offered, and how unsure the active models are of each stream."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,8 @@ from threadwise.domain.stream import Stream
 from threadwise.jobs.runner import Job
 from threadwise.models.prediction import Models
 from threadwise.progress import Progress, silent
+from threadwise.store.activity import queue
+from threadwise.store.assignments import Assignment
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams, revisions
 from threadwise.store.versions import active_models, active_version
@@ -18,9 +20,22 @@ _STREAMS_A_BATCH = 500
 
 
 @dataclass(frozen=True)
-class _Kept:
+class _Doubts:
     version: str = ""
     streams: dict[str, float] = field(default_factory=dict)
+
+
+def ordered_queue(project: Project, annotator: str) -> list[Assignment]:
+    """Blind work first, then, if the owner asks for it, whatever the models are least sure of."""
+    parts = queue(project, annotator)
+    if not project.settings.uncertain_first:
+        return parts
+    doubt = uncertainties(project, {part.stream for part in parts})
+    return sorted(parts, key=lambda part: -2 if part.blind else -doubt.get(part.stream, 0))
+
+
+def uncertainty_job(project: Project) -> Job:
+    return Job(project, "uncertainty", score_streams)
 
 
 def uncertainties(project: Project, stream_ids: Collection[str]) -> dict[str, float]:
@@ -29,29 +44,26 @@ def uncertainties(project: Project, stream_ids: Collection[str]) -> dict[str, fl
     Streams that are new, and all of them after a change of model, are scored in the background.
     Until then they are missing from the result, or keep the last model's figure.
     """
-    job = Job(project, "uncertainty")
-    kept = job.result(_Kept) or _Kept()
+    job, version = uncertainty_job(project), active_version(project)
+    kept = job.result(_Doubts) or _Doubts()
     known = {name: kept.streams[name] for name in stream_ids if name in kept.streams}
-    if stream_ids and (len(known) < len(stream_ids) or kept.version != active_version(project)):
-        job.start_quietly()
+    if stream_ids and (len(known) < len(stream_ids) or kept.version != version):
+        job.start_quietly(cause=version)
     return known
 
 
-def refresh(project: Project, *, progress: Progress = silent) -> None:
+def score_streams(project: Project, *, progress: Progress = silent) -> None:
     """Score the streams that the active models have not scored yet."""
-    job, version, models = (
-        Job(project, "uncertainty"),
-        active_version(project),
-        active_models(project),
-    )
-    kept = job.result(_Kept) or _Kept()
+    job, version = uncertainty_job(project), active_version(project)
+    models = active_models(project)
+    kept = job.result(_Doubts) or _Doubts()
     scored = kept.streams if kept.version == version else {}
     waiting = [name for name in revisions(project) if name not in scored]
     for start in range(0, len(waiting), _STREAMS_A_BATCH):
         progress(start / len(waiting), "Finding the most uncertain streams")
         streams = load_streams(project, waiting[start : start + _STREAMS_A_BATCH])
         scored.update(stream_uncertainties([_opening(stream) for stream in streams], models))
-        job.save(_Kept(version, scored))
+        job.save(_Doubts(version, scored))
 
 
 def stream_uncertainties(streams: list[Stream], models: Models) -> Iterator[tuple[str, float]]:

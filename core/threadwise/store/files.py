@@ -5,19 +5,17 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from threadwise.errors import ProjectError
-
-if TYPE_CHECKING:
-    from threadwise.store.project import Project
+from threadwise.store.project import Project
 
 T = TypeVar("T")
 
 
-def models_folder(project: "Project") -> Path:
+def models_folder(project: Project) -> Path:
     return project.folder / "models"
 
 
