@@ -10,6 +10,7 @@ demo: .venv/installed
 	$(BIN)/threadwise demo
 
 test: .venv/installed-dev
+	-$(BIN)/threadwise download
 	$(BIN)/pytest -n 2 --dist loadfile
 
 check: .venv/installed-dev
@@ -23,6 +24,7 @@ check: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements.txt
+	-$(BIN)/threadwise download # Without it, the small models do the work.
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt

@@ -11,6 +11,7 @@ import typer
 from threadwise import __version__
 from threadwise.cli.agreement import agreement
 from threadwise.cli.convert import convert
+from threadwise.cli.download import download
 from threadwise.cli.evaluate import evaluate
 from threadwise.cli.invite import invite
 from threadwise.cli.models import models
@@ -25,6 +26,7 @@ from threadwise.errors import ThreadwiseError
 COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve,
     "demo": demo,
+    "download": download,
     "convert": convert,
     "predict": predict,
     "solutions": solutions,

@@ -1,0 +1,133 @@
+"""An encoder that is ready to run."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from threadwise.encoder import cache, runtime
+from threadwise.encoder.installed import (
+    GRAPH,
+    STOCK,
+    TOKENIZER,
+    EncoderError,
+    Installation,
+    checksum,
+    download_command,
+    folder_of,
+    installation,
+)
+
+CHARACTERS_A_TOKEN = 12  # Generous. Text beyond the last token read need not be tokenised.
+
+_loading = threading.Lock()
+
+
+@dataclass
+class Passage:
+    """Tokens that are read together, and the stretches of them that each get a vector."""
+
+    tokens: list[int]
+    stretches: list[tuple[int, int]] = field(default_factory=list)
+
+
+class Encoder:
+    """Turns text into vectors. It may be shared by threads, and sent to other processes."""
+
+    def __init__(
+        self, name: str, graph: Path, installed: Installation, changes: Path | None = None
+    ) -> None:
+        from tokenizers import Tokenizer
+
+        self.name, self._changes, self._installed = name, changes, installed
+        self.fingerprint = f"{installed.checksums[GRAPH][:16]}-{graph.stem}"
+        """Differs whenever the vectors would."""
+        self.tokenizer = Tokenizer.from_file(str(graph.with_name(TOKENIZER)))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(installed.longest)
+        self._session = runtime.session(graph)
+        self._inputs = [x.name for x in self._session.get_inputs()]
+        self.dimensions: int = self._states(self.tokenizer.encode("").ids).shape[1]
+
+    def __reduce__(self) -> tuple:
+        return load, (self.name, self._changes)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One row of unit length a text, so that a dot product is a cosine."""
+        longest, is_first = self._installed.longest, self._installed.pools_first_token
+        rows = (self.tokenizer.encode(x[: longest * CHARACTERS_A_TOKEN]).ids for x in texts)
+        vectors = self.read([Passage(row, [(0, 1 if is_first else len(row))]) for row in rows])
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+    def read(self, passages: Sequence[Passage]) -> np.ndarray:
+        """One row a stretch, in order: the mean of its tokens' last hidden states."""
+        keys = [self._key(passage) for passage in passages]
+        found = cache.recall(keys)
+        missing = {key: x for key, x in zip(keys, passages, strict=True) if key not in found}
+        with ThreadPoolExecutor(runtime.threads()) as pool:
+            fresh = dict(zip(missing, pool.map(self._means, missing.values()), strict=True))
+        found |= fresh
+        cache.remember(found)
+        vectors = np.frombuffer(b"".join(found[key] for key in keys), np.float16)
+        return vectors.reshape(-1, self.dimensions).astype(np.float32)
+
+    def _key(self, passage: Passage) -> bytes:
+        content = msgspec.msgpack.encode((self.fingerprint, passage))
+        return hashlib.blake2b(content, digest_size=16).digest()
+
+    def _means(self, passage: Passage) -> bytes:
+        states = self._states(passage.tokens)
+        means = [states[start:end].mean(axis=0) for start, end in passage.stretches]
+        return np.array(means, np.float16).tobytes()
+
+    def _states(self, tokens: list[int]) -> np.ndarray:
+        # Alone, not batched: 8-bit rounding would make a vector depend on the rest of its batch.
+        ids = np.array([tokens], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        return self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+
+
+def load(name: str = STOCK, changes: Path | None = None) -> Encoder:
+    """The installed encoder of this name, with fine-tuned `changes` to its weights if given."""
+    installed = installation(name)
+    if not installed:
+        raise EncoderError(f"The encoder {name} is not installed. Run {download_command(name)}.")
+    try:
+        with _loading:
+            return _loaded(name, folder_of(name), changes)
+    except Exception as error:  # The errors of ONNX Runtime and tokenizers have no narrower base.
+        advice = f"Run {download_command(name)} to repair it."
+        raise EncoderError(f"The encoder {name} cannot be loaded: {error}. {advice}") from error
+
+
+def forget_loaded() -> None:
+    _loaded.cache_clear()
+
+
+@lru_cache(maxsize=4)
+def _loaded(name: str, folder: Path, changes: Path | None) -> Encoder:
+    installed = installation(name)
+    assert installed
+    graph = _changed_graph(folder, changes) if changes else folder / GRAPH
+    return Encoder(name, graph, installed, changes)
+
+
+def _changed_graph(folder: Path, changes: Path) -> Path:
+    """Built once for each set of changes, so a new release needs no new download."""
+    from filelock import FileLock
+
+    graph = folder / f"tuned-{checksum(changes)[:16]}.onnx"
+    if not graph.exists():
+        from threadwise.encoder.bert import bert_graph
+
+        with FileLock(folder / "tuning.lock"):
+            if not graph.exists():
+                graph.with_suffix(".partial").write_bytes(bert_graph(folder, changes))
+                graph.with_suffix(".partial").replace(graph)
+    return graph
