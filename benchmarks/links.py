@@ -11,11 +11,8 @@ from scripts.link_models import FORUMS
 from scripts.link_variants import without, without_quotes
 from threadwise import links
 from threadwise.domain.stream import Stream
-from threadwise.links.tuning import scored_links, tuned
+from threadwise.evaluation.link_scores import link_scores
 from threadwise.metrics.calibration import calibration_error
-from threadwise.metrics.conversations import ConversationCounts, conversation_counts
-from threadwise.metrics.counts import Counts
-from threadwise.metrics.links import link_counts
 
 
 def percent(score: float | None) -> str:
@@ -23,19 +20,16 @@ def percent(score: float | None) -> str:
 
 
 def forum_f1(predictor: links.LinkPredictor, threads: Sequence[Stream]) -> float:
-    predicted = map(links.links_of, predictor.predict_many(threads))
-    return sum(map(link_counts, map(scored_links, threads), predicted), Counts()).f1 or 0
+    return link_scores(predictor, threads, notices=False).f1 or 0
 
 
 def chat_scores(predictor: links.LinkPredictor, logs: Sequence[Stream]) -> str:
-    suggested = list(predictor.predict_many(logs))
-    gold, predicted = [log.links for log in logs], list(map(links.links_of, suggested))
-    f1 = sum(map(link_counts, gold, predicted), Counts()).f1
-    found = sum(map(conversation_counts, gold, predicted), ConversationCounts())
-    scores = f"link F1 {percent(f1)}, VI {percent(found.vi)}, "
+    found = link_scores(predictor, logs)
+    scores = f"link F1 {percent(found.f1)}, VI {percent(found.vi)}, "
     scores += f"one-to-one {percent(found.one_to_one)}, exact match {percent(found.exact_match)}"
     if predictor.method in links.PAPER_METHODS:
         return scores
+    suggested, gold = predictor.predict_many(logs), [log.links for log in logs]
     pairs = [
         (s[n], parents) for s, g in zip(suggested, gold, strict=True) for n, parents in g.items()
     ]
@@ -71,7 +65,7 @@ def report_forum(corpora: Path, name: str) -> None:
         # The paper's methods are tuned on the very threads that they are scored on.
         predictors = [
             *map(links.load, links.LEARNED_METHODS),
-            *(tuned(m, streams) for m in links.PAPER_METHODS),
+            *(links.fit(m, streams) for m in links.PAPER_METHODS),
         ]
         print(
             f"{title}:",

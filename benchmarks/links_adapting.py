@@ -10,12 +10,12 @@ from random import Random
 
 from benchmarks.common import corpora_folder, corpus
 from benchmarks.links import forum_f1, percent
-from scripts.link_models import RECIPES, train, training_sets
+from scripts.link_models import SCHEDULES, train, training_sets
 from threadwise import links
 from threadwise.domain.stream import Stream
-from threadwise.links.tuning import scored_links
+from threadwise.metrics.scores import scored_links
 
-SMALLER = replace(RECIPES["learned"], passes=((1, 32), (1, 64)), epochs=3)
+SMALLER = replace(SCHEDULES["learned"], passes=((1, 32), (1, 64)), epochs=3)
 SEEDS = (0, 1)
 
 
@@ -23,7 +23,7 @@ def sample(threads: Sequence[Stream], messages: int, seed: int) -> list[Stream]:
     """Random threads with so many labelled replies in all; the last is cut short."""
     chosen = []
     for thread in Random(seed).sample(threads, len(threads)):
-        if labelled := list(scored_links(thread))[:messages]:
+        if labelled := list(scored_links(thread, notices=False))[:messages]:
             chosen.append(replace(thread, messages=thread.messages[: labelled[-1] + 1]))
             messages -= len(labelled)
     return chosen

@@ -6,8 +6,9 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.links.learned_fitting import labelled_excerpts
-from threadwise.links.network import Lists, Network, softmax, untrained
+from threadwise.links.ranker import decoding
+from threadwise.links.ranker.network import CandidateLists, Network, softmax, untrained
+from threadwise.links.ranker.training import labelled_stretches
 
 WORDS = ["disk", "sound", "wifi", "screen", "fails", "works", "again", "try", "why", "update"]
 
@@ -73,11 +74,18 @@ def test_unlabelled_replies_do_not_teach_that_the_first_post_is_never_a_parent()
     assert chance_of_first_post(adapted) > chance_of_first_post(links.load()) / 3
 
 
+def test_adapting_never_shows_the_model_the_links_that_judge_it(monkeypatch):
+    shown, graph = [], decoding.ChanceGraph
+    monkeypatch.setattr(decoding, "ChanceGraph", lambda *x: shown.append(x[-1].max()) or graph(*x))
+    links.fit("learned", threads(40, two_back), base=links.load())
+    assert set(shown) == {-1}
+
+
 def test_only_labelled_stretches_of_a_long_stream_are_read():
     messages = list(stream_of(*["hello"] * 20_000).messages)
     for position in (5_000, 5_010, 15_000):
         messages[position] = replace(messages[position], parents=())
-    parts = list(labelled_excerpts([replace(stream_of(), messages=tuple(messages))]))
+    parts = list(labelled_stretches([replace(stream_of(), messages=tuple(messages))]))
     assert [part.asked for part in parts] == [range(5_000, 5_011), range(15_000, 15_001)]
     assert sum(len(part.read) for part in parts) < 1_000
 
@@ -85,7 +93,7 @@ def test_only_labelled_stretches_of_a_long_stream_are_read():
 def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
     valid = np.arange(4) < np.array([[4], [3], [2]])
-    lists = Lists(random.normal(size=(3, 4, 5)), valid, valid & (np.arange(4) % 2 == 1))
+    lists = CandidateLists(random.normal(size=(3, 4, 5)), valid, valid & (np.arange(4) % 2 == 1))
     network = Network(*(array.astype(float) + 0.01 for array in untrained(lists, 6, random)))
 
     def loss():

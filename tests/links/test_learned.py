@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from benchmarks.common import corpus
-from benchmarks.links import forum_f1
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.links import excerpts
-from threadwise.links.wording import hashes
-from threadwise.metrics.counts import Counts
-from threadwise.metrics.links import link_counts
+from threadwise.evaluation.link_scores import link_scores
+from threadwise.links.predictor import LinkQuery
+from threadwise.links.ranker import decoding, posts
+from threadwise.links.ranker.words import hashes
+from threadwise.manifest import DamagedModelError
 
 
 def talk(*lines, minutes=1):
@@ -132,16 +132,37 @@ def test_a_known_message_still_gets_the_models_own_opinion():
 
 def test_cutting_a_stream_into_batches_changes_no_link(monkeypatch):
     whole = parents(CHAT)
-    monkeypatch.setattr(excerpts, "BATCH", 2)
+    monkeypatch.setattr(posts, "BATCH", 2)
     assert parents(CHAT) == whole
 
 
 def test_a_span_reads_no_more_of_a_longer_stream():
     def read(size):
         stream, span = stream_of(*["hello"] * size), range(size - 100, size - 90)
-        return [len(part.read) for part in excerpts.excerpts(stream, span, {})]
+        return [len(part.read) for part in posts.stretches(LinkQuery(stream, span))]
 
     assert read(2_000) == read(20_000)
+
+
+def test_features_are_found_by_name_whatever_their_order(monkeypatch):
+    before, quick = links.load().predict(CHAT), decoding.quick_features
+    monkeypatch.setattr(decoding, "quick_features", lambda *x: dict(reversed(quick(*x).items())))
+    assert links.load().predict(CHAT) == before
+
+
+def test_a_model_that_names_an_unknown_feature_is_refused(tmp_path):
+    model = links.load()
+    renamed = {name.replace("distance", "gap"): x for name, x in model.importance.items()}
+    replace(model, importance=renamed).save(tmp_path)
+    with pytest.raises(DamagedModelError):
+        links.load("learned", tmp_path)
+
+
+def test_tuned_constants_travel_with_the_model_and_loading_is_never_stale(tmp_path):
+    model = links.load()
+    for penalty, starts in ((100, 1), (-100, 6)):
+        replace(model, rule=model.rule._replace(start_penalty=penalty)).save(tmp_path)
+        assert sum(not x.parents for x in links.load("learned", tmp_path).predict(CHAT)) == starts
 
 
 def test_predicting_does_not_import_scikit_learn():
@@ -161,11 +182,11 @@ def test_shipped_models_know_common_words_but_no_names(method):
 
 
 def test_accuracy_on_ubuntu_dev(corpora):
-    logs = corpus(corpora, "ubuntu-irc/dev")
-    predicted = map(links.links_of, links.load().predict_many(logs))
-    assert sum(map(link_counts, (log.links for log in logs), predicted), Counts()).f1 > 0.76
+    assert link_scores(links.load(), corpus(corpora, "ubuntu-irc/dev")).f1 > 0.76
 
 
 @pytest.mark.parametrize(("forum", "floor"), [("usenet", 0.91), ("reddit-danish", 0.5)])
 def test_accuracy_on_forums(corpora, forum, floor):
-    assert forum_f1(links.load(), corpus(corpora, f"forums/{forum}.dev")) > floor
+    assert (
+        link_scores(links.load(), corpus(corpora, f"forums/{forum}.dev"), notices=False).f1 > floor
+    )

@@ -83,5 +83,5 @@ def test_fitting_needs_a_labelled_reply(method, stream):
 @pytest.mark.parametrize("name", ["links-learned.npz", "links-similarity.json"])
 def test_a_damaged_model_file_gets_a_clear_error(name, tmp_path):
     (path := tmp_path / name).write_bytes(b"PK\x03\x04 cut short")
-    with pytest.raises(ProjectError, match="cannot be read"):
+    with pytest.raises(ProjectError, match="missing or damaged"):
         links.load(path.stem.removeprefix("links-"), tmp_path)

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.links.study import study
-from threadwise.links.tuning import grid, scored_links
-from threadwise.metrics.links import link_counts
+from threadwise.evaluation.wang_study import study
+from threadwise.links.wang import grid
+from threadwise.metrics.scores import score_links, scored_links
 
 TEXTS = ("x y", "a b", "c d", "a c", "b x", "d y")  # Cosines of 1/2 at 3-1, 3-2, 4-1 and 5-2.
 
@@ -28,7 +28,7 @@ def test_the_grid_counts_what_each_setting_predicts(method, texts):
     stream = thread([0], None, [1, 2], [], [2], [0, 5], texts=texts)
     table = grid(method, [stream])
     for setting, row in list(zip(table.settings, table.counts[0], strict=True))[::11]:
-        counts = link_counts(scored_links(stream), links.links_of(setting.predict(stream)))
+        counts = score_links(scored_links(stream), links.links_of(setting.predict(stream))).pooled
         assert list(row) == [counts.correct, counts.gold, counts.predicted]
 
 

@@ -28,13 +28,14 @@ class LinkScores:
 class LinkTally:
     method: str
     predictor: LinkPredictor
+    notices: bool = True  # See `scored_links`.
     messages: int = 0
     links: Counts = field(default_factory=Counts)
     conversations: ConversationCounts = field(default_factory=ConversationCounts)
 
     def add(self, streams: Sequence[Stream]) -> None:
         for stream, found in zip(streams, self.predictor.predict_many(streams), strict=True):
-            predicted, scored = links_of(found), scored_links(stream)
+            predicted, scored = links_of(found), scored_links(stream, notices=self.notices)
             self.messages += len(scored)
             self.links += score_links(scored, predicted).pooled
             self.conversations += conversation_counts(stream.links, predicted)
@@ -47,3 +48,11 @@ class LinkTally:
             *(links.precision, links.recall, links.f1),
             *(grouped.vi, grouped.one_to_one, grouped.exact_match),
         )
+
+
+def link_scores(
+    predictor: LinkPredictor, streams: Sequence[Stream], *, notices: bool = True
+) -> LinkScores:
+    tally = LinkTally(predictor.method, predictor, notices)
+    tally.add(streams)
+    return tally.scores()

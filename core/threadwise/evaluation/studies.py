@@ -10,7 +10,7 @@ from threadwise.errors import InputError
 from threadwise.evaluation.blocks import MOST_ITEMS, item_count
 from threadwise.evaluation.evaluation import with_answers
 from threadwise.evaluation.label_scores import LabellerScores, labeller_scores
-from threadwise.links.study import Study, study
+from threadwise.evaluation.wang_study import WangStudy, study
 from threadwise.models.prediction import TASKS, Task, all_completed_links, with_parents
 from threadwise.progress import Progress, part_of, silent
 from threadwise.sentences.ablation import ablation
@@ -18,7 +18,7 @@ from threadwise.sentences.ablation import ablation
 
 @dataclass
 class Studies:
-    wang: Study | None = None
+    wang: WangStudy | None = None
     raghavan: list[LabellerScores] = field(default_factory=list)  # One a row of the ablation.
     notes: list[str] = field(default_factory=list)
 

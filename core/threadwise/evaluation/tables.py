@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from threadwise.domain.labels import IGNORE
 from threadwise.evaluation.label_scores import LabellerScores
 from threadwise.evaluation.link_scores import LinkScores
-from threadwise.links.study import Group, Study
+from threadwise.evaluation.wang_study import LengthScore, WangStudy
 from threadwise.words import counted
 
 Cell = str | int | float | None
@@ -61,7 +61,7 @@ def confusion_table(scores: LabellerScores) -> Table:
     return Table("", ["Gold \\ predicted", *scores.confusion], rows)
 
 
-def tuning_table(study: Study) -> Table:
+def tuning_table(study: WangStudy) -> Table:
     """Wang's best settings, with each thread scored by the setting that the others chose."""
     rows: list[list[Cell]] = [
         [
@@ -77,8 +77,8 @@ def tuning_table(study: Study) -> Table:
     return Table(f"Wang et al. (2008), {manner}", header, rows)
 
 
-def length_tables(study: Study) -> list[Table]:
-    def table(title: str, groups: Sequence[Group]) -> Table:
+def length_tables(study: WangStudy) -> list[Table]:
+    def table(title: str, groups: Sequence[LengthScore]) -> Table:
         f = {(group.method, group.length): group.f for group in groups}
         methods, lengths = (list(dict.fromkeys(names)) for names in zip(*f, strict=True))
         rows = [[m, *points(*(f.get((m, length)) for length in lengths))] for m in methods]

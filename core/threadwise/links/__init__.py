@@ -1,12 +1,12 @@
 """Reply-link predictors: the shipped rankers, and the five methods of Wang et al. (2008)."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 
 from threadwise.domain.stream import Stream
-from threadwise.errors import InputError, ProjectError
+from threadwise.errors import InputError
 from threadwise.links.predictor import LinkPredictor, links_of
+from threadwise.manifest import loader
 from threadwise.progress import Progress, silent
 
 __all__ = [
@@ -25,20 +25,11 @@ METHODS = LEARNED_METHODS + PAPER_METHODS
 SHIPPED = Path(__file__).parent / "shipped"
 
 
-@lru_cache(maxsize=16)
 def load(method: str = "learned", folder: Path | None = None) -> LinkPredictor:
     """The predictor saved in `folder`, or else the shipped one."""
-    from zipfile import BadZipFile
+    from threadwise.links.wang import DEFAULTS
 
-    from threadwise.links.learned import Ranker
-    from threadwise.links.paper import DEFAULTS, PaperMethod
-
-    try:
-        if _is_learned(method):
-            return Ranker.load(method, folder or SHIPPED)
-        return PaperMethod.load(method, folder) if folder else DEFAULTS[method]
-    except (OSError, EOFError, BadZipFile, KeyError, TypeError, ValueError) as error:
-        raise ProjectError(f"The {method} link model cannot be read: {error}") from error
+    return _read(method, folder or SHIPPED) if _is_learned(method) or folder else DEFAULTS[method]
 
 
 def fit(
@@ -55,15 +46,23 @@ def fit(
     nothing. The paper's methods search their grid. The same data and seed give the same model.
     """
     if not _is_learned(method):
-        from threadwise.links.tuning import tuned
+        from threadwise.links.wang import tuned
 
         return tuned(method, list(streams), progress=progress)
-    from threadwise.links.learned import Ranker
-    from threadwise.links.learned_fitting import adapt_ranker, fit_ranker
+    from threadwise.links.ranker.model import Ranker
+    from threadwise.links.ranker.training import adapt_ranker, fit_ranker
 
     if isinstance(base, Ranker) and base.method == method:
         return adapt_ranker(base, list(streams), seed=seed, progress=progress)
     return fit_ranker(method, list(streams), seed=seed, progress=progress)
+
+
+@loader
+def _read(method: str, folder: Path) -> LinkPredictor:
+    from threadwise.links.ranker.model import Ranker
+    from threadwise.links.wang import WangMethod
+
+    return (Ranker if _is_learned(method) else WangMethod).load(method, folder)
 
 
 def _is_learned(method: str) -> bool:

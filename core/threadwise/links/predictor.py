@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from threadwise.domain.stream import Links, Stream
 from threadwise.domain.suggestion import Candidate, LinkSuggestion
@@ -13,12 +14,19 @@ NOTICE = LinkSuggestion((), (Candidate(None, 1.0, "is a notice"),))
 TOO_FEW = "There are no reply links to learn from yet. Decide the parents of some messages first."
 
 
+class LinkQuery(NamedTuple):
+    """The positions of a stream to suggest parents for, and the links that are known for sure."""
+
+    stream: Stream
+    asked: range
+    known: Links = NOTHING_KNOWN
+
+
 class LinkPredictor(ABC):
     """Suggests parents. It never reads a stream's own `parents`."""
 
     method: str
 
-    @abstractmethod
     def predict(
         self, stream: Stream, known: Links = NOTHING_KNOWN, *, span: range | None = None
     ) -> list[LinkSuggestion]:
@@ -27,10 +35,18 @@ class LinkPredictor(ABC):
         `known` links inform the other messages' suggestions. A known message still gets the
         model's own opinion.
         """
+        asked = range(len(stream.messages))
+        if span is not None:
+            asked = asked[max(span.start, 0) : max(span.stop, 0)]
+        return next(self.answer([LinkQuery(stream, asked, known)]))
 
     def predict_many(self, streams: Iterable[Stream]) -> Iterator[list[LinkSuggestion]]:
         """`predict` for each stream, lazily and in order."""
-        return map(self.predict, streams)
+        return self.answer(LinkQuery(stream, range(len(stream.messages))) for stream in streams)
+
+    @abstractmethod
+    def answer(self, queries: Iterable[LinkQuery]) -> Iterator[list[LinkSuggestion]]:
+        """For each query, lazily and in order, one suggestion for each asked position."""
 
     @abstractmethod
     def save(self, folder: Path) -> None:
@@ -39,12 +55,6 @@ class LinkPredictor(ABC):
     def top_features(self, count: int = 20) -> list[tuple[str, float]]:
         """The clues that weigh most, with their share of the total, heaviest first."""
         return []
-
-
-def asked_for(stream: Stream, span: range | None) -> range:
-    """The positions in `span` that the stream has; all of them without a span."""
-    everything = range(len(stream.messages))
-    return everything if span is None else everything[max(span.start, 0) : max(span.stop, 0)]
 
 
 def links_of(suggestions: Iterable[LinkSuggestion]) -> Links:

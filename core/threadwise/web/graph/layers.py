@@ -12,7 +12,7 @@ from threadwise.domain.gold import with_gold
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.errors import NotFoundError
 from threadwise.links import PAPER_METHODS, links_of
-from threadwise.links.paper import PaperMethod
+from threadwise.links.wang import WangMethod
 from threadwise.models.prediction import Models, predict, with_parents
 from threadwise.store.access import View
 from threadwise.store.rows import stream_row
@@ -82,7 +82,7 @@ class Layers:
     def _paper(self, method: str, threshold: float, window: float) -> Layer:
         """One of the paper's methods with parameters of the owner's choosing."""
         stream = self.view.stream
-        links = links_of(PaperMethod(method, threshold, window).predict(stream))
+        links = links_of(WangMethod(method, threshold, window).predict(stream))
         linked = self._blinded(with_parents(stream, links))
         return Layer(method, linked, frozenset(linked.links))
 

@@ -6,13 +6,13 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from threadwise.links.study import Score, Study
+from threadwise.evaluation.wang_study import SettingScore, WangStudy
 from threadwise.web.models.charts import BLUE, GREY
 
 MEASURES = {"F": BLUE, "Precision": GREY, "Recall": "#d9a441"}
 
 
-def parameter_chart(study: Study, best: Score, parameter: str) -> alt.Chart:
+def parameter_chart(study: WangStudy, best: SettingScore, parameter: str) -> alt.Chart:
     """Wang's Figure 3: one parameter varies while the other stays at its best."""
     fixed = "window" if parameter == "threshold" else "threshold"
     rows = [

@@ -8,8 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from threadwise import links
 from threadwise.domain.gold import with_gold
 from threadwise.evaluation.link_scores import LinkTally
-from threadwise.links.paper import PaperMethod
-from threadwise.links.tuning import THRESHOLDS, WINDOWS
+from threadwise.links.wang import THRESHOLDS, WINDOWS, WangMethod
 from threadwise.store.project import Project
 from threadwise.web.graph.layers import GOLD, REFERENCE, Layers
 from threadwise.web.graph.parts import graph_view
@@ -48,11 +47,11 @@ def sliders_tab(project: Project) -> None:
     graph_view(view, Drawing(chosen.id, layer, overlay))
 
 
-def _method(*places: DeltaGenerator) -> PaperMethod:
+def _method(*places: DeltaGenerator) -> WangMethod:
     name = places[0].selectbox(
         "Method", links.PAPER_METHODS, links.PAPER_METHODS.index("fixed-window")
     )
-    shipped = cast(PaperMethod, links.load(name))
+    shipped = cast(WangMethod, links.load(name))
     threshold, window = shipped.threshold, shipped.window
     if name in WINDOWS:
         threshold = places[1].slider(
@@ -68,4 +67,4 @@ def _method(*places: DeltaGenerator) -> PaperMethod:
         window = places[2].select_slider(
             WINDOW_TITLES[name], WINDOWS[name], window, key=f"window-{name}"
         )
-    return PaperMethod(name, threshold, window)
+    return WangMethod(name, threshold, window)

@@ -4,8 +4,8 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.links import similarity
-from threadwise.links.paper import PaperMethod
+from threadwise.links import wang
+from threadwise.links.wang import WangMethod
 
 # Every term is in two messages of two terms, so all weights are equal and a cosine is 0 or 1/2:
 # W links 3-1 (a), 4-1 (b), 3-2 (c) and 5-2 (d). The root shares x with 4 and y with 5.
@@ -17,7 +17,7 @@ def parents(predictor, stream=THREAD, **options):
 
 
 def test_term_weights_follow_the_okapi_formula():
-    vectors = similarity.term_vectors(("cat cat dog", "Dog", "cats bird")).toarray()
+    vectors = wang.term_vectors(("cat cat dog", "Dog", "cats bird")).toarray()
     cat = 2 / (2 + 0.5 + 1.5 * 3 / 2) * log(3 / 1)
     dog = 1 / (1 + 0.5 + 1.5 * 3 / 2) * log(3 / 2)
     assert vectors[0] @ vectors[1] == pytest.approx(dog / sqrt(cat**2 + dog**2))
@@ -39,7 +39,7 @@ def test_term_weights_follow_the_okapi_formula():
     ],
 )
 def test_each_method_gives_the_links_worked_out_by_hand(settings, expected):
-    assert parents(PaperMethod(*settings)) == [(), (0,), *expected]
+    assert parents(WangMethod(*settings)) == [(), (0,), *expected]
 
 
 def test_a_notice_starts_a_conversation_and_is_nobodys_parent():
@@ -48,6 +48,6 @@ def test_a_notice_starts_a_conversation_and_is_nobodys_parent():
 
 
 def test_small_blocks_give_the_same_links(monkeypatch):
-    whole = parents(PaperMethod("similarity", 0.4))
-    monkeypatch.setattr(similarity, "CELLS_AT_ONCE", 1)
-    assert parents(PaperMethod("similarity", 0.4)) == whole
+    whole = parents(WangMethod("similarity", 0.4))
+    monkeypatch.setattr(wang, "CELLS_AT_ONCE", 1)
+    assert parents(WangMethod("similarity", 0.4)) == whole

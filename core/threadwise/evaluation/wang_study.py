@@ -12,10 +12,9 @@ import numpy as np
 
 from threadwise.domain.stream import Stream
 from threadwise.links import PAPER_METHODS
-from threadwise.links.paper import PaperMethod
-from threadwise.links.similarity import TERM
-from threadwise.links.tuning import Grid, grid, scorable, scored_links
+from threadwise.links.wang import TERM, Grid, WangMethod, grid, scorable
 from threadwise.metrics.counts import Counts
+from threadwise.metrics.scores import scored_links
 from threadwise.progress import Progress, silent
 
 THREAD_LENGTHS = {5: "2-5", 13: "6-13", 70: "14-70", np.inf: "over 70"}
@@ -23,7 +22,7 @@ MESSAGE_LENGTHS = {40: "up to 40", 60: "41-60", 85: "61-85", 120: "86-120", np.i
 
 
 @dataclass(frozen=True)
-class Score:
+class SettingScore:
     method: str
     threshold: float
     window: float
@@ -33,7 +32,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Group:
+class LengthScore:
     method: str
     length: str
     links: int
@@ -41,20 +40,20 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Study:
+class WangStudy:
     """With one thread, nothing can be left out, and only `best` and `curves` have rows."""
 
     threads: int
-    best: list[Score]  # Each method's best setting, scored on the threads that chose it.
-    held_out: list[Score]  # Leave-one-thread-out scores, beside the same best setting.
-    curves: list[Score]  # Figure 3: every setting of the grid.
-    by_thread_length: list[Group]  # Figure 4, held out. In messages.
-    by_message_length: list[Group]  # The mean words of parent and child; links are pooled.
+    best: list[SettingScore]  # Each method's best setting, scored on the threads that chose it.
+    held_out: list[SettingScore]  # Leave-one-thread-out scores, beside the same best setting.
+    curves: list[SettingScore]  # Figure 3: every setting of the grid.
+    by_thread_length: list[LengthScore]  # Figure 4, held out. In messages.
+    by_message_length: list[LengthScore]  # The mean words of parent and child; links are pooled.
 
 
-def study(streams: Sequence[Stream], *, progress: Progress = silent) -> Study:
+def study(streams: Sequence[Stream], *, progress: Progress = silent) -> WangStudy:
     threads = scorable(streams)
-    result = Study(len(threads), [], [], [], [], [])
+    result = WangStudy(len(threads), [], [], [], [], [])
     for number, method in enumerate(PAPER_METHODS):
         progress(number / len(PAPER_METHODS), f"Tuning {method}")
         table = grid(method, threads)
@@ -71,31 +70,33 @@ def study(streams: Sequence[Stream], *, progress: Progress = silent) -> Study:
     return result
 
 
-def _score(setting: PaperMethod, counts: np.ndarray, lengths: np.ndarray) -> Score:
+def _score(setting: WangMethod, counts: np.ndarray, lengths: np.ndarray) -> SettingScore:
     correct, gold, predicted = counts.T
     scores = [correct / predicted, correct / gold, 2 * correct / (gold + predicted)]
     means = np.average(scores, axis=1, weights=lengths).tolist()
-    return Score(setting.method, setting.threshold, setting.window, *means)
+    return SettingScore(setting.method, setting.threshold, setting.window, *means)
 
 
-def _by_thread_length(table: Grid, counts: np.ndarray, threads: list[Stream]) -> Iterator[Group]:
+def _by_thread_length(
+    table: Grid, counts: np.ndarray, threads: list[Stream]
+) -> Iterator[LengthScore]:
     groups = np.searchsorted(list(THREAD_LENGTHS), [len(thread.messages) for thread in threads])
     for number, name in enumerate(THREAD_LENGTHS.values()):
         if (inside := groups == number).any():
             score = _score(table.best, counts[inside], table.lengths[inside])
-            yield Group(score.method, name, int(counts[inside, 1].sum()), score.f)
+            yield LengthScore(score.method, name, int(counts[inside, 1].sum()), score.f)
 
 
-def _by_message_length(settings: list[PaperMethod], threads: list[Stream]) -> Iterator[Group]:
+def _by_message_length(settings: list[WangMethod], threads: list[Stream]) -> Iterator[LengthScore]:
     correct, gold, predicted = Counter[int](), Counter[int](), Counter[int]()
     limits = list(MESSAGE_LENGTHS)
     for setting, thread in zip(settings, threads, strict=True):
         words = [len(TERM.findall(message.text)) for message in thread.messages]
         suggestions = setting.predict(thread)
-        for child, parents in scored_links(thread).items():
+        for child, parents in scored_links(thread, notices=False).items():
             wanted, found = set(parents or [child]), set(suggestions[child].parents)
             for tally, links in ((correct, wanted & found), (gold, wanted), (predicted, found)):
                 tally.update(bisect_left(limits, (words[child] + words[p]) / 2) for p in links)
     for number, name in enumerate(MESSAGE_LENGTHS.values()):
         if (f := Counts(correct[number], gold[number], predicted[number]).f1) is not None:
-            yield Group(settings[0].method, name, gold[number], f)
+            yield LengthScore(settings[0].method, name, gold[number], f)

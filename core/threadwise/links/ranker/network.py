@@ -11,7 +11,7 @@ import numpy as np
 LISTS_AT_ONCE = 128
 
 
-class Lists(NamedTuple):
+class CandidateLists(NamedTuple):
     """Training examples: for each message, its candidates' features, and which are right."""
 
     features: np.ndarray  # Messages x candidates x features.
@@ -45,7 +45,7 @@ class Network(NamedTuple):
         scores = np.where(valid, (deeper @ self.last).reshape(valid.shape), np.float32(-1e9))
         return hidden, strongest, deeper, scores
 
-    def gradients(self, lists: Lists) -> list[np.ndarray]:
+    def gradients(self, lists: CandidateLists) -> list[np.ndarray]:
         """Of the mean of -log(the chance of any right candidate), for each field from `first`."""
         features, valid, right = lists
         hidden, strongest, deeper, scores = self.forward(features, valid)
@@ -76,7 +76,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-def untrained(lists: Lists, width: int, random: np.random.Generator) -> Network:
+def untrained(lists: CandidateLists, width: int, random: np.random.Generator) -> Network:
     from sklearn.preprocessing import StandardScaler
 
     sample = slice(None, None, len(lists.valid) // 10_000 + 1)
@@ -101,7 +101,7 @@ def untrained(lists: Lists, width: int, random: np.random.Generator) -> Network:
 
 def trained(
     start: Network,
-    lists: Lists,
+    lists: CandidateLists,
     random: np.random.Generator,
     *,
     steps: int,
@@ -117,7 +117,7 @@ def trained(
     order = np.concatenate([random.permutation(len(lists.valid)) for _ in range(epochs)])
     for step in range(steps):
         chosen = order[step * size : (step + 1) * size]
-        batch = Lists(
+        batch = CandidateLists(
             lists.features[chosen].astype(np.float32), lists.valid[chosen], lists.right[chosen]
         )
         pace = rate * min((step + 1) / (0.05 * steps), 1 - step / steps)

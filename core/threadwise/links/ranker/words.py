@@ -1,0 +1,260 @@
+"""Texts as arrays: their tokens, what a model knows of words, and what texts share."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from threadwise.links.wang import TERM
+from threadwise.text import regions
+
+LONGEST_TEXT = 20_000
+TOKEN = re.compile(rf"{TERM.pattern}|[^\w\s]")
+QUOTE_MARK = re.compile(r"\|>|[>|:]|\w{1,4}>")
+QUOTED_LINE = re.compile(rf"^((?:[ \t]*(?:{QUOTE_MARK.pattern}))*)(.*)", re.MULTILINE)
+RECENT = 300  # Messages in which words are counted and matched.
+MOST_MATCHES = 10  # A word is matched with only its latest uses, which keeps time linear.
+STEM = 5
+BUCKETS = 2**16
+CUES = (
+    "an opening",
+    "a follow-up to one's own message",
+    "a reply to the message just before",
+    "a late reply",
+    "a reply to an opening",
+    "a reply to a question",
+    "a reply to an answer",
+    "a reply to a short message",
+    "something that others answer",
+    "something that its author adds to",
+    "something that is answered at once",
+    "something with several replies",
+)
+
+
+class TextParts(NamedTuple):
+    """A text in lower case, without its signature."""
+
+    own: str
+    quoted: str = ""
+    requoted: str = ""  # What the quoted message had itself quoted.
+
+
+def parts_of(text: str) -> TextParts:
+    text = text[:LONGEST_TEXT]
+    own, quoted, requoted, end = list[str](), list[str](), list[str](), 0
+    for region in regions(text):
+        if region.kind != "code":
+            own.append(text[end : region.start])
+            end = region.end
+        if region.kind == "quote":
+            for marks, line in QUOTED_LINE.findall(text[region.start : region.end]):
+                (requoted if len(QUOTE_MARK.findall(marks)) > 1 else quoted).append(line)
+    if not end:
+        return TextParts(text.lower())
+    return TextParts(
+        *("\n".join(p).strip().lower() for p in ([*own, text[end:]], quoted, requoted))
+    )
+
+
+def hashes(words: Sequence[str]) -> np.ndarray:
+    """Models know words only by these numbers."""
+    return np.array([crc32(word.encode(errors="replace")) for word in words], dtype=np.int64)
+
+
+class Tokens:
+    """The tokens of many texts, end to end: `types[kinds[n]]` is a token of text `rows[n]`."""
+
+    def __init__(self, texts: Sequence[str], pattern: re.Pattern[str] = TOKEN) -> None:
+        found = list(map(pattern.findall, texts))
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        self.size = len(texts)
+        self.lengths = np.fromiter(map(len, found), np.int64)
+        self.kinds = np.fromiter(map(numbers.__getitem__, chain.from_iterable(found)), np.int64)
+        self.rows = np.repeat(np.arange(self.size), self.lengths)
+        self.places = np.arange(len(self.rows)) - (self.lengths.cumsum() - self.lengths)[self.rows]
+        self.types = list(numbers)
+        self.hashes = hashes(self.types)[self.kinds]
+        self.is_word = np.array([t.isalnum() or len(t) > 1 for t in self.types], bool)[self.kinds]
+
+    def among(self, words: str) -> np.ndarray:
+        """Which tokens are one of these space-separated words."""
+        return np.isin(self.hashes, hashes(words.split()), kind="sort")
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """Each text's sum of a value per token."""
+        return np.bincount(self.rows, values, self.size)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """What a model has learnt about common words. It holds their hashes, never the words.
+
+    `rarity` and `topics` have one more row than `words`, which stands for all the others.
+    """
+
+    words: np.ndarray  # Sorted hashes.
+    rarity: np.ndarray  # Inverse document frequency.
+    topics: np.ndarray  # Words that are used together have similar rows.
+    cues: np.ndarray  # How much each bucket of words and word pairs sounds like each of CUES.
+
+    @cached_property
+    def common(self) -> frozenset[int]:
+        return frozenset(self.words.tolist())
+
+    def numbers(self, tokens: Tokens) -> np.ndarray:
+        """Each token's row in the arrays."""
+        found = np.searchsorted(self.words, tokens.hashes)
+        return np.where(np.append(self.words, -1)[found] == tokens.hashes, found, len(self.words))
+
+
+def phrasing(tokens: Tokens, numbers: np.ndarray) -> csr_array:
+    """Each text's words, word pairs, and opening and closing words, hashed into buckets."""
+    before = np.where(tokens.places == 0, -1, np.roll(numbers, 1))
+    lengths = tokens.lengths[tokens.rows]
+    is_last = tokens.places == lengths - 1
+    place = np.where(is_last, 5, np.minimum(tokens.places, 4))
+    keys = np.column_stack([numbers, (before + 8) << 20 | numbers, (place + 1) << 20 | numbers])
+    buckets = (keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(48)).astype(
+        np.int32
+    )
+    weights = np.repeat(lengths[:, None] ** -0.5, 3, axis=1).astype(np.float32)
+    weights[:, 2] = np.where(place == 4, 0, 0.5)
+    starts = np.append(0, 3 * tokens.lengths.cumsum()).astype(np.int32)
+    return csr_array((weights.ravel(), buckets.ravel(), starts), shape=(tokens.size, BUCKETS))
+
+
+def topic_vectors(tokens: Tokens, numbers: np.ndarray, lexicon: Lexicon) -> np.ndarray:
+    """Each text's topic, as a unit vector or zero."""
+    bags = csr_array(
+        (lexicon.rarity[numbers], numbers, np.append(0, tokens.lengths.cumsum())),
+        shape=(tokens.size, len(lexicon.rarity)),
+    )
+    return unit_rows(bags @ lexicon.topics)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
+
+
+class Overlap(NamedTuple):
+    """`shared[child, parent]`, and the most that each message could share in either role."""
+
+    shared: csr_array
+    as_child: np.ndarray
+    as_parent: np.ndarray
+
+
+def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`matrix[rows, columns]` as a dense array, with broadcasting."""
+    shape = np.broadcast_shapes(rows.shape, columns.shape)
+    if not matrix.nnz:
+        return np.zeros(shape, np.float32)
+    rows, columns = (np.broadcast_to(a.astype(np.int32), shape).ravel() for a in (rows, columns))
+    return matrix[rows, columns].reshape(shape)
+
+
+def word_overlaps(tokens: Tokens, rarity: np.ndarray, roots: np.ndarray) -> dict[str, Overlap]:
+    """Shared words, weighted by their general `rarity` and by how rare they are lately.
+
+    The latter needs no statistics of the whole stream, and works in any language.
+    """
+    size, words = tokens.size, tokens.is_word
+    floors = np.maximum(roots, np.arange(size) - RECENT)
+    stems = hashes([word[:STEM] for word in tokens.types])[tokens.kinds]
+    overlaps = {}
+    for name, keys in (("words", tokens.hashes), ("stems", stems)):
+        codes, first = np.unique((keys * size + tokens.rows)[words], return_index=True)
+        rows = codes % size
+        entries, parents, uses = _matches(codes, codes, floors)
+        lately = np.log((rows - floors[rows] + 2) / (uses + 1))
+        weights = {name: lately * rarity[words][first] / 10}
+        if name == "words":
+            weights["rare words"] = 1 / np.maximum(uses, 1)
+        for label, weight in weights.items():
+            total = np.bincount(rows, weight, size).astype(np.float32)
+            overlaps[label] = Overlap(
+                _sum(weight[entries], rows[entries], parents, size), total, total
+            )
+    return overlaps
+
+
+def quote_overlaps(
+    own: Tokens, quoted: Tokens, requoted: Tokens, roots: np.ndarray
+) -> dict[str, Overlap]:
+    """Shared runs of three words, by where the child has them and where the parent does."""
+    size = own.size
+    said, quotes, requotes = map(_runs, (own, quoted, requoted))
+    everything = _distinct(np.concatenate([said, quotes, requotes]))
+    fresh = said[_window(said, everything, roots)[1] == 0]  # Said here for the first time.
+    overlaps = {}
+    for name, children, parents in (
+        ("quote", quotes, fresh),
+        ("echo", said, fresh),
+        ("quote within a quote", requotes, fresh),
+        ("its quotes requoted", requotes, quotes),
+        ("same quote", quotes, quotes),
+    ):
+        entries, found, _ = _matches(children, parents, roots)
+        shared = _sum(np.ones(len(found)), children[entries] % size, found, size)
+        totals = (
+            np.bincount(c % size, minlength=size).astype(np.float32) for c in (children, parents)
+        )
+        overlaps[name] = Overlap(shared, *totals)
+    return overlaps
+
+
+def strongest(matrix: csr_array, count: int, beyond: int) -> np.ndarray:
+    """Each row's `count` heaviest columns more than `beyond` before it, padded with -1."""
+    entries = matrix.tocoo()
+    far = entries.row - entries.col > beyond
+    rows, columns, weights = entries.row[far], entries.col[far], entries.data[far]
+    order = np.argsort(rows + 1 / (2 + weights.astype(float)), kind="stable")
+    rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    best = np.full((matrix.shape[0], count), -1)
+    best[rows[rank < count], rank[rank < count]] = columns[order][rank < count]
+    return best
+
+
+def _runs(tokens: Tokens) -> np.ndarray:
+    """Sorted codes, key * size + row, of each text's runs of three words."""
+    words, rows = tokens.hashes[tokens.is_word], tokens.rows[tokens.is_word]
+    keys = (words[:-2] * 1_000_003 + words[1:-1] * 10_007 + words[2:]) % 2**40
+    return _distinct((keys * tokens.size + rows[2:])[rows[:-2] == rows[2:]])
+
+
+def _distinct(codes: np.ndarray) -> np.ndarray:
+    codes = np.sort(codes)  # Several times faster than np.unique, which hashes.
+    return codes[np.diff(codes, prepend=-1) != 0]
+
+
+def _window(
+    children: np.ndarray, parents: np.ndarray, floors: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Where each child code's earlier uses end in `parents`, and how many there are."""
+    rows = children % len(floors)
+    stop = np.searchsorted(parents, children)
+    return stop, stop - np.searchsorted(parents, children - rows + floors[rows])
+
+
+def _matches(
+    children: np.ndarray, parents: np.ndarray, floors: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """For each match, the child's entry and the parent's row; and each entry's earlier uses."""
+    stop, uses = _window(children, parents, floors)
+    taken = np.minimum(uses, MOST_MATCHES)
+    entries = np.repeat(np.arange(len(children)), taken)
+    found = (stop - taken.cumsum())[entries] + np.arange(len(entries))
+    return entries, (parents % len(floors))[found], uses
+
+
+def _sum(weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, size: int) -> csr_array:
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return csr_array((weights.astype(np.float32), places), shape=(size, size))
