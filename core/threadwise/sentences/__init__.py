@@ -14,10 +14,10 @@ from threadwise.sentences.adapted import Adapted
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions, question_groups
 from threadwise.sentences.labeller import Labeller, model_path
-from threadwise.sentences.paper import Paper, PaperOptions, fit_paper
 from threadwise.sentences.phrases import as_phrases, stand_in_share
+from threadwise.sentences.raghavan import PaperOptions, Raghavan, fit_raghavan
 from threadwise.sentences.rules import Rule
-from threadwise.sentences.stacked import Stacked
+from threadwise.sentences.stacked.model import Stacked
 
 __all__ = [
     "METHODS",
@@ -46,7 +46,7 @@ def load(method: str = "stacked", folder: Path | None = None) -> Labeller:
     _check(method)
     folder = folder or SHIPPED
     try:
-        base = Stacked.load(folder) if method == "stacked" else Paper.load(folder, method)
+        base = Stacked.load(folder) if method == "stacked" else Raghavan.load(folder, method)
         is_adapted = model_path(folder, f"{method}-adapted").exists()
         return Adapted.load(base, folder) if is_adapted else base
     except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:
@@ -82,10 +82,10 @@ def fit(
 
         return adapt(base, batch, labels, glossary, seed, progress)
     if method == "stacked":
-        from threadwise.sentences.stacking import fit_stacked
+        from threadwise.sentences.stacked.training import fit_stacked
 
         return fit_stacked(batch, labels, glossary, seed, progress)
-    return fit_paper(batch, labels, options, progress)
+    return fit_raghavan(batch, labels, options, progress)
 
 
 def _check(method: str) -> None:

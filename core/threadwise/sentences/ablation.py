@@ -14,8 +14,8 @@ from threadwise.metrics.labels import confusion, label_counts
 from threadwise.progress import Progress, silent, steps
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions
-from threadwise.sentences.paper import PaperOptions, fit_paper
 from threadwise.sentences.phrases import as_phrases, stand_in_share
+from threadwise.sentences.raghavan import PaperOptions, fit_raghavan
 
 HELD_OUT = 1 / 3
 WORDS = PaperOptions(parts_of_speech=False, position=False)
@@ -65,7 +65,7 @@ def ablation(
     for (name, options, own), report in steps(progress, plan):
         training, scored = map(_in_phrases, parts) if options.phrases else parts
         report(0, name)
-        model = fit_paper(_collapsed(training, labels, own), own, options, report)
+        model = fit_raghavan(_collapsed(training, labels, own), own, options, report)
         found = [own.names[label] for label, _ in model.decide(scored, own, ())]
         gold = [x and own.show(x) for x in _collapsed(scored, labels, own).labels]
         coarse = [x and own.collapse(x) for x in gold], [own.collapse(x) for x in found]

@@ -10,11 +10,11 @@ from scipy.sparse import csr_array, hstack
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import normalised, softmax
+from threadwise.sentences.crf import normalised, softmax
 from threadwise.sentences.labeller import Labeller, read_model, write_model
 from threadwise.sentences.states import States, kinds_of, states_of, translated
 from threadwise.sentences.structure import as_matrix, glossary_terms, structure_columns
-from threadwise.sentences.wording import Wording
+from threadwise.sentences.vocabulary import Vocabulary
 
 DENSE_SCALE = 0.5  # With one penalty for all weights, a feature's scale is its freedom.
 BIAS_SCALE = 2.0
@@ -25,7 +25,7 @@ class Evidence:
     """What a correction can draw on."""
 
     states: States
-    wording: Wording
+    vocabulary: Vocabulary
     glossary: list[str]
 
     def read(self, batch: Batch, rich: np.ndarray) -> tuple[np.ndarray, csr_array, list[str]]:
@@ -41,12 +41,12 @@ class Evidence:
             | structure_columns(batch, terms)
         )
         dense = np.c_[as_matrix(columns) * DENSE_SCALE, np.full(len(rich), BIAS_SCALE)]
-        features = hstack([csr_array(dense), terms, self.wording.words(batch)], format="csr")
+        features = hstack([csr_array(dense), terms, self.vocabulary.words(batch)], format="csr")
         names = [
             *columns,
             "how common the label is",
             *(f"glossary: {term}" for term in self.glossary),
-            *(f"words: {feature}" for feature in self.wording.features),
+            *(f"words: {feature}" for feature in self.vocabulary.features),
         ]
         return np.log(rich @ self._inheritance() + 1e-4), features, names
 
@@ -95,12 +95,13 @@ class Adapted(Labeller):
     def save(self, folder: Path) -> None:
         self.base.save(folder)
         settings = asdict(self.evidence) | {"leaning": self.leaning, "importance": self.importance}
+        settings["wording"] = settings.pop("vocabulary")
         write_model(folder, f"{self.method}-adapted", settings, weights=self.weights)
 
     @classmethod
     def load(cls, base: Labeller, folder: Path) -> "Adapted":
         settings, arrays = read_model(folder, f"{base.method}-adapted")
         evidence = Evidence(
-            settings["states"], Wording(**settings["wording"]), settings["glossary"]
+            settings["states"], Vocabulary(**settings["wording"]), settings["glossary"]
         )
         return cls(base, evidence, arrays["weights"], settings["leaning"], settings["importance"])

@@ -11,10 +11,10 @@ from threadwise.errors import InputError
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.adapted import Adapted, Evidence
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import normalised, softmax
+from threadwise.sentences.crf import normalised, softmax
 from threadwise.sentences.labeller import Labeller, heaviest
 from threadwise.sentences.states import best_leaning, states_of
-from threadwise.sentences.wording import Wording
+from threadwise.sentences.vocabulary import Vocabulary
 
 FOLDS = 3
 PENALTIES = (100.0, 10.0, 2.0, 0.5)
@@ -35,7 +35,7 @@ def adapt(
     known = np.flatnonzero(allowed.any(axis=1))
     if not len(known):
         raise InputError("No sentence has a label from the project's label set.")
-    evidence = Evidence(states_of(labels), Wording.learn(batch), list(glossary))
+    evidence = Evidence(states_of(labels), Vocabulary.learn(batch), list(glossary))
     prior, features, names = evidence.read(batch, base.chances(batch, RICH, glossary))
     prior, features, allowed = prior[known], features[known], allowed[known]
     fold = batch.folds(FOLDS, seed)[known]

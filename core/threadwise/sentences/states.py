@@ -7,7 +7,7 @@ import numpy as np
 
 from threadwise.domain.labels import COLLAPSED, THREE, LabelSet
 from threadwise.errors import InputError
-from threadwise.sentences.chain import normalised
+from threadwise.sentences.crf import normalised
 
 States = dict[str, str]
 """A model's own labels, in the order of its columns, each with the label it collapses to."""

@@ -12,7 +12,7 @@ from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.progress import Progress
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import Chain, fit_chain
+from threadwise.sentences.crf import Chain, fit_chain
 from threadwise.sentences.induction import Conjunction, conjoined, induce
 from threadwise.sentences.labeller import (
     Labeller,
@@ -23,7 +23,7 @@ from threadwise.sentences.labeller import (
 )
 from threadwise.sentences.phrases import as_phrases
 from threadwise.sentences.states import NO_LEANING, States, states_in, targets_of, translated
-from threadwise.sentences.wording import masked_sentences
+from threadwise.sentences.vocabulary import masked_sentences
 from threadwise.sentences.words import common_words, frequent, incidence, numbered
 
 PARTS_OF_SPEECH = {"NN": "noun", "VB": "verb", "RB": "adverb", "JJ": "adjective"}
@@ -44,7 +44,7 @@ class PaperOptions:
 
 
 @dataclass(frozen=True)
-class Paper(Labeller):
+class Raghavan(Labeller):
     options: PaperOptions
     states: States
     lexicon: dict[str, str | None]  # The common words, each with its part of speech.
@@ -88,7 +88,7 @@ class Paper(Labeller):
         write_model(folder, self.method, settings, **self.chain._asdict())
 
     @classmethod
-    def load(cls, folder: Path, method: str) -> "Paper":
+    def load(cls, folder: Path, method: str) -> "Raghavan":
         settings, arrays = read_model(folder, method)
         options = PaperOptions(**settings.pop("options"))
         return cls(options, **settings, chain=Chain(**arrays))
@@ -98,7 +98,9 @@ class Paper(Labeller):
         return conjoined(incidence(rows, numbered(self.atoms)), self.features)
 
 
-def fit_paper(batch: Batch, labels: LabelSet, options: PaperOptions, progress: Progress) -> Paper:
+def fit_raghavan(
+    batch: Batch, labels: LabelSet, options: PaperOptions, progress: Progress
+) -> Raghavan:
     gold = [label and labels.show(label) for label in batch.labels]
     states = states_in(gold, labels)
     targets, thread = targets_of(gold, states), batch.discussion[batch.message]
@@ -122,7 +124,7 @@ def fit_paper(batch: Batch, labels: LabelSet, options: PaperOptions, progress: P
     if options.induction:
         features = induce(present, targets, marginals, progress)
     progress(0.9, "Training the CRF")
-    return Paper(options, states, lexicon, atoms, features, train(features, ITERATIONS)[0])
+    return Raghavan(options, states, lexicon, atoms, features, train(features, ITERATIONS)[0])
 
 
 def _atoms(batch: Batch, lexicon: dict[str, str | None], options: PaperOptions) -> list[list[str]]:

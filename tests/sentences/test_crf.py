@@ -6,7 +6,7 @@ from scipy.optimize import minimize_scalar
 from scipy.sparse import csc_array, csr_array
 
 from threadwise.progress import silent
-from threadwise.sentences.chain import Chain, fit_chain
+from threadwise.sentences.crf import Chain, fit_chain
 from threadwise.sentences.induction import VARIANCE, conjoined, gains, induce
 
 

@@ -15,12 +15,12 @@ FEWEST_SENTENCES = 3
 
 
 @dataclass(frozen=True)
-class Wording:
+class Vocabulary:
     rarity: dict[str, float]  # The common words, from 0 (in every sentence) to about 1.
     features: list[str]
 
     @classmethod
-    def learn(cls, batch: Batch) -> "Wording":
+    def learn(cls, batch: Batch) -> "Vocabulary":
         common = common_words(batch.discussions)
         rows = masked_sentences(batch, common)
         words = sorted(common)

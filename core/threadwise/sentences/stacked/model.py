@@ -9,13 +9,13 @@ import numpy as np
 
 from threadwise.domain.labels import LabelSet
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import Chain, softmax
-from threadwise.sentences.context import overlap_columns, score_columns
+from threadwise.sentences.crf import Chain, softmax
 from threadwise.sentences.labeller import Labeller, read_model, write_model
+from threadwise.sentences.stacked.context import overlap_columns, score_columns
+from threadwise.sentences.stacked.word_scores import WordScorer, views_of
 from threadwise.sentences.states import States, translated
 from threadwise.sentences.structure import Columns, as_matrix, glossary_terms, structure_columns
-from threadwise.sentences.word_scores import WordScorer, views_of
-from threadwise.sentences.wording import Wording
+from threadwise.sentences.vocabulary import Vocabulary
 
 
 class Networks(NamedTuple):
@@ -37,7 +37,7 @@ class Networks(NamedTuple):
 @dataclass(frozen=True)
 class Stacked(Labeller):
     states: States
-    wording: Wording
+    vocabulary: Vocabulary
     scorer: WordScorer
     networks: Networks
     chain: Chain
@@ -46,8 +46,8 @@ class Stacked(Labeller):
     method = "stacked"
 
     def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        scores = self.scorer.scores(batch, views_of(batch, self.wording))
-        evidence = as_matrix(evidence_columns(batch, scores, self.wording, glossary))
+        scores = self.scorer.scores(batch, views_of(batch, self.vocabulary))
+        evidence = as_matrix(evidence_columns(batch, scores, self.vocabulary, glossary))
         chances = chained(self.networks.chances(evidence), self.chain, batch)
         return translated(chances, self.states, labels)
 
@@ -57,7 +57,7 @@ class Stacked(Labeller):
     def save(self, folder: Path) -> None:
         settings = {
             "states": self.states,
-            "wording": asdict(self.wording),
+            "wording": asdict(self.vocabulary),
             "leaning": self.leaning,
             "importance": self.importance,
         }
@@ -67,7 +67,7 @@ class Stacked(Labeller):
     @classmethod
     def load(cls, folder: Path) -> "Stacked":
         settings, arrays = read_model(folder, cls.method)
-        settings["wording"] = Wording(**settings["wording"])
+        settings["vocabulary"] = Vocabulary(**settings.pop("wording"))
         return cls(
             **settings,
             scorer=WordScorer(*(arrays[name] for name in WordScorer._fields)),
@@ -77,13 +77,13 @@ class Stacked(Labeller):
 
 
 def evidence_columns(
-    batch: Batch, scores: np.ndarray, wording: Wording, glossary: Sequence[str]
+    batch: Batch, scores: np.ndarray, vocabulary: Vocabulary, glossary: Sequence[str]
 ) -> Columns:
     terms = glossary_terms(batch, glossary)
     return (
         {f"wording of {name}": block for name, block in score_columns(batch, scores).items()}
         | structure_columns(batch, terms)
-        | overlap_columns(batch, wording.rarity)
+        | overlap_columns(batch, vocabulary.rarity)
     )
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from threadwise.sentences.batch import NONE, Batch
-from threadwise.sentences.chain import softmax
-from threadwise.sentences.wording import Wording, unit_rows
+from threadwise.sentences.crf import softmax
+from threadwise.sentences.vocabulary import Vocabulary, unit_rows
 
 
 class Views(NamedTuple):
@@ -30,15 +30,15 @@ class WordScorer(NamedTuple):
         return np.c_[by_words, by_letters, by_exchange].clip(0, 1).astype(np.float32)
 
 
-def views_of(batch: Batch, wording: Wording) -> Views:
+def views_of(batch: Batch, vocabulary: Vocabulary) -> Views:
     opens = batch.number == batch.first
     roles = np.c_[opens, batch.by_asker & ~opens, ~batch.by_asker].astype(np.float32)
-    words = wording.words(batch)
+    words = vocabulary.words(batch)
     messages = unit_rows(_selecting(batch.message, len(roles)).T @ words)
     answers = _selecting(batch.following(batch.by_asker), len(roles)) @ messages
     return Views(
         _by_role(words, roles[batch.message]),
-        _by_role(hstack([words, wording.letters(batch)]), roles[batch.message]),
+        _by_role(hstack([words, vocabulary.letters(batch)]), roles[batch.message]),
         _by_role(hstack([messages, answers]), roles),
     )
 

@@ -12,19 +12,19 @@ from sklearn.neural_network import MLPClassifier
 from threadwise.domain.labels import LabelSet
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.chain import fit_chain
+from threadwise.sentences.crf import fit_chain
 from threadwise.sentences.labeller import heaviest
-from threadwise.sentences.stacked import (
+from threadwise.sentences.stacked.model import (
     Networks,
     Stacked,
     chain_features,
     chained,
     evidence_columns,
 )
+from threadwise.sentences.stacked.word_scores import Views, WordScorer, views_of
 from threadwise.sentences.states import NO_LEANING, best_leaning, kinds_of, states_in, targets_of
 from threadwise.sentences.structure import Columns, as_matrix
-from threadwise.sentences.word_scores import Views, WordScorer, views_of
-from threadwise.sentences.wording import Wording
+from threadwise.sentences.vocabulary import Vocabulary
 
 FOLDS = 5
 WORD_FREEDOM = 3.0  # The inverse of the penalty on word weights.
@@ -46,9 +46,9 @@ def fit_stacked(
     targets = targets_of(batch.labels, states)
     known = targets >= 0
     fold = batch.folds(FOLDS, seed)
-    wording = Wording.learn(batch)
+    vocabulary = Vocabulary.learn(batch)
 
-    views, kinds = views_of(batch, wording), kinds_of(states)
+    views, kinds = views_of(batch, vocabulary), kinds_of(states)
     scorers = []
     for k, report in steps(part_of(progress, 0.05, 0.5), range(FOLDS)):
         report(0, "Weighing words")
@@ -57,7 +57,7 @@ def fit_stacked(
         )
     scores = np.choose(fold[:, None], [scorer.scores(batch, views) for scorer in scorers])
 
-    columns = evidence_columns(batch, scores, wording, glossary)
+    columns = evidence_columns(batch, scores, vocabulary, glossary)
     evidence = as_matrix(columns)
     chances = np.zeros((len(targets), len(states)))
     fitted = []
@@ -77,7 +77,7 @@ def fit_stacked(
     held_out = chained(chances, chain, batch)
     return Stacked(
         states,
-        wording,
+        vocabulary,
         WordScorer(*(np.mean(weights, axis=0) for weights in zip(*scorers, strict=True))),
         networks,
         chain,
