@@ -15,13 +15,8 @@ def test_a_label_from_no_known_set_is_shown_as_it_is():
 
 @pytest.mark.parametrize(
     "second",
-    [
-        Label("A", "b", "IGNORE"),
-        Label("B", "a", "IGNORE"),
-        Label("B", "1", "IGNORE"),
-        Label("B", "b", "FIX"),
-    ],
+    [("A", "b", "IGNORE"), ("B", "a", "IGNORE"), ("B", "1", "IGNORE"), ("B", "b", "FIX")],
 )
 def test_an_unusable_set_is_refused(second):
     with pytest.raises(InputError):
-        LabelSet("custom", (Label("A", "a", "PROBLEM"), second))
+        LabelSet("custom", (Label("A", "a", "PROBLEM"), Label(*second)))

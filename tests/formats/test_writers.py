@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import formats
+from threadwise.domain.carrying import on_one_cut
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 characters = st.characters(codec="utf-8", exclude_characters="\0")
@@ -62,6 +63,7 @@ def written(streams, format):
 
 @given(projects)
 def test_json_lines_read_back_exactly(streams):
+    streams = [replace(x, messages=tuple(map(on_one_cut, x.messages))) for x in streams]
     assert list(formats.read(written(streams, "jsonl")[0])) == streams
 
 

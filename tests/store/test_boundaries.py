@@ -3,10 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from threadwise.domain.layers import GOLD, Layer, answers_in, in_layer
 from threadwise.domain.stream import Span
 from threadwise.store.activity import late_changes, stream_progress
 from threadwise.store.imports import add_streams
-from threadwise.store.log import Edit, record
+from threadwise.store.log import Edit, Receipt, record
 from threadwise.store.project import open_project
 from threadwise.store.streams import list_streams, load_stream
 
@@ -34,7 +35,7 @@ def message(project):
 
 
 def labels_of(project, name):
-    stream = load_stream(project, "s").answered_by(name)
+    stream = in_layer(load_stream(project, "s"), Layer.of(name))
     return [span.label for span in stream.messages[0].sentences]
 
 
@@ -55,12 +56,35 @@ def test_both_halves_of_a_split_keep_everyones_label(project):
 def test_a_join_keeps_only_a_label_that_was_given_to_both(project):
     add(project)
     label(project, "Alike", "PROBLEM", "PROBLEM", "IGNORE")
-    label(project, "Unlike", "PROBLEM", "RESOLUTION", "IGNORE")
     label(project, "Halfway", "PROBLEM", None, "IGNORE")
     mend(project, JOINED)
     assert labels_of(project, "Alike") == ["PROBLEM", "IGNORE"]
-    assert labels_of(project, "Unlike") == labels_of(project, "Halfway") == [None, "IGNORE"]
-    assert message(project).by["Unlike"].sentences == (Span(23, 27, "IGNORE"),)
+    assert message(project).by["Halfway"].sentences == (Span(23, 27, "IGNORE"),)
+
+
+def test_a_join_never_makes_the_one_label_that_it_can_carry_gold(project):
+    add(project, ["RESOLUTION", "RESOLUTION", None])
+    label(project, "Ada", "PROBLEM", "RESOLUTION")
+    label(project, "Bo", "PROBLEM", "RESOLUTION")
+    label(project, "Minority", "RESOLUTION", "RESOLUTION")
+    label(project, "Judge", "PROBLEM", adjudication=True)
+    before = message(project)
+    mend(project, JOINED)
+    assert answers_in(message(project), GOLD).sentences == ()
+    assert stream_progress(project, ["s"])["s"].sentences == 0
+    mend(project, CUT)
+    assert message(project) == before
+
+
+def test_an_action_made_before_a_mend_keeps_its_link_and_its_labels(project):
+    add(project)
+    mend(project, JOINED)
+    late = [Edit("s", "0", "parents", [], number=1, previous=None)]
+    late += [Edit("s", "0", "sentence", "IGNORE", *at, number=1, previous=None) for at in CUT]
+    for _ in range(2):
+        assert record(project, "Ada", late, client="tab") == Receipt()
+        assert labels_of(project, "Ada") == ["IGNORE", "IGNORE"]
+        assert message(project).by["Ada"].parents == ()
 
 
 def test_a_label_given_after_a_join_wins_when_it_is_split_again(project):
@@ -81,12 +105,14 @@ def test_a_verdict_is_carried_and_not_reported_as_upset(project):
     assert late_changes(project) == []
 
 
-def test_edits_made_on_the_old_boundaries_are_turned_back(project):
+def test_a_label_that_a_join_has_overtaken_is_kept_for_a_split(project):
     add(project)
     mend(project, JOINED, previous=CUT)
     assert mend(project, [[0, 27]], previous=CUT).stale
-    assert record(project, "Ada", [Edit("s", "0", "sentence", "PROBLEM", 0, 11)]).refused
-    assert [[span.start, span.end] for span in message(project).sentences] == JOINED
+    assert record(project, "Ada", [Edit("s", "0", "sentence", "PROBLEM", 0, 11)]).reopened
+    assert labels_of(project, "Ada") == [None, None]
+    mend(project, CUT)
+    assert labels_of(project, "Ada") == ["PROBLEM", None, None]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import Answer, Item
+
 Links = Mapping[int, tuple[int, ...]]
 """Each message's parents, by position. `()` starts a conversation; a missing key is unknown."""
 
@@ -30,15 +33,15 @@ class Annotation:
     assisted: bool = False  # A suggestion was on screen when the parents were chosen.
     note: str = ""
     flagged: bool = False
+    codes: Mapping[Item, Answer] = field(default_factory=dict)  # Own schemes, and card fields.
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
     """One post, mail or chat line.
 
-    `parents`, `phrases` and the labels in `sentences` are the message's *top-level* answers: the
-    reference after reading a file, else whatever `with_answers` put there. Metrics, training and
-    writers read only these, so they work alike on reference, gold, an annotator or a prediction.
+    `parents`, `phrases`, `codes` and the labels in `sentences` are its *top-level* answers, which
+    writers, metrics and models read. To choose whose those are, see `domain.layers`.
     """
 
     id: str
@@ -53,6 +56,9 @@ class Message:
     adjudicated: Annotation | None = None
     reference: Annotation | None = None  # Set only while the top level holds something else.
     extra: Mapping[str, Any] = field(default_factory=dict)
+    codes: Mapping[Item, Answer] = field(default_factory=dict)
+    # The top-level answers that are a model's, each with its confidence.
+    predicted: Mapping[Item, float | None] = field(default_factory=dict, compare=False)
 
     @property
     def timestamp(self) -> float | None:
@@ -63,10 +69,16 @@ class Message:
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
     @property
+    def thread(self) -> str | None:
+        """The thread that the source puts it in, as Slack does. No suggested link leaves it."""
+        thread = self.extra.get("thread")
+        return None if thread in (None, "") else str(thread)
+
+    @property
     def answers(self) -> Annotation:
         """The top-level answers."""
         labelled = tuple(span for span in self.sentences or () if span.label)
-        return Annotation(self.parents, labelled, self.phrases)
+        return Annotation(self.parents, labelled, self.phrases, codes=self.codes)
 
     def with_answers(self, answers: Annotation) -> "Message":
         """This message with other top-level answers, on the same sentence boundaries."""
@@ -80,6 +92,8 @@ class Message:
             parents=answers.parents,
             sentences=sentences or answers.sentences or self.sentences,
             phrases=answers.phrases,
+            codes=answers.codes,
+            predicted={},
         )
 
 
@@ -94,6 +108,10 @@ class Stream:
     named_after_file: bool = field(default=False, compare=False)
     # Its id in its file, where `id` was numbered to keep it apart from a namesake's.
     origin: str | None = field(default=None, compare=False)
+    # The id that the export gives the channel, as "slack:C01", by which a later export is known.
+    source_id: str | None = field(default=None, compare=False)
+    # Its project's, or what its file defined. `domain.answers.codebook_of` adds what is only used.
+    codebook: Codebook = field(default=Codebook(), compare=False, repr=False)
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -107,6 +125,14 @@ class Stream:
             for position, message in enumerate(self.messages)
             if message.parents is not None
         }
+
+    @cached_property
+    def threads(self) -> dict[str | None, list[int]]:
+        """The positions in each stated thread, and under None those in no thread."""
+        found: dict[str | None, list[int]] = {}
+        for position, message in enumerate(self.messages):
+            found.setdefault(message.thread, []).append(position)
+        return found
 
     @cached_property
     def annotators(self) -> list[str]:

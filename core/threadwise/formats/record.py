@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 Record = dict[str, Any]
@@ -22,12 +23,15 @@ KNOWN_KEYS = frozenset(
         "by",
         "adjudicated",
         "reference",
+        "\0codes",
     ]
 )
 
 # Under this key, which no file can use, `Message.extra` lists the unknown keys of spans and answers
 # as [place, keys]. A place is a path such as ["by", "Ada", "sentences", [0, 12]].
 INNER_KEYS = "\0inner"
+# Under this one, a checked record and each source in it hold their codes, as {Item: Answer}.
+CODES_KEY = "\0codes"
 
 
 def to_message(record: Mapping[str, Any]) -> Message:
@@ -46,6 +50,7 @@ def to_message(record: Mapping[str, Any]) -> Message:
         None if get("adjudicated") is None else _to_annotation(record["adjudicated"]),
         None if get("reference") is None else _to_annotation(record["reference"]),
         {key: value for key, value in record.items() if key not in KNOWN_KEYS},
+        get(CODES_KEY) or {},
     )
 
 
@@ -74,6 +79,8 @@ def to_record(message: Message) -> Record:
     record.update(message.extra)
     for place, keys in record.pop(INNER_KEYS, ()):
         _at(record, place).update(keys)
+    if message.codes:  # A card's fields stay with the people who set them.
+        _add_codes(record, {item: x for item, x in message.codes.items() if item.is_coded})
     return record
 
 
@@ -116,23 +123,52 @@ def _from_spans(spans: tuple[Span, ...]) -> list[Record]:
 def _to_annotation(record: Record) -> Annotation:
     return Annotation(
         None if record.get("parents") is None else tuple(record["parents"]),
-        _to_spans(record.get("sentences")),
+        tuple(span for span in _to_spans(record.get("sentences")) if span.label),
         _to_spans(record.get("phrases")),
         bool(record.get("assisted")),
         record.get("note") or "",
         bool(record.get("flagged")),
+        record.get(CODES_KEY) or {},
     )
 
 
 def _from_annotation(answers: Annotation) -> Record:
     parents = {} if answers.parents is None else {"parents": list(answers.parents)}
-    return parents | _set_only(
+    record = parents | _set_only(
         sentences=_from_spans(answers.sentences),
         phrases=_from_spans(answers.phrases),
         assisted=answers.assisted,
         note=answers.note,
         flagged=answers.flagged,
     )
+    if answers.codes:
+        _add_codes(record, answers.codes)
+    return record
+
+
+def _add_codes(record: Record, codes: Mapping[Item, Answer]) -> None:
+    spans = {(span["start"], span["end"]): span for span in record.get("sentences", ())}
+    for (kind, start, end, parent, scheme), (value, assisted) in codes.items():
+        holder = spans.setdefault((start, end), {"start": start, "end": end}) if end else record
+        if kind == "card":
+            _object(holder, "card")[scheme] = value
+        elif kind == "link":
+            links = _object(record, "link_codes")
+            _object(links, parent)[scheme] = list(value)
+            if assisted:
+                _object(record, "assisted_link_codes").setdefault(parent, []).append(scheme)
+        else:
+            _object(holder, "codes")[scheme] = list(value)
+            if assisted:
+                holder["assisted_codes"] = [*holder.get("assisted_codes", ()), scheme]
+    if spans:
+        record["sentences"] = [spans[bounds] for bounds in sorted(spans)]
+
+
+def _object(record: Record, key: str) -> Record:
+    """A copy of the object under a key, in place of whatever a user's key of that name held."""
+    record[key] = dict(found) if isinstance(found := record.get(key), dict) else {}
+    return record[key]
 
 
 def _set_only(**values: object) -> Record:

@@ -1,37 +1,58 @@
-"""The rules of the project's own format. Nothing is mended here: spans and links are kept exact."""
+"""The rules of the project's own format. Spans and links are kept exact where sources agree."""
 
 from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import Any
 
+from threadwise.domain.carrying import on_one_cut
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import Answer, Item
+from threadwise.domain.scheme import check_name
 from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
-from threadwise.formats.record import INNER_KEYS, KNOWN_KEYS, Record, to_message
+from threadwise.formats.definitions import DEFINITIONS_KEY, from_definitions
+from threadwise.formats.record import CODES_KEY, INNER_KEYS, KNOWN_KEYS, Record, to_message
 from threadwise.formats.report import Report
 
 _SPAN_KEYS = frozenset(["start", "end", "label", "assisted"])
-_ANSWER_KEYS = frozenset(["parents", "sentences", "phrases", "assisted", "note", "flagged"])
+_ANSWER_KEYS = frozenset(
+    ["parents", "sentences", "phrases", "assisted", "note", "flagged", CODES_KEY]
+)
+_RECUT = "messages whose sources cut their sentences differently, and now share one cut"
 
 
 class _Invalid(Exception):
     """What is wrong with a record, before its place is added."""
 
 
-def valid_stream(records: Iterable[tuple[int, Record]], where: str, report: Report) -> Stream:
-    """The stream of these numbered records. `where` goes before a number, as in "a.jsonl, line"."""
+def valid_stream(
+    records: Iterable[tuple[int, Record]], where: str, report: Report, codebook: Codebook
+) -> Stream:
+    """The stream of these numbered records. `where` goes before a number, as in "a.jsonl, line".
+
+    It has `codebook`, the one that its file last defined, unless it defines another.
+    """
     messages: dict[str, Message] = {}
     name, title = "", None
     for number, record in records:
         try:
+            if type(record) is dict and DEFINITIONS_KEY in record:
+                codebook = from_definitions(record.pop(DEFINITIONS_KEY))
             _check_message(record, messages)
-        except _Invalid as problem:
-            raise InputError(f"{where} {number}: {problem}.") from None
-        messages[record["id"]] = to_message(record)
+        except (_Invalid, InputError) as problem:
+            raise InputError(f"{where} {number}: {str(problem).rstrip('.')}.") from None
+        message = to_message(record)
+        if message.by or message.adjudicated or message.reference:
+            aligned = on_one_cut(message)
+            if aligned is not message:
+                report.note(_RECUT, f"{where} {number}")
+            message = aligned
+        messages[message.id] = message
         name, title = record["stream"], title or record.get("title")
         if record.get("title") and record["title"] != title:
             report.leave_out("titles after a stream's first", f"{where} {number}")
-    return Stream(name, tuple(messages.values()), title or None)
+    return Stream(name, tuple(messages.values()), title or None, codebook=codebook)
 
 
 def stream_name(record: Any) -> str:
@@ -54,6 +75,7 @@ def _check_message(record: Any, earlier: Container[str]) -> None:
     if record.get("time") is not None:
         _check_time(record)
     _check_flag(record.get("notice"), "notice")
+    _check_unreserved(record)
     length = len(record["text"])
     inner = _check_answers(record, [], length, earlier)
     by = record.get("by")
@@ -80,7 +102,10 @@ def _check_annotation(
     try:
         if type(answers) is not dict:
             raise _Invalid("the answers must be an object")
+        _check_unreserved(answers)
         inner = _check_answers(answers, place, length, earlier)
+        if card := _taken_card(answers, Item("card")):
+            answers[CODES_KEY] = answers.get(CODES_KEY, {}) | card
         _check_text(answers.get("note"), "note")
         _check_flag(answers.get("assisted"), "assisted")
         _check_flag(answers.get("flagged"), "flagged")
@@ -100,13 +125,69 @@ def _check_answers(
             if parent not in earlier:
                 raise _Invalid(f"the parent {parent!r:.80} is not an earlier message of its stream")
     inner = []
+    codes = _taken_codes(answers, Item("message")) if "codes" in answers else {}
+    if "link_codes" in answers:
+        codes |= _taken_link_codes(answers, earlier)
     for key in ("sentences", "phrases"):
         if answers.get(key) is not None:
-            inner += _check_spans(answers[key], key, place, length)
+            inner += _check_spans(answers[key], key, place, length, codes)
+    if codes:
+        answers[CODES_KEY] = codes
     return inner
 
 
-def _check_spans(spans: Any, key: str, place: list[Any], length: int) -> list[Any]:
+def _taken_codes(holder: Record, item: Item) -> dict[Item, Answer]:
+    """The codes of one item, which leave the record. Anything but an object is a user's own key."""
+    if type(holder.get("codes")) is not dict:
+        return {}
+    assisted = holder.pop("assisted_codes", None) or []
+    if type(assisted) is not list:
+        raise _Invalid('"assisted_codes" must be a list of schemes')
+    codes = {}
+    for scheme, given in holder.pop("codes").items():
+        if given is not None:
+            names = given if type(given) is list else [given]
+            if not all(type(name) in (str, int) for name in names):
+                raise _Invalid(f"the codes of {scheme!r:.80} must be a list of names")
+            check_name(scheme, "scheme")
+            for name in (value := tuple(dict.fromkeys(str(name).strip() for name in names))):
+                check_name(name, "code")
+            codes[item._replace(scheme=scheme)] = Answer(value, scheme in assisted)
+    return codes
+
+
+def _taken_link_codes(answers: Record, earlier: Container[str]) -> dict[Item, Answer]:
+    if type(answers["link_codes"]) is not dict:
+        return {}
+    assisted = answers.pop("assisted_link_codes", None) or {}
+    codes: dict[Item, Answer] = {}
+    for parent, given in answers.pop("link_codes").items():
+        if type(given) is not dict or type(assisted) is not dict:
+            raise _Invalid('"link_codes" must give an object of schemes for each parent')
+        if parent not in (earlier if answers.get("parents") is None else answers["parents"]):
+            raise _Invalid(f'"link_codes" names {parent!r:.80}, which is not one of its parents')
+        holder = {"codes": given, "assisted_codes": assisted.get(parent)}
+        codes |= _taken_codes(holder, Item("link", parent=parent))
+    return codes
+
+
+def _taken_card(holder: Record, item: Item) -> dict[Item, Answer]:
+    """A person's corrections to a card, which leave the record."""
+    fields = holder.get("card")
+    if type(fields) is not dict or not all(k and x and type(x) is str for k, x in fields.items()):
+        return {}
+    _check_carried(holder.pop("card"), "card", 0)
+    return {item._replace(scheme=name): Answer(value) for name, value in fields.items()}
+
+
+def _check_unreserved(record: Record) -> None:
+    if CODES_KEY in record:
+        raise _Invalid("a key holds a NUL character")
+
+
+def _check_spans(
+    spans: Any, key: str, place: list[Any], length: int, codes: dict[Item, Answer]
+) -> list[Any]:
     if type(spans) is not list or any(type(span) is not dict for span in spans):
         raise _Invalid(f'"{key}" must be a list of objects with "start" and "end"')
     inner, previous_end = [], 0
@@ -126,6 +207,9 @@ def _check_spans(spans: Any, key: str, place: list[Any], length: int) -> list[An
         _check_text(span.get("label"), "label")
         _check_flag(span.get("assisted"), "assisted")
         if not span.keys() <= _SPAN_KEYS:
+            if key == "sentences":
+                codes |= _taken_codes(span, Item("sentence", start, end))
+                codes |= _taken_card(span, Item("card", start, end)) if place else {}
             inner += _unknown(span, _SPAN_KEYS, [*place, key, [start, end]])
     return inner
 

@@ -1,32 +1,50 @@
 """Mending a message's sentence boundaries for everyone.
 
-A label belongs to the text that it was given to. A new sentence keeps a person's label if they
-gave that label to all of its text, and is otherwise unreviewed for them. Labels are always carried
-from what people chose, never from an earlier mend, so mending back restores every one of them.
+Answers are always carried from what people chose, never from an earlier mend, so mending back
+restores every one of them. `domain.carrying` has the rule.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
 
-from threadwise.domain.stream import Message, Span
+from threadwise.domain.answers import annotation_of, answers_of
+from threadwise.domain.carrying import Bounds, Given, carried
+from threadwise.domain.item import Answer, Item
+from threadwise.domain.layers import REFERENCE, Layer
+from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import InputError
-from threadwise.store.decision import Item
+from threadwise.store.decision import by_id, item_of, layer_of
 from threadwise.store.rows import decision_row, message_row, new_stamp
 from threadwise.store.schema import decisions, messages, streams
+from threadwise.store.settings import read_codebook
 
-Bounds = tuple[int, int]
+Log = Sequence[sa.Row[Any]]  # A message's applied rows, oldest first.
 
 CARRIED = "mend"  # The `step` of the log rows that a mend writes on people's behalf.
 
 
-def with_labels(message: Message) -> list[list[Any]]:
-    """The boundaries and their reference labels, as the log keeps them from before a mend."""
-    return [[span.start, span.end, span.label] for span in message.sentences or ()]
+def cut_of(message: Message) -> list[Bounds]:
+    return [(span.start, span.end) for span in message.sentences or ()]
+
+
+def with_reference(message: Message) -> list[list[Any]]:
+    """Each sentence as [start, end, label, codes], as the log keeps them from before a mend."""
+    spans: dict[Bounds, list[Any]] = {
+        (span.start, span.end): [span.start, span.end, span.label, {}]
+        for span in message.sentences or ()
+    }
+    for item, answer in message.codes.items():
+        if item.kind == "sentence":
+            spans[item.start, item.end][-1][item.scheme] = answer.value
+    return list(spans.values())
+
+
+def former_sentences(log: Log) -> set[Bounds]:
+    return {(span[0], span[1]) for row in log if row.kind == "boundaries" for span in row.previous}
 
 
 def check(message: Message, spans: Any) -> None:
@@ -40,26 +58,22 @@ def check(message: Message, spans: Any) -> None:
         and all(first[1] <= second[0] for first, second in pairwise(spans))
     ):
         raise InputError("Sentences must lie within the message, in order and without overlap.")
-    old = [(span.start, span.end) for span in message.sentences or ()]
-    if _letters(message.text, spans) != _letters(message.text, old):
+    if _letters(message.text, spans) != _letters(message.text, cut_of(message)):
         raise InputError("Mending can split and join sentences, but not add or drop words.")
 
 
-def mend(
-    connection: sa.Connection, stream: int, position: int, message: Message, spans: list[list[int]]
-) -> None:
-    """Give a message new boundaries, once the mend is in the log, and carry every label over."""
-    query = decisions.select().filter_by(stream=stream, message=message.id, stale=False)
-    log = connection.execute(query.order_by(decisions.c.seq)).all()
-    old = {(span.start, span.end) for span in message.sentences or ()}
-    new = [(start, end) for start, end in spans]
-    if rows := list(_carried_rows(message, log, gone=old - {*new}, fresh={*new} - old)):
-        connection.execute(decisions.insert(), rows)
+def mend(connection: sa.Connection, stream: int, position: int, message: Message, log: Log) -> None:
+    """Give a message the boundaries of the log's last row, and carry every answer over."""
+    old, new = set(cut_of(message)), [(start, end) for start, end in log[-1].value]
+    fresh = [bounds for bounds in new if bounds not in old]
+    found = carried(message.text, fresh, _chosen(log), read_codebook(connection).labels)
+    _settle(connection, log, found, {*fresh, *(old - {*new})}, set(map(layer_of, log)))
 
-    earlier = (span for row in log if row.kind == "boundaries" for span in row.previous)
-    reference = [Span(*span) for span in earlier if span[2]]
-    sentences = (Span(*bounds, _carried(message.text, bounds, reference).label) for bounds in new)
-    mended = message_row(stream, position, replace(message, sentences=tuple(sentences)))
+    reference = answers_of(message.answers)
+    kept = {i: x for i, x in reference.items() if not i.follows_sentence or i[1:3] in old & {*new}}
+    kept |= {item: by[REFERENCE] for item, by in found.items() if REFERENCE in by}
+    recut = replace(message, sentences=tuple(Span(*bounds) for bounds in new))
+    mended = message_row(stream, position, recut.with_answers(annotation_of(kept) or Annotation()))
     connection.execute(messages.update().filter_by(stream=stream, position=position).values(mended))
     count = streams.c.sentences + len(new) - len(old)
     connection.execute(
@@ -67,41 +81,76 @@ def mend(
     )
 
 
-def _carried_rows(
-    message: Message, log: Sequence[sa.Row[Any]], *, gone: set[Bounds], fresh: set[Bounds]
-) -> Iterator[dict[str, Any]]:
-    """Rows that withdraw labels from the sentences that go, and give them to those that come."""
-    chosen: dict[str | None, list[sa.Row[Any]]] = defaultdict(list)
+def catch_up(
+    connection: sa.Connection, message: Message, log: Log, layer: Layer, late: Collection[Item]
+) -> set[Item]:
+    """Carry decisions that were made on former sentences. Gives those that found no new one."""
+
+    def overlap(first: Sequence[Any], item: Item) -> bool:
+        return first[0] < item.end and item.start < first[1]
+
+    cut = [bounds for bounds in cut_of(message) if any(overlap(bounds, item) for item in late)]
+    found = carried(message.text, cut, _chosen(log), read_codebook(connection).labels)
+    _settle(connection, log, found, {*cut, *(item[1:3] for item in late)}, {layer})
+    open_items = [item for item, by in found.items() if layer not in by]
+    return {i for i in late if any(x.scheme == i.scheme and overlap(x[1:3], i) for x in open_items)}
+
+
+def chosen_value(message: Message, log: Log, layer: Layer, item: Item) -> Any:
+    """What one person's decisions come to on a former sentence."""
+    own = (given for given in _chosen(log) if given[0] == layer)
+    answer = carried(message.text, [(item.start, item.end)], own).get(item, {}).get(layer)
+    return answer and answer.value
+
+
+def _chosen(log: Log) -> Iterator[Given]:
+    """The reference as it was before each mend, and what people decided themselves."""
     for row in log:
-        if row.kind == "sentence" and row.step != CARRIED:
-            chosen[None if row.adjudication else row.annotator].append(row)
-    # In their old order, or an adjudication would seem older than the decisions that it settled.
-    for rows in sorted(chosen.values(), key=lambda rows: rows[-1].seq):
-        last = rows[-1]
-        labelled = [Span(row.start, row.end, row.value, row.assisted) for row in rows]
-        for bounds in (*sorted(gone), *sorted(fresh)):
-            if (span := _carried(message.text, bounds, labelled)).label:
-                yield decision_row(
-                    *(last.stream, message.id, last.annotator, Item("sentence", *bounds)),
-                    span.label if bounds in fresh else None,
-                    adjudication=last.adjudication,
-                    assisted=span.assisted,
-                    step=CARRIED,
-                )
+        if row.kind == "boundaries":
+            for start, end, label, *codes in row.previous:  # Format 1 kept no codes.
+                for scheme, value in {"": label, **dict(*codes)}.items():
+                    item, value = by_id(Item("sentence", start, end, scheme=scheme), value)
+                    if value is not None:
+                        yield REFERENCE, item, Answer(value)
+        elif item_of(row).follows_sentence and row.step != CARRIED:
+            item, value = by_id(item_of(row), row.value)
+            yield layer_of(row), item, Answer(value, row.assisted)
 
 
-def _carried(text: str, bounds: Bounds, spans: Sequence[Span]) -> Span:
-    """The sentence at `bounds`, labelled if the latest spans over all of its letters agree."""
-    left, covering = _letters(text, [bounds]), []
-    for span in reversed(spans):
-        shared = range(max(span.start, bounds[0]), min(span.end, bounds[1]))
-        if covered := left.intersection(shared):
-            covering.append(span)
-            left -= covered
-    if left or len({span.label for span in covering}) != 1:
-        return Span(*bounds)
-    return Span(*bounds, covering[0].label, any(span.assisted for span in covering))
+def _settle(
+    connection: sa.Connection,
+    log: Log,
+    found: dict[Item, dict[Layer, Answer]],
+    places: Collection[Bounds],
+    layers: Collection[Layer],
+) -> None:
+    """Append the rows that leave these layers with the `found` answers alone at these places."""
+    sentence_rows = [
+        row for row in log if item_of(row).follows_sentence and layer_of(row) in layers
+    ]
+    standing = {(layer_of(row), item_of(row)): row.value for row in sentence_rows}
+    last_choice = {layer_of(row): row for row in sentence_rows if row.step != CARRIED}
+    wanted = {key: Answer(None) for key, value in standing.items() if key[1][1:3] in places} | {
+        (layer, item): x
+        for item, by in found.items()
+        for layer, x in by.items()
+        if layer in last_choice
+    }
+    rows = [
+        decision_row(
+            *(last.stream, last.message, last.annotator, item, answer.value),
+            adjudication=last.adjudication,
+            assisted=answer.assisted,
+            step=CARRIED,
+        )
+        # In their old order, or an adjudication would seem older than what it settled.
+        for (layer, item), answer in sorted(wanted.items(), key=lambda x: last_choice[x[0][0]].seq)
+        if by_id(item, standing.get((layer, item)))[1] != answer.value
+        for last in [last_choice[layer]]
+    ]
+    if rows:
+        connection.execute(decisions.insert(), rows)
 
 
-def _letters(text: str, spans: Iterable[Sequence[int]]) -> set[int]:
+def _letters(text: str, spans: Sequence[Sequence[int]]) -> set[int]:
     return {at for start, end in spans for at in range(start, end) if not text[at].isspace()}

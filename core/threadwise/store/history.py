@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from threadwise.store.decision import Item
+from threadwise.domain.item import Item
+from threadwise.store.decision import item_of
 from threadwise.store.project import Project
 from threadwise.store.rows import stream_row
 from threadwise.store.schema import decisions, streams
@@ -77,7 +78,7 @@ def _own(annotator: str, adjudication: bool) -> sa.Select[Any]:
 
 def _change(row: sa.Row[Any]) -> Change:
     before = [span[:2] for span in row.previous] if row.kind == "boundaries" else row.previous
-    return Change(row.message, Item(row.kind, row.start, row.end), before, row.value)
+    return Change(row.message, item_of(row), before, row.value)
 
 
 def _move(action: list[Change], source: list[list[Change]], target: list[list[Change]]) -> None:

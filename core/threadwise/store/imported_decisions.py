@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from threadwise.domain.answers import answers_of
+from threadwise.domain.item import Item
 from threadwise.domain.stream import Message, Stream
-from threadwise.store.decision import Decision, Item, answers_of
+from threadwise.store.decision import Decision, item_of
 from threadwise.store.rows import decision_row
 
 IMPORTED_ADJUDICATOR = "(imported)"
@@ -15,8 +17,7 @@ def imported_rows(
 ) -> tuple[list[dict[str, Any]], int]:
     """Rows for the items that `log` has no answer to, and how many decisions were left out."""
     decided = {
-        (d.message, None if d.adjudication else d.annotator, Item(d.kind, d.start, d.end)): d.value
-        for d in log
+        (d.message, None if d.adjudication else d.annotator, item_of(d)): d.value for d in log
     }
     rows, left_out = [], 0
     for message in read.messages:
@@ -34,7 +35,11 @@ def imported_rows(
 
 def _differ(here: Any, there: Any) -> bool:
     """The order of parents means nothing."""
-    return set(here) != set(there) if isinstance(here, list) else here != there
+    return (
+        set(here) != set(there)
+        if here and isinstance(there, tuple)
+        else (here or ()) != (there or ())
+    )
 
 
 def _fits(stream: Stream, read: Message, item: Item, value: Any) -> bool:
@@ -43,7 +48,9 @@ def _fits(stream: Stream, read: Message, item: Item, value: Any) -> bool:
     stored = stream.messages[position]
     if item.kind == "parents":
         return all(stream.positions[parent] < position for parent in value)
-    if item.kind == "sentence" and item[1:] not in {
+    if item.kind == "link":
+        return stream.positions[item.parent] < position
+    if item.follows_sentence and item[1:3] not in {
         (s.start, s.end) for s in stored.sentences or ()
     }:
         return False

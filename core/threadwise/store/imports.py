@@ -2,16 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
 import sqlalchemy as sa
 
-from threadwise.domain.stream import Stream
+from threadwise.domain.answers import Answers, annotations_of, codebook_of, rewritten
+from threadwise.domain.item import Answer
+from threadwise.domain.stream import Message, Stream
+from threadwise.formats.definitions import to_definitions
 from threadwise.formats.draft import numbered
 from threadwise.progress import Progress, silent
 from threadwise.store.assignments import move_assignments
+from threadwise.store.codebook import store_revision
 from threadwise.store.decision import Decision
 from threadwise.store.imported_decisions import imported_rows
 from threadwise.store.merging import as_stored, merged
@@ -19,6 +23,7 @@ from threadwise.store.project import Project
 from threadwise.store.recognising import Namesakes, fingerprint, is_same_stream
 from threadwise.store.rows import message_row, new_stamp, read_decisions, read_streams
 from threadwise.store.schema import decisions, messages, streams
+from threadwise.store.settings import read_settings
 
 ROWS_A_FLUSH = 5_000
 
@@ -56,7 +61,7 @@ def add_streams(
                 job.add(stream)
             if total and done % (total // 100 + 1) == 0:
                 progress(done / total, f"Storing stream {done + 1:,} of {total:,}")
-        job.flush()
+        job.finish()
     return job.summary
 
 
@@ -64,6 +69,8 @@ class _Import:
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
         self.summary = ImportSummary()
+        settings = read_settings(connection)
+        self.codebook, self.former_names = settings.codebook, settings.former_names
         self.pending: dict[sa.Table, list[dict[str, Any]]] = {
             streams: [],
             messages: [],
@@ -80,12 +87,37 @@ class _Import:
         self.next_key = count(max(self.keys.values(), default=0) + 1).__next__
 
     def add(self, stream: Stream) -> None:
+        is_new_project = not (self.keys or to_definitions(self.codebook))
+        self.codebook = codebook_of([stream], None if is_new_project else self.codebook)
+        stream = replace(stream, messages=tuple(map(self._identified, stream.messages)))
         if (key := self._copy_of(stream)) is None:
             self._create(stream)
         else:
             self._extend(key, stream)
         if len(self.pending[messages]) >= ROWS_A_FLUSH:
             self.flush()
+
+    def finish(self) -> None:
+        self.flush()
+        store_revision(self.connection, "Added the schemes and codes of an import", self.codebook)
+
+    def _identified(self, message: Message) -> Message:
+        """The message in this project's terms: codes by id, and annotators by today's names."""
+        if not self.former_names.keys().isdisjoint(message.by):
+            by = {self.former_names.get(name, name): x for name, x in message.by.items()}
+            message = replace(message, by=by)
+        has_others = message.by or message.adjudicated or message.reference
+        is_coded = message.codes or (has_others and any(x.codes for x in annotations_of(message)))
+        if not (is_coded or self.codebook.renames_labels):
+            return message
+
+        def identified(answers: Answers) -> Answers:
+            found = (
+                (*self.codebook.identified(i, x.value), x.assisted) for i, x in answers.items()
+            )
+            return {item: Answer(value, assisted) for item, value, assisted in found}
+
+        return rewritten(message, identified)
 
     def flush(self) -> None:
         for table, rows in self.pending.items():

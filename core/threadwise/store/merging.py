@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from threadwise.domain.answers import annotations_of, answers_of
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.record import joined_extra
 from threadwise.text import split_sentences
@@ -56,8 +57,8 @@ def as_stored(message: Message) -> Message:
 def _boundaries(message: Message) -> tuple[Span, ...]:
     """The spans that anyone labelled, and the splitter's wherever they leave room."""
     split = () if message.notice else split_sentences(message.text)
-    sources = (message.adjudicated, *message.by.values(), message.reference)
-    labelled = [span for answers in sources if answers for span in answers.sentences]
+    items = (item for answers in annotations_of(message) for item in answers_of(answers))
+    labelled = [Span(item.start, item.end) for item in items if item.follows_sentence]
     if not labelled:
         return split
     taken: list[Span] = []
@@ -74,7 +75,14 @@ def _refreshed(old: Message, arrived: Message) -> Message:
     if arrived.text != old.text:
         return replace(as_stored(arrived), parents=parents)
     sentences = (*old.answers.sentences, *reference.sentences)
-    answers = Annotation(parents, sentences, reference.phrases or old.phrases)
+    cut = {(span.start, span.end) for span in old.sentences or ()}
+    codes = {
+        item: answer
+        for item, answer in {**old.codes, **reference.codes}.items()
+        if (item.kind != "sentence" or item[1:3] in cut)
+        and (item.kind != "link" or parents is None or item.parent in parents)
+    }
+    answers = Annotation(parents, sentences, reference.phrases or old.phrases, codes=codes)
     return replace(old.with_answers(answers), extra=joined_extra(old.extra, arrived.extra))
 
 

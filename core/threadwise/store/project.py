@@ -4,17 +4,17 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
+from threadwise.domain.labels import LabelSet
 from threadwise.errors import ProjectError
-from threadwise.store import schema
 from threadwise.store.database import Database
-from threadwise.store.settings import Settings, from_stored, to_stored
+from threadwise.store.settings import Settings, read_codebook, read_settings, write_settings
 
 SQLITE_FILE = "threadwise.db"
 URL_FILE = "database.url"
@@ -28,17 +28,14 @@ class Project:
     @property
     def settings(self) -> Settings:
         with self.database.reading() as connection:
-            rows = connection.execute(schema.settings.select()).all()
-        return Settings(**{name: from_stored(name, value) for name, value in rows})
+            return read_settings(connection)
 
-    def configure(self, **changes: Any) -> None:
-        """Change the named fields of `Settings`."""
-        Settings(**changes)  # Refuses unknown names before they are stored.
-        table = schema.settings
-        rows = [{"name": name, "value": to_stored(value)} for name, value in changes.items()]
+    def configure(self, *, labels: LabelSet | None = None, **changes: Any) -> None:
+        """Change the named fields of `Settings`, or put other `labels` in its codebook."""
         with self.database.writing() as connection:
-            connection.execute(table.delete().where(table.c.name.in_(changes)))
-            connection.execute(table.insert(), rows)
+            if labels:
+                changes["codebook"] = replace(read_codebook(connection), labels=labels)
+            write_settings(connection, **changes)
 
 
 def open_project(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
 
-import orjson
+import msgspec
 
 from threadwise.domain.stream import Message, Stream
 
@@ -15,7 +15,7 @@ DAY_SECONDS = 24 * 3600
 
 def fingerprint(stream: Stream) -> str:
     """Of the first message, which a renamed or longer copy shares."""
-    return hashlib.sha256(orjson.dumps(_content(stream.messages[0]))).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(_content(stream.messages[0]))).hexdigest()
 
 
 def is_same_stream(stored: Stream, incoming: Stream, *, renamed: bool = False) -> bool:

@@ -4,15 +4,19 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-import orjson
+import msgspec
 import sqlalchemy as sa
 
+from threadwise.domain.answers import rewritten
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.stream import Message, Stream
-from threadwise.errors import NotFoundError
-from threadwise.formats.record import to_message, to_record
-from threadwise.store.decision import Decision, Item, replayed
+from threadwise.errors import NotFoundError, ProjectError
+from threadwise.formats.record import CODES_KEY, to_message, to_record
+from threadwise.store.decision import Decision, Naming, by_id, replayed
 from threadwise.store.schema import decisions, messages, streams
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
@@ -36,8 +40,26 @@ def stream_row(connection: sa.Connection, stream_id: str) -> sa.Row[Any]:
 def message_row(stream_pk: int, position: int, message: Message) -> dict[str, Any]:
     """The row of a message that holds its reference and nobody's decisions."""
     # `extra` goes in whole, as it may hold keys that belong inside the decisions.
-    record = orjson.dumps({**to_record(message), **message.extra}).decode()
-    return {"stream": stream_pk, "position": position, "id": message.id, "record": record}
+    record = to_record(replace(message, codes={}) if message.codes else message) | {**message.extra}
+    if codes := [[*item, x.value] for item, x in message.codes.items() if item.is_coded]:
+        record[CODES_KEY] = codes
+    text = msgspec.json.encode(record).decode()
+    return {"stream": stream_pk, "position": position, "id": message.id, "record": text}
+
+
+def stored_message(text: str, naming: Naming) -> Message:
+    """The inverse of `message_row`, with built-in labels as they are stored."""
+    try:
+        record = msgspec.json.decode(text)
+        if CODES_KEY in record:
+            named = (naming(Item(*item), value) for *item, value in record[CODES_KEY])
+            record[CODES_KEY] = {item: Answer(value) for item, value in named}
+        return to_message(record)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ProjectError(
+            f"A stored message is damaged: {text[:80]!r}. Restore a backup, or delete its stream "
+            "and import it again."
+        ) from error
 
 
 def decision_row(
@@ -51,12 +73,15 @@ def decision_row(
 
 def read_decisions(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[Decision]:
     """The applied decisions that match, oldest first."""
-    query = _DECISIONS.where(*where).order_by(decisions.c.seq)
-    return list(map(Decision._make, connection.execute(query)))
+    # Sorted here, or the database would walk a stream's whole log to spare itself the sorting.
+    rows = connection.execute(_DECISIONS.where(*where))
+    return sorted(map(Decision._make, rows), key=lambda decision: decision.seq)
 
 
-def read_streams(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[Stream]:
-    """The streams of these rows, whole, in two queries."""
+def read_streams(
+    connection: sa.Connection, rows: Sequence[Any], codebook: Codebook | None = None
+) -> Iterator[Stream]:
+    """The streams of these rows, whole, in two queries. Without a codebook, codes go by id."""
     keys = [row.pk for row in rows]
     log = defaultdict(list)
     for decision in read_decisions(connection, decisions.c.stream.in_(keys)):
@@ -65,16 +90,33 @@ def read_streams(connection: sa.Connection, rows: Sequence[Any]) -> Iterator[Str
     query = sa.select(messages.c.stream, messages.c.record).where(messages.c.stream.in_(keys))
     for key, record in connection.execute(query.order_by(messages.c.stream, messages.c.position)):
         records[key].append(record)
+    naming = codebook.named if codebook else by_id
     for row in rows:
-        plain = tuple(map(to_message, map(orjson.loads, records[row.pk])))
-        yield with_decisions(Stream(row.id, plain, row.title), log[row.pk])
+        plain = [stored_message(record, naming) for record in records[row.pk]]
+        if codebook and codebook.renames_labels:
+            plain = [_with_labels_named(message, codebook) for message in plain]
+        stream = Stream(row.id, tuple(plain), row.title, codebook=codebook or Codebook())
+        yield with_decisions(stream, log[row.pk], naming)
 
 
-def with_decisions(stream: Stream, log: Sequence[Decision]) -> Stream:
+def with_decisions(stream: Stream, log: Sequence[Decision], naming: Naming) -> Stream:
+    """The stream after a log that is whole for each message that it mentions."""
     if not log:
         return stream
     by_message = defaultdict(list)
     for decision in log:
         by_message[decision.message].append(decision)
-    decided = (replayed(m, by_message[m.id]) if m.id in by_message else m for m in stream.messages)
-    return Stream(stream.id, tuple(decided), stream.title)
+    decided = (
+        replayed(m, by_message[m.id], naming) if m.id in by_message else m for m in stream.messages
+    )
+    return replace(stream, messages=tuple(decided))
+
+
+def _with_labels_named(message: Message, codebook: Codebook) -> Message:
+    return rewritten(
+        message,
+        lambda answers: {
+            item: x if item.scheme else x._replace(value=codebook.named(item, x.value)[1])
+            for item, x in answers.items()
+        },
+    )

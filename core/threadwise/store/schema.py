@@ -55,6 +55,8 @@ decisions = sa.Table(
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("start", sa.Integer, nullable=False),
     sa.Column("end", sa.Integer, nullable=False),
+    sa.Column("parent", sa.Text, nullable=False, server_default=""),
+    sa.Column("scheme", sa.Text, nullable=False, server_default=""),  # Its id.
     sa.Column("value", sa.JSON(none_as_null=True)),  # Null withdraws the decision.
     sa.Column("assisted", sa.Boolean, nullable=False),
     sa.Column("suggestion", sa.JSON(none_as_null=True)),
@@ -86,5 +88,15 @@ assignments = sa.Table(
     sa.Column("start", sa.Integer, primary_key=True),
     sa.Column("stop", sa.Integer, nullable=False),
     sa.Column("blind", sa.Boolean, nullable=False),
+    sa.Column("tasks", sa.JSON, nullable=False, server_default='["links", "sentences"]'),  # Ids.
     sa.Index("assignments_by_stream", "stream"),
+)
+
+codebook_changes = sa.Table(
+    "codebook_changes",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("what", sa.Text, nullable=False),
+    sa.Column("before", sa.JSON, nullable=False),  # The codebook's definitions.
 )

@@ -1,19 +1,30 @@
 """What the owner chooses for a project."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+import msgspec
+import sqlalchemy as sa
+
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.labels import LabelSet
+from threadwise.errors import InputError, ProjectError
+from threadwise.formats.definitions import from_definitions, to_definitions
+from threadwise.store.schema import settings
 
 STARTING_GUIDELINES = (Path(__file__).parent / "guidelines.txt").read_text("utf-8")
+
+_TEXTS = sa.select(settings.c.name, settings.c.value.cast(sa.Text))
+_CODEBOOK = sa.select(settings.c.value.cast(sa.Text)).filter_by(name="codebook")
 
 
 @dataclass(frozen=True)
 class Settings:
     id: str = ""  # Random and fixed: tells this project's cookies and outboxes from another's.
-    labels: LabelSet = THREE
+    codebook: Codebook = field(default_factory=Codebook)  # Changed through `store.codebook`.
     guidelines: str = STARTING_GUIDELINES
     glossary: tuple[str, ...] = ()
     uncertain_first: bool = False  # Queues start with what the models are least sure of.
@@ -21,16 +32,40 @@ class Settings:
     compared: Mapping[str, bool] = field(default_factory=dict)  # Whom agreement counts, or not.
     former_names: Mapping[str, str] = field(default_factory=dict)  # To today's, oldest first.
 
-
-def to_stored(value: Any) -> Any:
-    if isinstance(value, LabelSet):
-        return value.name if value in (THREE, RICH) else asdict(value)
-    return value
+    @property
+    def labels(self) -> LabelSet:
+        return self.codebook.labels
 
 
-def from_stored(name: str, value: Any) -> Any:
-    if name == "labels" and isinstance(value, str):
-        return {THREE.name: THREE, RICH.name: RICH}[value]
-    if name == "labels":
-        return LabelSet(value["name"], tuple(Label(**label) for label in value["labels"]))
-    return tuple(value) if name == "glossary" else value
+def read_settings(connection: sa.Connection) -> Settings:
+    return Settings(**{name: _parsed(name, text) for name, text in connection.execute(_TEXTS)})
+
+
+def read_codebook(connection: sa.Connection) -> Codebook:
+    """The same object for as long as the codebook stays the same, so caches can compare by `is`."""
+    return _parsed_codebook(connection.scalar(_CODEBOOK) or "{}")
+
+
+def write_settings(connection: sa.Connection, **changes: Any) -> None:
+    Settings(**changes)  # Refuses unknown names before they are stored.
+    rows = [
+        {"name": name, "value": to_definitions(value) if name == "codebook" else value}
+        for name, value in changes.items()
+    ]
+    connection.execute(settings.delete().where(settings.c.name.in_(changes)))
+    connection.execute(settings.insert(), rows)
+
+
+def _parsed(name: str, text: str) -> Any:
+    if name == "codebook":
+        return _parsed_codebook(text)
+    value = msgspec.json.decode(text)
+    return tuple(value) if isinstance(value, list) else value
+
+
+@lru_cache(maxsize=16)
+def _parsed_codebook(text: str) -> Codebook:
+    try:
+        return from_definitions(msgspec.json.decode(text))
+    except InputError as error:
+        raise ProjectError(f"The project's codebook is damaged. {error}") from error

@@ -14,6 +14,7 @@ from threadwise.domain.stream import Stream
 from threadwise.store.project import Project
 from threadwise.store.rows import read_decisions, read_streams, stream_row, with_decisions
 from threadwise.store.schema import assignments, decisions, streams
+from threadwise.store.settings import read_codebook
 
 CACHED_MESSAGES = 250_000
 BATCH_MESSAGES = 5_000
@@ -52,17 +53,24 @@ def load_stream(project: Project, stream_id: str) -> Stream:
     """
     with project.database.reading() as connection:
         row = stream_row(connection, stream_id)
+        codebook = read_codebook(connection)
         with _cache_turn:
             loaded = _cache.get((project.folder, row.edition))
+        if loaded and loaded.stream.codebook is not codebook:
+            loaded = None
         if loaded and loaded.revision == row.revision:
             return loaded.stream
         in_stream = decisions.c.stream == row.pk
         last_seq = connection.scalar(sa.select(sa.func.max(decisions.c.seq)).where(in_stream)) or 0
         if loaded and loaded.last_seq <= last_seq:
-            newer = read_decisions(connection, in_stream, decisions.c.seq > loaded.last_seq)
-            stream = with_decisions(loaded.stream, newer)
+            newer = decisions.alias()
+            edited = sa.select(newer.c.message).where(
+                newer.c.stream == row.pk, newer.c.seq > loaded.last_seq
+            )
+            log = read_decisions(connection, in_stream, decisions.c.message.in_(edited))
+            stream = with_decisions(loaded.stream, log, codebook.named)
         else:
-            [stream] = read_streams(connection, [row])
+            [stream] = read_streams(connection, [row], codebook)
     with _cache_turn:
         _cache[project.folder, row.edition] = _Loaded(stream, row.revision, last_seq)
     return stream
@@ -80,9 +88,10 @@ def load_streams(
     wanted = None if ids is None else set(ids)
     with project.database.reading() as connection:
         rows = connection.execute(query.order_by(streams.c.pk)).all()
+        codebook = read_codebook(connection)
         chosen = (row for row in rows if wanted is None or row.id in wanted)
         for batch in batched(chosen, lambda row: row.size, BATCH_MESSAGES):
-            yield from read_streams(connection, batch)
+            yield from read_streams(connection, batch, codebook)
 
 
 def revisions(project: Project) -> dict[str, int]:

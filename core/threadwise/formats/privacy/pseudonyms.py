@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from threadwise.domain.answers import Answers
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.draft import ReadContext
 from threadwise.formats.privacy.names import Mention, Names
@@ -81,6 +82,7 @@ class _StreamRewriter:
                 sentences=_moved(old.sentences, edits),
                 phrases=_moved(old.phrases, edits),
                 note=self._plain(old.note),
+                codes=self._codes(old.codes, edits),
             )
 
         for key in message.extra.keys() - _KEPT_KEYS:
@@ -94,11 +96,23 @@ class _StreamRewriter:
             parents=self._ids(message.parents),
             sentences=message.sentences and _moved(message.sentences, edits),
             phrases=_moved(message.phrases, edits),
+            codes=self._codes(message.codes, edits),
             by={name: answers(old) for name, old in message.by.items()},
             adjudicated=message.adjudicated and answers(message.adjudicated),
             reference=message.reference and answers(message.reference),
             extra={key: message.extra[key] for key in _KEPT_KEYS if key in message.extra},
         )
+
+    def _codes(self, codes: Answers, edits: list[tuple[int, int, int, int]]) -> Answers:
+        moved = {}
+        for item, answer in codes.items():
+            if item.kind == "card":
+                rewrite = self._id if item.scheme == "approved" else self._plain
+                answer = answer._replace(value=rewrite(answer.value))
+            for span in _moved((Span(item.start, item.end),), edits) if item.end else [Span(0, 0)]:
+                parent = item.parent and self._id(item.parent)
+                moved[item._replace(start=span.start, end=span.end, parent=parent)] = answer
+        return moved
 
     def _id(self, id: str) -> str:
         """Mail ids hold addresses, and the ids made from content would confirm a guessed name."""

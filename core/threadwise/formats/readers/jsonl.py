@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.draft import ReadContext
@@ -40,8 +41,9 @@ def exact_streams(
     streams = defaultdict(list)
     for number, record in records:
         streams[stream_name(record)].append((number, record))
+    checker = _Checker(where, context)
     for numbered in streams.values():
-        yield from _checked(numbered, where, context)
+        yield from checker.streams(numbered)
 
 
 def _lazy_streams(source: Source, context: ReadContext) -> Iterator[Stream]:
@@ -57,7 +59,7 @@ def _lazy_streams(source: Source, context: ReadContext) -> Iterator[Stream]:
             broken.update(_STREAM.findall(line)[:1])
     total = number
     order = iter(name for name in last_lines if name not in broken)
-    due = next(order, None)
+    due, checker = next(order, None), _Checker(f"{source}, line", context)
     held: defaultdict[str, list[tuple[int, Any]]] = defaultdict(list)
     for number, line in _lines(source):
         try:
@@ -68,7 +70,7 @@ def _lazy_streams(source: Source, context: ReadContext) -> Iterator[Stream]:
             held[name].append((number, record))
         while due is not None and last_lines[due] <= number:
             context.progress(number / total, f"Reading {source}")
-            yield from _checked(held.pop(due), f"{source}, line", context)
+            yield from checker.streams(held.pop(due))
             due = next(order, None)
 
 
@@ -78,16 +80,21 @@ def _cause(error: Exception) -> str:
     return "bytes that are not text" if isinstance(error, UnicodeError) else "it nests too deeply"
 
 
-def _checked(
-    records: list[tuple[int, Record]], where: str, context: ReadContext
-) -> Iterator[Stream]:
-    try:
-        stream = valid_stream(records, where, context.report)
-    except InputError as error:
-        context.fail(error)
-    else:
-        records.clear()
-        yield stream
+class _Checker:
+    """Checks one file's streams in turn. Definitions hold until the file gives others."""
+
+    def __init__(self, where: str, context: ReadContext) -> None:
+        self.where, self.context, self.codebook = where, context, Codebook()
+
+    def streams(self, records: list[tuple[int, Record]]) -> Iterator[Stream]:
+        try:
+            stream = valid_stream(records, self.where, self.context.report, self.codebook)
+        except InputError as error:
+            self.context.fail(error)
+        else:
+            records.clear()
+            self.codebook = stream.codebook
+            yield stream
 
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from threadwise.agreement.disputes import Alternative, Dispute, disputes
+from threadwise.domain.answers import answers_of
+from threadwise.domain.item import Item
 from threadwise.domain.stream import Annotation
 from threadwise.store.access import Visitor
 from threadwise.store.activity import late_changes
-from threadwise.store.decision import Item, answers_of
 from threadwise.store.streams import load_streams
 from threadwise.web.editor.document import Document, Payload, item_name
 

@@ -6,10 +6,11 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any, Literal
 
+from threadwise.domain.answers import answers_of
 from threadwise.domain.gold import gold_of
+from threadwise.domain.item import Item
 from threadwise.domain.stream import Annotation, Message
 from threadwise.store.access import Visitor, require
-from threadwise.store.decision import Item, answers_of
 from threadwise.web.editor.blocks import blocks_of
 
 Task = Literal["annotate", "adjudicate"]

@@ -8,10 +8,10 @@ from typing import Annotated, Any, cast
 
 from msgspec import Meta
 
+from threadwise.domain.item import Kind
 from threadwise.domain.labels import RICH, THREE
 from threadwise.errors import ForbiddenError
 from threadwise.store.access import Visitor
-from threadwise.store.decision import Kind
 from threadwise.store.log import Edit, Step, record
 from threadwise.web.editor.document import Payload, Task
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from threadwise.domain.item import Item
 from threadwise.domain.stream import Links
 from threadwise.domain.suggestion import LabelSuggestion, LinkSuggestion
 from threadwise.store.access import Visitor
-from threadwise.store.decision import Item
 from threadwise.store.versions import active_models, active_version
 from threadwise.web.editor.document import Document, Payload, Stretch, item_name
 

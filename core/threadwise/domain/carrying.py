@@ -1,0 +1,120 @@
+"""Carrying answers from one cut of a text into sentences to another.
+
+An answer belongs to the words that it was given to. A new sentence gets a source's answer if that
+source gave it to all of its words, and is otherwise unreviewed by them.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from threadwise.domain.answers import annotation_of, annotations_of, answers_of, rewritten
+from threadwise.domain.item import Answer, Item
+from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.layers import Layer, gold_answer, meaning
+from threadwise.domain.stream import Annotation, Message, Span
+
+Bounds = tuple[int, int]
+Given = tuple[Layer, Item, Answer]
+
+
+def carried(
+    text: str, cut: Sequence[Bounds], given: Iterable[Given], labels: LabelSet = THREE
+) -> dict[Item, dict[Layer, Answer]]:
+    """Each source's answers on the sentences of `cut`. Where two overlap, the later one counts.
+
+    No gold is made. If those whose answers carry over would settle a sentence in a way that its
+    words were not settled, as when the others gave its halves different labels, none carries over.
+    """
+    ends, starts = [end for _, end in cut], [start for start, _ in cut]
+    touching: dict[Item, list[Given]] = defaultdict(list)
+    for layer, item, answer in given:
+        for start, end in cut[bisect_right(ends, item.start) : bisect_left(starts, item.end)]:
+            touching[item._replace(start=start, end=end)].append((layer, item, answer))
+    return {item: _carried(text, item, found, labels) for item, found in touching.items()}
+
+
+def on_one_cut(message: Message) -> Message:
+    """The message with all of its sources on the same sentences, cut wherever any of them cuts."""
+    answered = (item for x in annotations_of(message) for item in answers_of(x))
+    spans = {(item.start, item.end) for item in answered if item.follows_sentence}
+    own = {(span.start, span.end) for span in message.sentences or ()}
+    if all(first[1] <= second[0] for first, second in pairwise(sorted(spans | own))):
+        if not own or spans <= own:
+            return message
+        return recut(message, sorted(spans | own))
+    return recut(message, _finest(message.text, spans | own))
+
+
+def recut(message: Message, cut: Sequence[Bounds]) -> Message:
+    """The message with these sentences, and each source's answers carried to them."""
+
+    def moved(answers: dict[Item, Answer]) -> dict[Item, Answer]:
+        source = Layer.of("")
+        given = ((source, item, x) for item, x in answers.items() if item.follows_sentence)
+        found = carried(message.text, cut, given)
+        kept = {item: answer for item, answer in answers.items() if not item.follows_sentence}
+        return kept | {item: by[source] for item, by in found.items() if by}
+
+    top = annotation_of(moved(answers_of(message.answers))) or Annotation()
+    spans = tuple(Span(*bounds) for bounds in cut)
+    return replace(rewritten(message, moved), sentences=spans).with_answers(top)
+
+
+def _carried(text: str, item: Item, given: list[Given], labels: LabelSet) -> dict[Layer, Answer]:
+    edges = {at for _, old, _ in given for at in old[1:3] if item.start < at < item.end}
+    pieces = []
+    for start, end in _telling(text, list(pairwise([item.start, *sorted(edges), item.end]))):
+        latest = {layer: x for layer, old, x in given if old.start <= start and end <= old.end}
+        pieces.append({layer: x for layer, x in latest.items() if x.value is not None})
+    whole = {
+        layer: Answer(first.value, any(piece[layer].assisted for piece in pieces))
+        for layer, first in pieces[0].items()
+        if all(layer in piece and piece[layer].value == first.value for piece in pieces)
+    }
+
+    def gold(answers: Mapping[Layer, Answer]) -> object:
+        answer = gold_answer(item, answers, labels)
+        return answer and (meaning(item, answer.value, labels),)
+
+    settled = gold(whole)
+    return whole if not settled or all(gold(piece) == settled for piece in pieces) else {}
+
+
+def _telling(text: str, pieces: list[Bounds]) -> list[Bounds]:
+    """The pieces that hold words. A stray space or full stop decides nothing."""
+    worded = [piece for piece in pieces if _has_words(text, piece)]
+    return worded or [(a, b) for a, b in pieces if not text[a:b].isspace()] or pieces
+
+
+def _has_words(text: str, bounds: Bounds) -> bool:
+    return any(map(str.isalnum, text[bounds[0] : bounds[1]]))
+
+
+def _finest(text: str, spans: set[Bounds]) -> list[Bounds]:
+    cut: list[Bounds] = []
+    for start, end in _covered(spans):
+        piece = text[start:end]
+        bounds = end - len(piece.lstrip()), start + len(piece.rstrip())
+        if piece.isspace():
+            continue
+        if cut and cut[-1][1] == bounds[0] and bounds not in spans and not _has_words(text, bounds):
+            cut[-1] = cut[-1][0], bounds[1]  # Punctuation that only some took in.
+        else:
+            cut.append(bounds)
+    return cut
+
+
+def _covered(spans: set[Bounds]) -> Iterator[Bounds]:
+    """The stretches between any two edges that lie in some span."""
+    change: dict[int, int] = defaultdict(int)
+    for start, end in spans:
+        change[start] += 1
+        change[end] -= 1
+    depth = 0
+    for start, end in pairwise(sorted(change)):
+        depth += change[start]
+        if depth:
+            yield start, end
