@@ -1,32 +1,91 @@
 """Rebuild the shipped sentence models. Build the link model first: these learn from its links."""
 
-from collections.abc import Iterable, Iterator
+import argparse
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from tempfile import gettempdir
+from typing import TypeVar
 
-from threadwise import formats, sentences
-from threadwise.domain.labels import IGNORE, RICH
-from threadwise.domain.stream import Stream
-from threadwise.models.prediction import predict_many, shipped_models, with_parents
+from scripts.sentence_examples import FAILED, before_failure, linked, small_talk
+from threadwise import encoder, sentences
+from threadwise.domain.labels import PROBLEM, RESOLUTION, RICH
+from threadwise.encoder.installed import checksum
+from threadwise.metrics.scores import score
+from threadwise.sentences.batch import Batch
+from threadwise.sentences.discussions import labelled_discussions
+from threadwise.sentences.labeller import SHIPPED
+from threadwise.sentences.stacked.model import Stacked
+from threadwise.sentences.tuned.model import CHANGES, Tuned
 
-SMALL_TALK = {IGNORE, "GREETING"}
+TRAIN, DEV = ("train", "wider.train"), ("dev", "wider.dev")
+CHECKPOINT = Path(gettempdir(), "threadwise-fine-tuning.pt")
+STACKED_SHARES = (0.3, 0.4, 0.5)
+RESOLUTION_FACTORS, FAILED_FACTORS = (1.0, 1.15, 1.3, 1.5), (1.0, 1.5, 2.0, 3.0, 4.0)
+
+Leaned = TypeVar("Leaned", Stacked, Tuned)
+
+
+def build_stacked(corpora: Path) -> None:
+    threads = linked(corpora, *TRAIN)
+    stacked = sentences.fit("stacked", [*threads, *small_talk(threads)], labels=RICH)
+    assert isinstance(stacked, Stacked)
+    leaned([stacked], corpora).save(SHIPPED)
+
+
+def build_paper(corpora: Path) -> None:
+    threads = linked(corpora, "train")
+    for method in ("paper", sentences.PHRASE_METHOD):
+        sentences.fit(method, threads).save(SHIPPED)
+
+
+def fine_tune(corpora: Path) -> None:
+    from scripts import fine_tuning
+
+    threads = linked(corpora, *TRAIN)
+    examples = [*threads, *small_talk(threads), *before_failure(threads)]
+    fine_tuning.fine_tune(encoder.download(), list(labelled_discussions(examples)), CHECKPOINT)
+
+
+def export(corpora: Path) -> None:
+    """Turn the last checkpoint into the `encoder` method."""
+    from scripts import fine_tuning
+
+    example = next(labelled_discussions(linked(corpora, DEV[0])))
+    features = fine_tuning.export(encoder.download(), CHECKPOINT, example, SHIPPED)
+    weights = checksum(SHIPPED / CHANGES)[:16]
+    choices = [Tuned(SHIPPED, weights, features, {}, share) for share in STACKED_SHARES]
+    leaned(choices, corpora).save(SHIPPED)
+
+
+def leaned(choices: list[Leaned], corpora: Path) -> Leaned:
+    """The choice and leaning that do best on the dev threads, failed suggestions included."""
+    batch = Batch(list(labelled_discussions(linked(corpora, *DEV))))
+    kinds = [label and RICH.collapse(label) for label in batch.labels]
+    results = []
+    for model in choices:
+        estimate = model.estimate(batch, ())
+        for resolution, failed in product(RESOLUTION_FACTORS, FAILED_FACTORS):
+            leaning = {f"kind:{RESOLUTION}": resolution, FAILED: failed}
+            found = [RICH.names[n] for n in estimate.choose(RICH, leaning)]
+            main = score(kinds, map(RICH.collapse, found)).f1("macro", codes=[PROBLEM, RESOLUTION])
+            rare = score(batch.labels, found).f1(codes=[FAILED])
+            results.append(((main or 0) + (rare or 0) / 20, replace(model, leaning=leaning)))
+    return max(results, key=lambda result: result[0])[1]
+
+
+STEPS = {step.__name__: step for step in (build_stacked, build_paper, fine_tune, export)}
 
 
 def build(corpora: Path) -> None:
-    threads = formats.read(corpora / "support-threads/train.jsonl.gz")
-    linked = list(predict_many(threads, shipped_models(), only="links"))
-    sentences.fit("stacked", [*linked, *small_talk(linked)], labels=RICH).save(sentences.SHIPPED)
-    for method in ("paper", sentences.PHRASE_METHOD):
-        sentences.fit(method, linked).save(sentences.SHIPPED)
+    for step in STEPS.values():
+        step(corpora)
 
 
-def small_talk(threads: Iterable[Stream]) -> Iterator[Stream]:
-    """The idle lines of each chat thread, as a conversation of their own.
-
-    Every thread in the corpus opens with a problem, but much of a real channel does not.
-    """
-    for thread in threads:
-        idle = [m for m in thread.messages if {x.label for x in m.sentences or ()} <= SMALL_TALK]
-        if idle and thread.id.startswith("ubuntu-irc"):
-            talk = replace(thread, messages=tuple(idle[:4]))
-            yield with_parents(talk, {n: (n - 1,) if n else () for n in range(len(talk.messages))})
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("steps", nargs="+", choices=STEPS)
+    arguments = parser.parse_args()
+    for name in arguments.steps:
+        STEPS[name](arguments.corpora)

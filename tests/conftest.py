@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,10 +7,29 @@ import pytest
 from hypothesis import settings
 
 from tests.server import Server
+from threadwise import encoder
 from threadwise.store.project import open_project
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def missing(what):
+    """A developer may work without it, but in CI the accuracy floors must not go unchecked."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """For tests that need the sentence encoder."""
+    if not encoder.is_downloaded():
+        missing("the encoder: run `threadwise download`")
+
+
+@pytest.fixture
+def no_encoder(tmp_path, monkeypatch):
+    """A user who has downloaded nothing. The processes that a test starts inherit it."""
+    monkeypatch.setenv("THREADWISE_ENCODERS", str(tmp_path / "encoders"))
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +37,7 @@ def shared():
     """The folder of corpora and real export files, which is kept outside the project."""
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("needs the corpora and sample exports in ../shared")
+        missing("the corpora and sample exports in ../shared")
     return folder
 
 

@@ -5,25 +5,28 @@ import pytest
 from tests.builders import stream_of
 from tests.sentences.threads import gold, post, predicted, threads
 from threadwise import sentences
-from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.scheme import Code
 from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
 
 OWN = LabelSet(
     "own",
     (
-        Label("Symptom", "s", "PROBLEM"),
-        Label("Fix", "f", "RESOLUTION"),
-        Label("Workaround", "w", "RESOLUTION"),
-        Label("Chatter", "c", "IGNORE"),
+        Code("Symptom", "s", collapses_to="PROBLEM"),
+        Code("Fix", "f", collapses_to="RESOLUTION"),
+        Code("Workaround", "w", collapses_to="RESOLUTION"),
+        Code("Chatter", "c", collapses_to="IGNORE"),
     ),
 )
 RICH_GOLD = ("PROBLEM", "RESOLUTION_STEP", "RESOLUTION_SUGGESTION", "GREETING")
 
 
-@pytest.fixture(params=["stacked", "paper", "stacked-adapted", "paper-adapted"])
+@pytest.fixture(params=["stacked", "paper", "encoder", "stacked-adapted", "encoder-adapted"])
 def fit(request):
     method, _, adapted = request.param.partition("-")
+    if method == "encoder":
+        request.getfixturevalue("downloaded")
     base = sentences.load(method) if adapted else None
     return lambda streams, **options: sentences.fit(method, streams, base=base, **options)
 
@@ -94,7 +97,7 @@ def test_adapting_on_three_labels_keeps_the_rich_ones_and_uses_the_glossary():
     adapted = sentences.fit(
         "stacked",
         training,
-        base=sentences.load(),
+        base=sentences.load("stacked"),
         glossary=["Reinstall it"],
         progress=lambda fraction, _: reported.append(fraction),
     )
@@ -102,3 +105,12 @@ def test_adapting_on_three_labels_keeps_the_rich_ones_and_uses_the_glossary():
     assert predicted(adapted, unseen, labels=RICH)[0] == "GREETING"
     assert "glossary: Reinstall it" in dict(adapted.top_features())
     assert reported == sorted(reported) != []
+
+
+def test_own_labels_outlast_a_rename_and_a_new_label(fit):
+    unseen, *training = threads("Symptom", "Fix", "Workaround", "Chatter")
+    changed = OWN.changing("Workaround", name="Stopgap").adding(
+        Code("Joke", "j", collapses_to="IGNORE")
+    )
+    found = predicted(fit(training, labels=OWN), unseen, labels=changed)
+    assert found == ["Chatter", "Symptom", "Fix", "Stopgap", "Chatter"]

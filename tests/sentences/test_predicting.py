@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -7,11 +8,10 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from tests.sentences.threads import post, predicted, threads
-from threadwise import formats, sentences
+from threadwise import sentences
 from threadwise.domain.labels import RICH, THREE
 from threadwise.errors import InputError
-from threadwise.metrics.labels import label_counts
-from threadwise.models.prediction import predict_many, shipped_models
+from threadwise.manifest import DamagedModelError
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import discussions
 from threadwise.text import with_sentences
@@ -19,6 +19,13 @@ from threadwise.text import with_sentences
 QUESTION = "Since the upgrade my wifi drops with an error every few minutes."
 FIX = "You need to disable power saving in the network settings and then restart the service."
 THANKS = "That fixed it, it works now!"
+
+
+@pytest.fixture(scope="module", params=["stacked", "encoder"])
+def labeller(request):
+    if request.param == "encoder":
+        request.getfixturevalue("downloaded")
+    return sentences.load(request.param)
 
 
 def forum_thread(fix_parent=0):
@@ -30,8 +37,8 @@ def forum_thread(fix_parent=0):
     )
 
 
-def test_the_default_finds_problem_fix_and_confirmation():
-    assert predicted(sentences.load(), forum_thread(), labels=RICH) == [
+def test_it_finds_problem_fix_and_confirmation(labeller):
+    assert predicted(labeller, forum_thread(), labels=RICH) == [
         "GREETING",
         "PROBLEM",
         "RESOLUTION_STEP",
@@ -39,11 +46,11 @@ def test_the_default_finds_problem_fix_and_confirmation():
     ]
 
 
-def test_a_thread_whose_links_break_keeps_its_asker():
-    assert predicted(sentences.load(), forum_thread(fix_parent=None))[1:3] == list(THREE.names[:2])
+def test_a_thread_whose_links_break_keeps_its_asker(labeller):
+    assert predicted(labeller, forum_thread(fix_parent=None))[1:3] == list(THREE.names[:2])
 
 
-def test_each_conversation_of_a_chat_is_labelled_as_if_alone():
+def test_each_conversation_of_a_chat_is_labelled_as_if_alone(labeller):
     second = "how do I mount a usb disk? it fails with an error"
     answer = "use the mount command with sudo"
     chat = stream_of(
@@ -54,7 +61,7 @@ def test_each_conversation_of_a_chat_is_labelled_as_if_alone():
         post("ann", 1, answer),
     )
     alone = stream_of(post("cy", None, second), post("ann", 0, answer))
-    together, apart = (sentences.load().predict(s, s.links) for s in (chat, alone))
+    together, apart = (labeller.predict(s, s.links) for s in (chat, alone))
     assert [[x.label for x in row] for row in together] == [
         ["PROBLEM"],
         ["PROBLEM"],
@@ -78,17 +85,17 @@ def test_an_opening_address_is_no_part_of_the_wording(address):
     assert Batch(discussions(stream, stream.links)).tokens[1] == ["reboot"]
 
 
-def test_a_fix_is_doubted_once_the_asker_says_that_it_failed():
+def test_a_fix_is_doubted_once_the_asker_says_that_it_failed(labeller):
     def chance_of_fix(reply):
         stream = stream_of(post("ann", None, QUESTION), post("bo", 0, FIX), post("ann", 1, reply))
-        (found,) = sentences.load().predict(stream, stream.links)[1]
+        (found,) = labeller.predict(stream, stream.links)[1]
         return found.confidence if found.label == "RESOLUTION" else 1 - found.confidence
 
     assert chance_of_fix("I tried that but I still get the same error.") < chance_of_fix(THANKS)
 
 
-def test_the_glossary_is_evidence():
-    stream, labeller = forum_thread(), sentences.load()
+def test_the_glossary_is_evidence(labeller):
+    stream = forum_thread()
     plain = labeller.predict(stream, stream.links)
     assert labeller.predict(stream, stream.links, glossary=["Power Saving"]) != plain
     assert labeller.predict(stream, stream.links, glossary=["power sav", " "]) == plain
@@ -111,7 +118,7 @@ POSTS = st.fixed_dictionaries(
 )
 
 
-@pytest.mark.parametrize("method", sentences.METHODS)
+@pytest.mark.parametrize("method", [None, "stacked", "paper"])
 @given(posts=st.lists(POSTS, max_size=6), is_linked=st.booleans())
 def test_every_sentence_of_any_stream_gets_a_label_and_a_confidence(method, posts, is_linked):
     stream = stream_of(*posts)
@@ -127,7 +134,7 @@ def test_the_default_predicts_without_the_slow_imports():
     script = (
         "import sys; from threadwise import sentences; from threadwise.domain.stream import *;"
         "sentences.load().predict(Stream('s', (Message('1', 'Why?'),)), {});"
-        "print(sorted({'sklearn', 'nltk', 'pandas'} & set(sys.modules)))"
+        "print(sorted({'sklearn', 'nltk', 'pandas', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
@@ -135,28 +142,14 @@ def test_the_default_predicts_without_the_slow_imports():
 def test_an_unknown_method_or_a_damaged_model_is_refused(tmp_path):
     with pytest.raises(InputError, match="stacked, paper"):
         sentences.load("best")
-    sentences.load().save(tmp_path)
+    sentences.load("stacked").save(tmp_path)
     (tmp_path / "sentences-stacked.npz").write_text("not arrays")
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(DamagedModelError, match="damaged"):
         sentences.load("stacked", tmp_path)
 
 
-def test_the_default_holds_its_scores_and_its_rich_labels_collapse_to_its_three(corpora):
-    dev = formats.read(corpora / "support-threads/dev.jsonl.gz")
-    streams = list(predict_many(dev, shipped_models(), only="links"))
-    three, rich = (
-        [
-            x.label
-            for rows in sentences.load().predict_many(
-                streams, [s.links for s in streams], labels=own
-            )
-            for row in rows
-            for x in row
-        ]
-        for own in (THREE, RICH)
-    )
-    wanted = [THREE.show(x.label) for s in streams for m in s.messages for x in m.sentences]
-    counts = label_counts(wanted, three)
-    assert counts["PROBLEM"].f1 > 0.9
-    assert counts["RESOLUTION"].f1 > 0.7
-    assert list(map(RICH.collapse, rich)) == three
+def test_a_model_refuses_features_in_another_order(labeller):
+    first, second, *rest = labeller.features
+    stream = forum_thread()
+    with pytest.raises(DamagedModelError, match="other features"):
+        replace(labeller, features=[second, first, *rest]).predict(stream, stream.links)

@@ -61,6 +61,12 @@ def is_downloaded(name: str = STOCK) -> bool:
     return installation(name) is not None
 
 
+def require(name: str = STOCK) -> Installation:
+    if found := installation(name):
+        return found
+    raise EncoderError(f"The encoder {name} is not installed. Run {download_command(name)}.")
+
+
 def download_command(name: str) -> str:
     return "`threadwise download`" if name == STOCK else f"`threadwise download {name}`"
 

@@ -21,7 +21,7 @@ from threadwise.encoder.installed import (
     checksum,
     download_command,
     folder_of,
-    installation,
+    require,
 )
 
 CHARACTERS_A_TOKEN = 12  # Generous. Text beyond the last token read need not be tokenised.
@@ -48,20 +48,24 @@ class Encoder:
         self.name, self._changes, self._installed = name, changes, installed
         self.fingerprint = f"{installed.checksums[GRAPH][:16]}-{graph.stem}"
         """Differs whenever the vectors would."""
-        self.tokenizer = Tokenizer.from_file(str(graph.with_name(TOKENIZER)))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(installed.longest)
+        self._tokenizer = Tokenizer.from_file(str(graph.with_name(TOKENIZER)))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(installed.longest)
         self._session = runtime.session(graph)
         self._inputs = [x.name for x in self._session.get_inputs()]
-        self.dimensions: int = self._states(self.tokenizer.encode("").ids).shape[1]
+        self.dimensions: int = self._states(self.tokens("")).shape[1]
 
     def __reduce__(self) -> tuple:
         return load, (self.name, self._changes)
 
+    def tokens(self, text: str) -> list[int]:
+        """As much of the text as the encoder reads, between its opening and closing marks."""
+        start = text[: self._installed.longest * CHARACTERS_A_TOKEN]
+        return self._tokenizer.encode(start.encode(errors="replace").decode()).ids
+
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One row of unit length a text, so that a dot product is a cosine."""
-        longest, is_first = self._installed.longest, self._installed.pools_first_token
-        rows = (self.tokenizer.encode(x[: longest * CHARACTERS_A_TOKEN]).ids for x in texts)
+        is_first, rows = self._installed.pools_first_token, map(self.tokens, texts)
         vectors = self.read([Passage(row, [(0, 1 if is_first else len(row))]) for row in rows])
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
@@ -95,9 +99,7 @@ class Encoder:
 
 def load(name: str = STOCK, changes: Path | None = None) -> Encoder:
     """The installed encoder of this name, with fine-tuned `changes` to its weights if given."""
-    installed = installation(name)
-    if not installed:
-        raise EncoderError(f"The encoder {name} is not installed. Run {download_command(name)}.")
+    require(name)
     try:
         with _loading:
             return _loaded(name, folder_of(name), changes)
@@ -112,10 +114,15 @@ def forget_loaded() -> None:
 
 @lru_cache(maxsize=4)
 def _loaded(name: str, folder: Path, changes: Path | None) -> Encoder:
-    installed = installation(name)
-    assert installed
-    graph = _changed_graph(folder, changes) if changes else folder / GRAPH
-    return Encoder(name, graph, installed, changes)
+    installed = require(name)
+    if not changes:
+        return Encoder(name, folder / GRAPH, installed)
+    graph = _changed_graph(folder, changes)
+    try:
+        return Encoder(name, graph, installed, changes)
+    except Exception:
+        graph.unlink()  # If it is the damaged part, the next try builds it again.
+        raise
 
 
 def _changed_graph(folder: Path, changes: Path) -> Path:

@@ -46,6 +46,7 @@ METHODS = [
     Method("links", "fixed-window", "Wang: similar, in a fixed window", _LINKS),
     Method("links", "dynamic-window", "Wang: similar, in a growing window", _LINKS),
     Method("links", "time-distance", "Wang: similar and near", _LINKS, baseline=True),
+    Method("sentences", "encoder", "Most accurate", _SENTENCES, "by adapting", needs_encoder=True),
     Method("sentences", "stacked", "Small and fast", _SENTENCES, "by adapting"),
     Method("sentences", "paper", "Raghavan's CRF", _SENTENCES),
     Method("sentences", "paper-phrases", "Raghavan's CRF, on phrases", _SENTENCES, phrases=True),

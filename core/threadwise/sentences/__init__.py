@@ -1,56 +1,63 @@
-"""Sentence labellers: the stacked default, the CRF of Raghavan et al. (2010), and two rules."""
+"""Sentence labellers: the fine-tuned encoder, `stacked`, Raghavan's CRF, and two rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import cast
+
+import numpy as np
 
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Stream
+from threadwise.encoder.installed import is_downloaded, require
 from threadwise.errors import InputError
+from threadwise.manifest import loader
 from threadwise.progress import Progress, silent
-from threadwise.sentences.adapted import Adapted
+from threadwise.sentences.adapted import Adapted, Scales
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions, question_groups
-from threadwise.sentences.labeller import Labeller, model_path
+from threadwise.sentences.estimate import OUTCOMES
+from threadwise.sentences.labeller import SHIPPED, Labeller, Reading
 from threadwise.sentences.phrases import as_phrases, stand_in_share
 from threadwise.sentences.raghavan import PaperOptions, Raghavan, fit_raghavan
 from threadwise.sentences.rules import Rule
 from threadwise.sentences.stacked.model import Stacked
+from threadwise.sentences.tuned.model import Tuned
 
 __all__ = [
     "METHODS",
+    "OUTCOMES",
     "PHRASE_METHOD",
     "RULES",
     "Labeller",
     "PaperOptions",
+    "Reading",
     "as_phrases",
     "fit",
     "load",
     "question_groups",
+    "sentence_vectors",
     "stand_in_share",
+    "vectors_fingerprint",
 ]
 
-METHODS = ("stacked", "paper")
+METHODS = ("encoder", "stacked", "paper")
 PHRASE_METHOD = "paper-phrases"  # Its suggestions are for phrases, not sentences.
 RULES = ("first-post", "opener")
-SHIPPED = Path(__file__).parent / "shipped"
 
 
-@lru_cache(maxsize=8)
-def load(method: str = "stacked", folder: Path | None = None) -> Labeller:
-    """The labeller saved in `folder`, or else the shipped one."""
+def load(method: str | None = None, folder: Path | None = None) -> Labeller:
+    """The labeller saved in `folder`, or else the shipped one.
+
+    The default is `encoder` where that has been downloaded, and otherwise `stacked`.
+    """
     if method in RULES:
         return Rule(method)
+    method = method or ("encoder" if is_downloaded() else "stacked")
     _check(method)
-    folder = folder or SHIPPED
-    try:
-        base = Stacked.load(folder) if method == "stacked" else Raghavan.load(folder, method)
-        is_adapted = model_path(folder, f"{method}-adapted").exists()
-        return Adapted.load(base, folder) if is_adapted else base
-    except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile) as error:
-        raise InputError(f"The {method} sentence model is missing or damaged.") from error
+    if method == "encoder":
+        require()
+    return _read(method, folder or SHIPPED)
 
 
 def fit(
@@ -66,7 +73,8 @@ def fit(
 ) -> Labeller:
     """Learn from the streams' top-level labels and links: from scratch, or by adapting `base`.
 
-    Unlabelled sentences serve as context only. `options` are for the paper's method.
+    Unlabelled sentences serve as context only. `options` are for the paper's method. From
+    scratch, `encoder` keeps the shipped vectors, and takes none of the shipped model's labels.
     """
     _check(method)
     progress(0, "Reading the labelled sentences")
@@ -77,15 +85,37 @@ def fit(
     if not discussions:
         raise InputError("There are no labelled sentences to learn from.")
     batch = Batch(discussions)
-    if base:
+    if base or method == "encoder":
         from threadwise.sentences.adapting import adapt
 
-        return adapt(base, batch, labels, glossary, seed, progress)
+        scales = Scales() if base else Scales(prior=0, opinion=0, context=0)
+        return adapt(base or load(method), batch, labels, glossary, scales, seed, progress)
     if method == "stacked":
         from threadwise.sentences.stacked.training import fit_stacked
 
         return fit_stacked(batch, labels, glossary, seed, progress)
     return fit_raghavan(batch, labels, options, progress)
+
+
+def sentence_vectors(streams: Iterable[Stream]) -> Iterator[np.ndarray]:
+    """For each stream, the fine-tuned encoder's vector of every sentence, read in its context.
+
+    Rows follow the sentences of `with_sentences(stream)`. They are not of unit length.
+    """
+    return cast(Tuned, load("encoder")).stream_vectors(streams)
+
+
+def vectors_fingerprint() -> str:
+    """Differs whenever `sentence_vectors` would."""
+    return cast(Tuned, load("encoder")).weights
+
+
+@loader
+def _read(method: str, folder: Path) -> Labeller:
+    if method == "encoder":
+        return Adapted.over(Tuned.load(folder), folder)
+    base = Stacked.load(folder) if method == "stacked" else Raghavan.load(folder, method)
+    return Adapted.over(base, folder)
 
 
 def _check(method: str) -> None:

@@ -58,7 +58,7 @@ def ablation(
     parts = _split(streams, test, seed)
     plan = [(name, options, THREE) for name, options in EXPERIMENTS.items()]
     finer = RICH if labels == THREE else labels
-    if len({finer.show(label) for label in parts[0].labels if label}) > len(THREE.labels):
+    if len({finer.show(label) for label in parts[0].labels if label}) > len(THREE.names):
         plan.append((RICH_EXPERIMENT, WORDS, finer))
 
     table = []
@@ -66,7 +66,7 @@ def ablation(
         training, scored = map(_in_phrases, parts) if options.phrases else parts
         report(0, name)
         model = fit_raghavan(_collapsed(training, labels, own), own, options, report)
-        found = [own.names[label] for label, _ in model.decide(scored, own, ())]
+        found = [own.names[label] for label in model.estimate(scored, ()).choose(own, {})]
         gold = [x and own.show(x) for x in _collapsed(scored, labels, own).labels]
         coarse = [x and own.collapse(x) for x in gold], [own.collapse(x) for x in found]
         note = _stand_in_note([*streams, *(test or ())]) if options.phrases else ""

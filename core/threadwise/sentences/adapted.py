@@ -3,52 +3,93 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.labels import RICH, THREE
 from threadwise.domain.stream import Stream
+from threadwise.manifest import Manifest, check_features, read_model, write_model
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.crf import normalised, softmax
-from threadwise.sentences.labeller import Labeller, read_model, write_model
-from threadwise.sentences.states import States, kinds_of, states_of, translated
-from threadwise.sentences.structure import as_matrix, glossary_terms, structure_columns
+from threadwise.sentences.crf import softmax
+from threadwise.sentences.estimate import Estimate, Leaning, leaning_from
+from threadwise.sentences.labeller import Labeller, file_name
+from threadwise.sentences.states import States, kinds_of, states_of
+from threadwise.sentences.structure import Columns, as_matrix, glossary_terms, structure_columns
 from threadwise.sentences.vocabulary import Vocabulary
-
-DENSE_SCALE = 0.5  # With one penalty for all weights, a feature's scale is its freedom.
-BIAS_SCALE = 2.0
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What a correction can draw on."""
+class Scales:
+    """With one penalty for all weights, a feature's scale is its freedom. Zero leaves it out."""
+
+    prior: float = 1.0
+    opinion: float = 0.5
+    structure: float = 0.5
+    bias: float = 2.0
+    context: float = 0.5
+    sentence_vector: float = 0.1
+    message_vector: float = 0.1
+
+
+FORMAT_1_SCALES = Scales(1.0, 0.5, 0.5, 2.0, 0.0, 0.0, 0.0)
+
+
+class Evidence(NamedTuple):
+    """What a correction draws on, one row a sentence. Weights are for `dense`, then `sparse`."""
+
+    prior: np.ndarray  # The base's log-probabilities of the states.
+    dense: np.ndarray
+    sparse: csr_array
+
+    def rows(self, chosen: np.ndarray) -> "Evidence":
+        return Evidence(self.prior[chosen], self.dense[chosen], self.sparse[chosen])
+
+    def chances(self, weights: np.ndarray) -> np.ndarray:
+        dense, sparse = np.split(weights.astype(np.float32), [self.dense.shape[1]])
+        return softmax(self.prior + self.dense @ dense + self.sparse @ sparse)
+
+
+@dataclass(frozen=True)
+class Correction:
+    """How evidence is gathered for one adapted model."""
 
     states: States
     vocabulary: Vocabulary
     glossary: list[str]
+    scales: Scales
+    centre: np.ndarray | None  # The mean vector of the gold, where the base has vectors.
 
-    def read(self, batch: Batch, rich: np.ndarray) -> tuple[np.ndarray, csr_array, list[str]]:
-        """The base's log-probabilities of the states, then the features and their names."""
-        kinds = kinds_of(states_of(RICH))
-        terms = glossary_terms(batch, self.glossary)
-        columns = (
-            {f"first opinion: {x}": column for x, column in zip(RICH.names, rich.T, strict=True)}
-            | {
-                f"certainty of {x}": np.log(column + 0.01) / 2 + 1
-                for x, column in zip(THREE.names, (rich @ kinds).T, strict=True)
-            }
-            | structure_columns(batch, terms)
+    def evidence(self, batch: Batch, first: Estimate) -> tuple[Evidence, dict[str, int]]:
+        """The evidence, and the name and width of each block of `dense`."""
+        rich, terms = first.chances_of(RICH), glossary_terms(batch, self.glossary)
+        columns = self._columns(batch, rich, terms, first.vectors)
+        evidence = Evidence(
+            np.log(rich @ self._inheritance() + 1e-4) * self.scales.prior,
+            as_matrix(columns),
+            hstack([terms, self.vocabulary.words(batch)], format="csr", dtype=np.float32),
         )
-        dense = np.c_[as_matrix(columns) * DENSE_SCALE, np.full(len(rich), BIAS_SCALE)]
-        features = hstack([csr_array(dense), terms, self.vocabulary.words(batch)], format="csr")
-        names = [
-            *columns,
-            "how common the label is",
-            *(f"glossary: {term}" for term in self.glossary),
-            *(f"words: {feature}" for feature in self.vocabulary.features),
+        return evidence, {name: block.size // len(block) for name, block in columns.items()}
+
+    def _columns(
+        self, batch: Batch, rich: np.ndarray, terms: csr_array, vectors: np.ndarray | None
+    ) -> Columns:
+        scales = self.scales
+        certainty = np.log(rich @ kinds_of(states_of(RICH)) + 0.01) / 2 + 1
+        opinions = {f"first opinion: {x}": y for x, y in zip(RICH.names, rich.T, strict=True)}
+        opinions |= {f"certainty of {x}": y for x, y in zip(THREE.names, certainty.T, strict=True)}
+        groups = [
+            (scales.opinion, opinions),
+            (scales.structure, structure_columns(batch, terms)),
+            (scales.bias, {"how common the label is": np.ones(len(rich))}),
+            (scales.context, {"first opinions of its message": batch.message_means(rich) * 2}),
         ]
-        return np.log(rich @ self._inheritance() + 1e-4), features, names
+        if vectors is not None and self.centre is not None:
+            own = vectors - self.centre
+            groups.append((scales.sentence_vector, {"the sentence's meaning": own}))
+            groups.append((scales.message_vector, {"its message's": batch.message_means(own)}))
+        return {name: x * scale for scale, group in groups if scale for name, x in group.items()}
 
     def _inheritance(self) -> np.ndarray:
         """Rich labels by states. Each goes to its namesake, or else to all states of its kind."""
@@ -65,43 +106,68 @@ class Adapted(Labeller):
     """A linear layer that is added to the base's log-probabilities. At zero it changes nothing."""
 
     base: Labeller
-    evidence: Evidence
+    correction: Correction
+    features: Sequence[str]  # Format 1 did not record them.
     weights: np.ndarray
-    leaning: Sequence[float]
+    leaning: Leaning
     importance: list[tuple[str, float]]
 
     @property
     def method(self) -> str:  # type: ignore[override]
         return self.base.method
 
+    @property
+    def states(self) -> States:  # type: ignore[override]
+        return self.correction.states
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return self.base.labels | set(self.states)
+
     def units(self, stream: Stream) -> Stream:
         return self.base.units(stream)
 
-    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        states = self.evidence.states
-        rich = self.base.chances(batch, RICH, glossary)
-        prior, features, _ = self.evidence.read(batch, rich)
-        chances = softmax(prior + features @ self.weights)
-        if set(labels.names) <= set(states):
-            return translated(chances, states, labels)
-        # The gold says nothing of these finer labels, so the base shares out each kind's chance.
-        finer, kinds = translated(rich, states_of(RICH), labels), kinds_of(states_of(labels))
-        factors = (chances @ kinds_of(states) + 1e-9) / (finer @ kinds + 1e-12)
-        return normalised(finer * (factors @ kinds.T))
+    def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
+        first = self.base.estimate(batch, glossary)
+        evidence, blocks = self.correction.evidence(batch, first)
+        check_features(self.features or blocks, blocks)
+        chances = evidence.chances(self.weights)
+        return Estimate(self.states, chances, first.chances_of(RICH), first.outcomes)
 
     def top_features(self) -> list[tuple[str, float]]:
         return [(name, share) for name, share in self.importance]
 
     def save(self, folder: Path) -> None:
         self.base.save(folder)
-        settings = asdict(self.evidence) | {"leaning": self.leaning, "importance": self.importance}
-        settings["wording"] = settings.pop("vocabulary")
-        write_model(folder, f"{self.method}-adapted", settings, weights=self.weights)
+        correction = self.correction
+        settings = {
+            "states": self.states,
+            "wording": asdict(correction.vocabulary),
+            "glossary": correction.glossary,
+            "leaning": self.leaning,
+            "importance": self.importance,
+        }
+        manifest = Manifest(settings, tuple(self.features), asdict(correction.scales))
+        arrays = {} if correction.centre is None else {"centre": correction.centre}
+        write_model(folder, _name(self.base), manifest, weights=self.weights, **arrays)
 
     @classmethod
-    def load(cls, base: Labeller, folder: Path) -> "Adapted":
-        settings, arrays = read_model(folder, f"{base.method}-adapted")
-        evidence = Evidence(
-            settings["states"], Vocabulary(**settings["wording"]), settings["glossary"]
+    def over(cls, base: Labeller, folder: Path) -> Labeller:
+        """`base` with the correction that is saved in `folder`, if there is one."""
+        if not any(folder.glob(f"{_name(base)}.*")):
+            return base
+        manifest, arrays = read_model(folder, _name(base))
+        saved = manifest.settings
+        correction = Correction(
+            saved["states"],
+            Vocabulary(**saved["wording"]),
+            saved["glossary"],
+            FORMAT_1_SCALES if manifest.format == 1 else Scales(**manifest.constants),
+            arrays.get("centre"),
         )
-        return cls(base, evidence, arrays["weights"], settings["leaning"], settings["importance"])
+        leaning, weights = leaning_from(saved["leaning"]), arrays["weights"]
+        return cls(base, correction, manifest.features, weights, leaning, saved["importance"])
+
+
+def _name(base: Labeller) -> str:
+    return file_name(f"{base.method}-adapted")

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 
 from threadwise.domain.labels import COLLAPSED, RICH, LabelSet
 from threadwise.errors import InputError
 from threadwise.progress import Progress, part_of, steps
-from threadwise.sentences.adapted import Adapted, Evidence
+from threadwise.sentences.adapted import Adapted, Correction, Evidence, Scales
 from threadwise.sentences.batch import Batch
-from threadwise.sentences.crf import normalised, softmax
+from threadwise.sentences.crf import normalised
+from threadwise.sentences.estimate import Estimate, best_leaning
 from threadwise.sentences.labeller import Labeller, heaviest
-from threadwise.sentences.states import best_leaning, states_of
+from threadwise.sentences.states import states_of
 from threadwise.sentences.vocabulary import Vocabulary
 
 FOLDS = 3
@@ -26,6 +26,7 @@ def adapt(
     batch: Batch,
     labels: LabelSet,
     glossary: Sequence[str],
+    scales: Scales,
     seed: int,
     progress: Progress,
 ) -> Adapted:
@@ -35,26 +36,31 @@ def adapt(
     known = np.flatnonzero(allowed.any(axis=1))
     if not len(known):
         raise InputError("No sentence has a label from the project's label set.")
-    evidence = Evidence(states_of(labels), Vocabulary.learn(batch), list(glossary))
-    prior, features, names = evidence.read(batch, base.chances(batch, RICH, glossary))
-    prior, features, allowed = prior[known], features[known], allowed[known]
-    fold = batch.folds(FOLDS, seed)[known]
+    first = base.estimate(batch, glossary)
+    centre = None if first.vectors is None else first.vectors.mean(axis=0)
+    correction = Correction(
+        states_of(labels), Vocabulary.learn(batch), list(glossary), scales, centre
+    )
+    evidence, blocks = correction.evidence(batch, first)
+    evidence, allowed, fold = evidence.rows(known), allowed[known], batch.folds(FOLDS, seed)[known]
 
-    held_out = np.zeros((len(PENALTIES), *prior.shape))
+    untrained = np.zeros((evidence.dense.shape[1] + evidence.sparse.shape[1], len(labels.names)))
+    held_out = np.zeros((len(PENALTIES), *allowed.shape))
     for k, report in steps(part_of(progress, 0.2, 0.9), range(FOLDS)):
         report(0, "Finding how far to trust the gold")
-        rows, weights = fold != k, np.zeros((len(names), len(labels.names)))
+        rows, weights = fold != k, untrained
+        given, rest = evidence.rows(rows), evidence.rows(~rows)
         for n, penalty in enumerate(PENALTIES):
-            weights = _fit(prior[rows], features[rows], allowed[rows], penalty, weights)
-            held_out[n, ~rows] = softmax(prior[~rows] + features[~rows] @ weights)
+            weights = _fit(given, allowed[rows], penalty, weights)
+            held_out[n, ~rows] = rest.chances(weights)
     best = int(np.log((held_out * _fitting(allowed)).sum(axis=2)).sum(axis=1).argmax())
 
     progress(0.9, "Adapting the sentence model")
-    weights = _fit(prior, features, allowed, PENALTIES[best], weights)
-    leaning = best_leaning(held_out[best], allowed.argmax(axis=1), evidence.states, base.leaning)
-    spread = np.sqrt(np.maximum(features.power(2).mean(axis=0) - features.mean(axis=0) ** 2, 0))
-    importance = heaviest(names, spread * weights.std(axis=1))
-    return Adapted(base, evidence, weights.astype(np.float32), leaning, importance)
+    weights = _fit(evidence, allowed, PENALTIES[best], untrained).astype(np.float32)
+    estimate = Estimate(correction.states, held_out[best])
+    leaning = best_leaning(estimate, allowed.argmax(axis=1), base.leaning)
+    importance = _importance(correction, evidence, blocks, weights)
+    return Adapted(base, correction, list(blocks), weights, leaning, importance)
 
 
 def _allowed(batch: Batch, labels: LabelSet) -> np.ndarray:
@@ -70,7 +76,7 @@ def _allowed(batch: Batch, labels: LabelSet) -> np.ndarray:
             [
                 label is not None
                 and (x.collapses_to == label if is_coarse else x.name == labels.show(label))
-                for x in labels.labels
+                for x in labels.offered
             ]
             for label in gold
         ]
@@ -81,19 +87,34 @@ def _fitting(allowed: np.ndarray) -> np.ndarray:
     return allowed * (1 - SLIPS) + SLIPS / allowed.shape[1]
 
 
-def _fit(
-    prior: np.ndarray, features: csr_array, allowed: np.ndarray, penalty: float, start: np.ndarray
-) -> np.ndarray:
+def _fit(evidence: Evidence, allowed: np.ndarray, penalty: float, start: np.ndarray) -> np.ndarray:
     """Softmax regression with an offset and set-valued targets, which scikit-learn lacks."""
     fitting = _fitting(allowed)
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        chances = softmax(prior + features @ flat.reshape(start.shape))
+        chances = evidence.chances(flat.reshape(start.shape))
         value = -np.log((chances * fitting).sum(axis=1)).sum() + penalty * flat @ flat / 2
-        gradient = features.T @ (chances - normalised(chances * fitting))
+        errors = (chances - normalised(chances * fitting)).astype(np.float32)
+        gradient = np.vstack([evidence.dense.T @ errors, evidence.sparse.T @ errors])
         return value, gradient.ravel() + penalty * flat
 
     options = {"maxiter": 40, "maxcor": 5}
-    return minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(
-        start.shape
-    )
+    best = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options=options)
+    return best.x.reshape(start.shape)
+
+
+def _importance(
+    correction: Correction, evidence: Evidence, blocks: dict[str, int], weights: np.ndarray
+) -> list[tuple[str, float]]:
+    """How far each block, term and word moves the labels' scores from sentence to sentence."""
+    ends = np.cumsum(list(blocks.values()))
+    *dense, sparse = np.split(weights, ends)
+    columns = np.split(evidence.dense, ends[:-1], axis=1)
+    moves = [(x @ part).std(axis=0).mean() for x, part in zip(columns, dense, strict=True)]
+    variance = evidence.sparse.power(2).mean(axis=0) - evidence.sparse.mean(axis=0) ** 2
+    names = [
+        *blocks,
+        *(f"glossary: {term}" for term in correction.glossary),
+        *(f"words: {feature}" for feature in correction.vocabulary.features),
+    ]
+    return heaviest(names, np.r_[moves, np.sqrt(variance.clip(0)) * sparse.std(axis=1)])

@@ -62,6 +62,10 @@ class Batch:
         changes = (np.diff(self.person, prepend=NONE) != 0) | (self.number == self.first)
         return np.cumsum(changes)[self.message]
 
+    def message_means(self, values: np.ndarray) -> np.ndarray:
+        """For each sentence, the mean of the rows of its message."""
+        return (np.add.reduceat(values, self.start) / self.size[:, None])[self.message]
+
     def folds(self, count: int, seed: int) -> np.ndarray:
         """Each sentence's fold. Discussions stay whole, unless there are too few of them."""
         is_few = len(self.discussions) < 2 * count

@@ -55,8 +55,7 @@ def induce(
     for done in range(ROUNDS if singles else 0):
         progress(0.9 * done / ROUNDS, f"Inducing features, round {done + 1} of {ROUNDS}")
         chances = marginals(features)[known]
-        best = np.argsort(-gains(present, targets, chances), kind="stable")[: PARTNERS // 2]
-        partners = list(dict.fromkeys([*(singles[n] for n in best), *features[1:]]))[:PARTNERS]
+        partners = best_partners(atoms[known], features, targets, chances)
         pairs, paired = _pairs(present, partners)
         candidates, columns = singles + pairs, hstack([present, paired], format="csc")
         chosen = _distinct(columns, gains(columns, targets, chances), wanted)
@@ -65,6 +64,24 @@ def induce(
             break
         features += new
     return features
+
+
+def best_partners(
+    atoms: csr_array, features: Sequence[Conjunction], targets: np.ndarray, chances: np.ndarray
+) -> list[Conjunction]:
+    """What to build conjunctions from: half single features and half the model's, each by gain.
+
+    A feature in the model has no gain left, so it is ranked by what it gains over no model.
+    """
+    best = np.argsort(-gains(csc_array(atoms), targets, chances), kind="stable")[: PARTNERS // 2]
+    partners: list[Conjunction] = [(atom,) for atom in best.tolist()]
+    if growable := [x for x in features if 0 < len(x) < LONGEST]:
+        shares = np.bincount(targets, minlength=chances.shape[1]) / len(targets)
+        worth = gains(
+            csc_array(conjoined(atoms, growable)), targets, np.broadcast_to(shares, chances.shape)
+        )
+        partners += [growable[n] for n in np.argsort(-worth, kind="stable")]
+    return list(dict.fromkeys(partners))[:PARTNERS]
 
 
 def gains(columns: csc_array, targets: np.ndarray, chances: np.ndarray) -> np.ndarray:

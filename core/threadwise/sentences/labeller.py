@@ -1,44 +1,57 @@
 """What every sentence labeller can do."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from threadwise.batching import batched
-from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Links, Stream
 from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import Discussion, discussions
-from threadwise.sentences.states import choose
+from threadwise.sentences.estimate import Estimate, Leaning
+from threadwise.sentences.states import States
 
 Suggestions = list[tuple[LabelSuggestion, ...]]
 """One tuple a message, one suggestion a sentence."""
 
+SHIPPED = Path(__file__).parent / "shipped"
 STREAMS_AT_ONCE = 64
 SENTENCES_AT_ONCE = 4000
 TOP_FEATURES = 30
 
 
+@dataclass(frozen=True)
+class Reading:
+    """All that a labeller says of one stream."""
+
+    suggestions: Suggestions
+    chances: list[np.ndarray]
+    """For each message, its sentences by `RICH.names`."""
+    outcomes: dict[int, tuple[float, ...]]
+    """The chances of solved, answered and open, under the position of each discussion's first
+    message with a sentence. Only the `encoder` method judges outcomes."""
+
+
 class Labeller(ABC):
     method: str
-    leaning: Sequence[float]  # Factors on the three labels' chances, tuned for F1.
+    states: States
+    leaning: Leaning
+    gives_confidence = True
 
     @abstractmethod
-    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        """Each sentence's probability of each label."""
+    def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
+        """Each sentence's probability of each of the model's own labels."""
 
-    def decide(
-        self, batch: Batch, labels: LabelSet, glossary: Sequence[str]
-    ) -> Iterable[tuple[int, float | None]]:
-        """Each sentence's label, as an index, and the confidence in it."""
-        chances = self.chances(batch, labels, glossary)
-        return with_confidence(choose(chances, labels, self.leaning), chances)
+    @property
+    def labels(self) -> frozenset[str]:
+        """The labels that it can tell apart."""
+        return frozenset(self.states)
 
     def units(self, stream: Stream) -> Stream:
         """The stream with the spans to be labelled as its sentences."""
@@ -72,27 +85,52 @@ class Labeller(ABC):
         glossary: Sequence[str] = (),
     ) -> Iterator[Suggestions]:
         """`predict` for each stream, lazily and in batches, which is faster on short threads."""
+        readings = self.read_many(streams, links, labels=labels, glossary=glossary)
+        return (reading.suggestions for reading in readings)
+
+    def read_many(
+        self,
+        streams: Iterable[Stream],
+        links: Iterable[Links],
+        *,
+        labels: LabelSet = THREE,
+        glossary: Sequence[str] = (),
+    ) -> Iterator[Reading]:
+        """`predict_many`, with the chances and outcomes from the same pass."""
         pairs = zip(streams, links, strict=True)
         while some := list(islice(pairs, STREAMS_AT_ONCE)):
-            parts = [discussions(self.units(stream), graph) for stream, graph in some]
-            decisions = (
-                decision
-                for batch in _batches(d for part in parts for d in part)
-                for decision in self.decide(batch, labels, glossary)
+            readings = [_blank(stream) for stream, _ in some]
+            parts = (
+                (reading, discussion)
+                for reading, (stream, graph) in zip(readings, some, strict=True)
+                for discussion in discussions(self.units(stream), graph)
             )
-            for (stream, _), part in zip(some, parts, strict=True):
-                found: list[list[LabelSuggestion]] = [[] for _ in stream.messages]
-                for discussion in part:
-                    for n, span in discussion.sentences:
-                        label, confidence = next(decisions)
-                        found[discussion.positions[n]].append(
-                            LabelSuggestion(span.start, span.end, labels.names[label], confidence)
-                        )
-                yield list(map(tuple, found))
+            for batch in batched(parts, lambda part: len(part[1].sentences), SENTENCES_AT_ONCE):
+                self._fill(batch, labels, glossary)
+            yield from readings
 
-
-def with_confidence(chosen: np.ndarray, chances: np.ndarray) -> Iterable[tuple[int, float]]:
-    return zip(chosen.tolist(), chances[np.arange(len(chosen)), chosen].tolist(), strict=True)
+    def _fill(
+        self, parts: list[tuple[Reading, Discussion]], labels: LabelSet, glossary: Sequence[str]
+    ) -> None:
+        """Enter each discussion's results in the reading of its stream."""
+        estimate = self.estimate(Batch([discussion for _, discussion in parts]), glossary)
+        chosen = estimate.choose(labels, self.leaning)
+        confidences = estimate.chances_of(labels)[np.arange(len(chosen)), chosen].tolist()
+        answers = zip(chosen.tolist(), confidences, strict=True)
+        rich, row = estimate.chances_of(RICH), 0
+        for n, (reading, discussion) in enumerate(parts):
+            if estimate.outcomes is not None:
+                reading.outcomes[discussion.positions[0]] = tuple(estimate.outcomes[n].tolist())
+            for position, message in zip(discussion.positions, discussion.messages, strict=True):
+                spans = message.sentences or ()
+                reading.suggestions[position] = tuple(
+                    LabelSuggestion(
+                        span.start, span.end, labels.names[x], y if self.gives_confidence else None
+                    )
+                    for span, (x, y) in zip(spans, answers, strict=False)
+                )
+                reading.chances[position] = rich[row : row + len(spans)]
+                row += len(spans)
 
 
 def heaviest(names: Iterable[str], weights: np.ndarray) -> list[tuple[str, float]]:
@@ -100,20 +138,10 @@ def heaviest(names: Iterable[str], weights: np.ndarray) -> list[tuple[str, float
     return sorted(shares, key=lambda pair: -pair[1])[:TOP_FEATURES]
 
 
-def write_model(folder: Path, name: str, settings: dict[str, Any], **arrays: Any) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    model_path(folder, name).write_text(json.dumps(settings), encoding="utf-8")
-    np.savez_compressed(model_path(folder, name).with_suffix(".npz"), **arrays)
+def file_name(method: str) -> str:
+    return f"sentences-{method}"
 
 
-def read_model(folder: Path, name: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    with np.load(model_path(folder, name).with_suffix(".npz"), allow_pickle=False) as arrays:
-        return json.loads(model_path(folder, name).read_bytes()), dict(arrays)
-
-
-def model_path(folder: Path, name: str) -> Path:
-    return folder / f"sentences-{name}.json"
-
-
-def _batches(parts: Iterable[Discussion]) -> Iterator[Batch]:
-    return map(Batch, batched(parts, lambda part: len(part.sentences), SENTENCES_AT_ONCE))
+def _blank(stream: Stream) -> Reading:
+    size = len(stream.messages)
+    return Reading([()] * size, [np.zeros((0, len(RICH.names)))] * size, {})

@@ -1,7 +1,7 @@
 """The CRF of Raghavan et al. (2010): words, parts of speech and position in the thread."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,26 +10,25 @@ from scipy.sparse import csr_array
 
 from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Stream
+from threadwise.manifest import Manifest, read_model, write_model
 from threadwise.progress import Progress
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.crf import Chain, fit_chain
+from threadwise.sentences.estimate import Estimate, Leaning
 from threadwise.sentences.induction import Conjunction, conjoined, induce
-from threadwise.sentences.labeller import (
-    Labeller,
-    heaviest,
-    read_model,
-    with_confidence,
-    write_model,
-)
+from threadwise.sentences.labeller import Labeller, file_name, heaviest
 from threadwise.sentences.phrases import as_phrases
-from threadwise.sentences.states import NO_LEANING, States, states_in, targets_of, translated
+from threadwise.sentences.states import States, states_in, targets_of
+from threadwise.sentences.tagging import parts_of_speech
 from threadwise.sentences.vocabulary import masked_sentences
 from threadwise.sentences.words import common_words, frequent, incidence, numbered
 
-PARTS_OF_SPEECH = {"NN": "noun", "VB": "verb", "RB": "adverb", "JJ": "adjective"}
 THIRDS = ("<BEGIN>", "<MIDDLE>", "<END>")
 PENALTY = 3.0
 ITERATIONS = 60
+
+Lexicon = frozenset[str] | dict[str, str | None]
+"""The common words. Format 1 gives each one part of speech, whatever its context."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,11 @@ class PaperOptions:
 class Raghavan(Labeller):
     options: PaperOptions
     states: States
-    lexicon: dict[str, str | None]  # The common words, each with its part of speech.
-    atoms: list[str]
+    lexicon: Lexicon
+    atoms: list[str]  # The single features.
     features: Sequence[Conjunction]
     chain: Chain
-    leaning = NO_LEANING
+    leaning: Leaning = field(default_factory=dict)
 
     @property
     def method(self) -> str:  # type: ignore[override]
@@ -60,17 +59,12 @@ class Raghavan(Labeller):
     def units(self, stream: Stream) -> Stream:
         return as_phrases(stream) if self.options.phrases else stream
 
-    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        marginals = self.chain.marginals(self._matrix(batch), batch.discussion[batch.message])
-        return translated(marginals, self.states, labels)
-
-    def decide(
-        self, batch: Batch, labels: LabelSet, glossary: Sequence[str]
-    ) -> Iterable[tuple[int, float]]:
-        inputs = self._matrix(batch), batch.discussion[batch.message]
-        shown = translated(np.eye(len(self.states)), self.states, labels).argmax(axis=1)
-        chances = translated(self.chain.marginals(*inputs), self.states, labels)
-        return with_confidence(shown[self.chain.best_path(*inputs)], chances)
+    def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
+        rows = _atoms(batch, self.lexicon, self.options)
+        matrix = conjoined(incidence(rows, numbered(self.atoms)), self.features)
+        inputs = matrix, batch.discussion[batch.message]
+        chain = self.chain
+        return Estimate(self.states, chain.marginals(*inputs), path=chain.best_path(*inputs))
 
     def top_features(self) -> list[tuple[str, float]]:
         states, weights = list(self.states), self.chain.weights
@@ -82,20 +76,22 @@ class Raghavan(Labeller):
 
     def save(self, folder: Path) -> None:
         settings = {
-            name: getattr(self, name) for name in ("states", "lexicon", "atoms", "features")
+            "options": asdict(self.options),
+            "states": self.states,
+            "lexicon": self.lexicon if isinstance(self.lexicon, dict) else sorted(self.lexicon),
+            "atoms": self.atoms,
+            "features": self.features,
         }
-        settings["options"] = asdict(self.options)
-        write_model(folder, self.method, settings, **self.chain._asdict())
+        write_model(folder, file_name(self.method), Manifest(settings), **self.chain._asdict())
 
     @classmethod
     def load(cls, folder: Path, method: str) -> "Raghavan":
-        settings, arrays = read_model(folder, method)
-        options = PaperOptions(**settings.pop("options"))
-        return cls(options, **settings, chain=Chain(**arrays))
-
-    def _matrix(self, batch: Batch) -> csr_array:
-        rows = _atoms(batch, self.lexicon, self.options)
-        return conjoined(incidence(rows, numbered(self.atoms)), self.features)
+        manifest, arrays = read_model(folder, file_name(method))
+        saved = manifest.settings
+        options, words = PaperOptions(**saved["options"]), saved["lexicon"]
+        lexicon = words if isinstance(words, dict) else frozenset(words)
+        chain = Chain(**arrays)
+        return cls(options, saved["states"], lexicon, saved["atoms"], saved["features"], chain)
 
 
 def fit_raghavan(
@@ -104,7 +100,7 @@ def fit_raghavan(
     gold = [label and labels.show(label) for label in batch.labels]
     states = states_in(gold, labels)
     targets, thread = targets_of(gold, states), batch.discussion[batch.message]
-    lexicon = _tagged(sorted(common_words(batch.discussions)))
+    lexicon = common_words(batch.discussions)
     rows = _atoms(batch, lexicon, options)
     atoms = frequent(rows, 2)
     present = incidence(rows, numbered(atoms))
@@ -127,14 +123,19 @@ def fit_raghavan(
     return Raghavan(options, states, lexicon, atoms, features, train(features, ITERATIONS)[0])
 
 
-def _atoms(batch: Batch, lexicon: dict[str, str | None], options: PaperOptions) -> list[list[str]]:
-    """Each sentence's single features. A masked word counts as a noun."""
+def _atoms(batch: Batch, lexicon: Lexicon, options: PaperOptions) -> list[list[str]]:
+    """Each sentence's single features. They go by name, so their order cannot matter."""
     third = 3 * (batch.number - batch.first) // (batch.last - batch.first + 1)
+    sentences = zip(batch.tokens, masked_sentences(batch, lexicon), strict=True)
     rows = []
-    for words, part in zip(masked_sentences(batch, lexicon), third[batch.message], strict=True):
+    for (tokens, words), part in zip(sentences, third[batch.message], strict=True):
         row = list(words) if options.words else []
         if options.parts_of_speech:
-            tags = [lexicon.get(word, "noun") for word in words]
+            tags = (
+                [lexicon.get(word, "noun") for word in words]
+                if isinstance(lexicon, dict)
+                else parts_of_speech(tuple(tokens))
+            )
             row += [f"<{tag}>" for tag in tags if tag]
             row += [f"<{one} {other}>" for one, other in pairwise(tags) if one and other]
             row += [f"<opening {tag}>" for tag in tags[:1] if tag]
@@ -142,11 +143,3 @@ def _atoms(batch: Batch, lexicon: dict[str, str | None], options: PaperOptions) 
             row.append(THIRDS[part])
         rows.append(row)
     return rows
-
-
-def _tagged(words: list[str]) -> dict[str, str | None]:
-    """The tagger looks at one word at a time, so a model keeps its tags and never imports it."""
-    from textblob.en import parser
-
-    tags = parser.find_tags(words)
-    return {word: PARTS_OF_SPEECH.get(tag[:2]) if word[0].isalpha() else None for word, tag in tags}

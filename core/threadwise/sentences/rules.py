@@ -1,29 +1,24 @@
 """The one-line baselines that any model has to beat."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.labels import THREE
 from threadwise.sentences.batch import Batch
+from threadwise.sentences.estimate import Estimate
 from threadwise.sentences.labeller import Labeller
-from threadwise.sentences.states import NO_LEANING, states_of, translated
+from threadwise.sentences.states import states_of
 
 
-@dataclass(frozen=True)
 class Rule(Labeller):
     """The first post, or all that its writer says, is the problem. The rest is resolution."""
 
-    method: str  # "first-post" or "opener"
-    leaning = NO_LEANING
+    gives_confidence = False
 
-    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
+    def __init__(self, method: str) -> None:
+        self.method, self.states, self.leaning = method, states_of(THREE), {}
+
+    def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
         is_problem = batch.by_asker if self.method == "opener" else batch.number == batch.first
-        chances = np.eye(3)[np.where(is_problem, 0, 1)[batch.message]]
-        return translated(chances, states_of(THREE), labels)
-
-    def decide(
-        self, batch: Batch, labels: LabelSet, glossary: Sequence[str]
-    ) -> Iterable[tuple[int, None]]:
-        return ((label, None) for label, _ in super().decide(batch, labels, glossary))
+        return Estimate(self.states, np.eye(3)[np.where(is_problem, 0, 1)[batch.message]])

@@ -1,4 +1,4 @@
-"""The default labeller: word scores, then networks over their context, then a CRF."""
+"""The trained `stacked` labeller."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from threadwise.domain.labels import LabelSet
+from threadwise.manifest import Manifest, check_features, read_model, write_model
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.crf import Chain, softmax
-from threadwise.sentences.labeller import Labeller, read_model, write_model
+from threadwise.sentences.estimate import Estimate, Leaning, leaning_from
+from threadwise.sentences.labeller import Labeller, file_name
 from threadwise.sentences.stacked.context import overlap_columns, score_columns
 from threadwise.sentences.stacked.word_scores import WordScorer, views_of
-from threadwise.sentences.states import States, translated
+from threadwise.sentences.states import States
 from threadwise.sentences.structure import Columns, as_matrix, glossary_terms, structure_columns
 from threadwise.sentences.vocabulary import Vocabulary
+
+ROLE_WEIGHT = 0.6  # Of the copy of its words that a reply has for its writer's role.
+CHAIN_SHARE = 0.5  # The networks have already seen the neighbours, so the CRF is tempered.
 
 
 class Networks(NamedTuple):
@@ -41,15 +45,19 @@ class Stacked(Labeller):
     scorer: WordScorer
     networks: Networks
     chain: Chain
-    leaning: Sequence[float]
+    leaning: Leaning
     importance: list[tuple[str, float]]
+    features: Sequence[str]  # Format 1 did not record them.
+    role_weight: float = ROLE_WEIGHT
+    chain_share: float = CHAIN_SHARE
     method = "stacked"
 
-    def chances(self, batch: Batch, labels: LabelSet, glossary: Sequence[str]) -> np.ndarray:
-        scores = self.scorer.scores(batch, views_of(batch, self.vocabulary))
-        evidence = as_matrix(evidence_columns(batch, scores, self.vocabulary, glossary))
-        chances = chained(self.networks.chances(evidence), self.chain, batch)
-        return translated(chances, self.states, labels)
+    def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
+        scores = self.scorer.scores(batch, views_of(batch, self.vocabulary, self.role_weight))
+        columns = evidence_columns(batch, scores, self.vocabulary, glossary)
+        check_features(self.features or columns, columns)
+        chances = self.networks.chances(as_matrix(columns))
+        return Estimate(self.states, chained(chances, self.chain, batch, self.chain_share))
 
     def top_features(self) -> list[tuple[str, float]]:
         return [(name, share) for name, share in self.importance]
@@ -62,14 +70,21 @@ class Stacked(Labeller):
             "importance": self.importance,
         }
         arrays = self.scorer._asdict() | self.networks._asdict() | self.chain._asdict()
-        write_model(folder, self.method, settings, **arrays)
+        constants = {"role_weight": self.role_weight, "chain_share": self.chain_share}
+        manifest = Manifest(settings, tuple(self.features), constants)
+        write_model(folder, file_name(self.method), manifest, **arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "Stacked":
-        settings, arrays = read_model(folder, cls.method)
-        settings["vocabulary"] = Vocabulary(**settings.pop("wording"))
+        manifest, arrays = read_model(folder, file_name(cls.method))
+        saved = manifest.settings
         return cls(
-            **settings,
+            states=saved["states"],
+            vocabulary=Vocabulary(**saved["wording"]),
+            leaning=leaning_from(saved["leaning"]),
+            importance=saved["importance"],
+            features=manifest.features,
+            **(manifest.constants or {"role_weight": 0.6, "chain_share": 0.5}),  # Format 1's.
             scorer=WordScorer(*(arrays[name] for name in WordScorer._fields)),
             networks=Networks(*(arrays[name] for name in Networks._fields)),
             chain=Chain(*(arrays[name] for name in Chain._fields)),
@@ -87,9 +102,9 @@ def evidence_columns(
     )
 
 
-def chained(chances: np.ndarray, chain: Chain, batch: Batch) -> np.ndarray:
-    """The CRF's marginals, tempered, since the networks have already seen the neighbours."""
-    return (chain.marginals(chain_features(chances), batch.turn) + chances) / 2
+def chained(chances: np.ndarray, chain: Chain, batch: Batch, share: float) -> np.ndarray:
+    """The networks' chances, moved by `share` towards the CRF's marginals."""
+    return chances + share * (chain.marginals(chain_features(chances), batch.turn) - chances)
 
 
 def chain_features(chances: np.ndarray) -> np.ndarray:

@@ -13,8 +13,11 @@ from threadwise.domain.labels import LabelSet
 from threadwise.progress import Progress, part_of, steps
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.crf import fit_chain
+from threadwise.sentences.estimate import Estimate, best_leaning
 from threadwise.sentences.labeller import heaviest
 from threadwise.sentences.stacked.model import (
+    CHAIN_SHARE,
+    ROLE_WEIGHT,
     Networks,
     Stacked,
     chain_features,
@@ -22,7 +25,7 @@ from threadwise.sentences.stacked.model import (
     evidence_columns,
 )
 from threadwise.sentences.stacked.word_scores import Views, WordScorer, views_of
-from threadwise.sentences.states import NO_LEANING, best_leaning, kinds_of, states_in, targets_of
+from threadwise.sentences.states import kinds_of, states_in, targets_of
 from threadwise.sentences.structure import Columns, as_matrix
 from threadwise.sentences.vocabulary import Vocabulary
 
@@ -48,7 +51,7 @@ def fit_stacked(
     fold = batch.folds(FOLDS, seed)
     vocabulary = Vocabulary.learn(batch)
 
-    views, kinds = views_of(batch, vocabulary), kinds_of(states)
+    views, kinds = views_of(batch, vocabulary, ROLE_WEIGHT), kinds_of(states)
     scorers = []
     for k, report in steps(part_of(progress, 0.05, 0.5), range(FOLDS)):
         report(0, "Weighing words")
@@ -74,15 +77,16 @@ def fit_stacked(
     progress(0.9, "Learning which label follows which")
     inputs, penalty = csr_array(chain_features(chances)), CHAIN_PENALTY * known.sum()
     chain = fit_chain(inputs, batch.turn, targets, len(states), penalty=penalty, iterations=40)
-    held_out = chained(chances, chain, batch)
+    held_out = Estimate(states, chained(chances, chain, batch, CHAIN_SHARE)[known])
     return Stacked(
         states,
         vocabulary,
         WordScorer(*(np.mean(weights, axis=0) for weights in zip(*scorers, strict=True))),
         networks,
         chain,
-        best_leaning(held_out[known], targets[known], states, NO_LEANING),
+        best_leaning(held_out, targets[known], {}),
         _importance(columns, networks),
+        list(columns),
     )
 
 

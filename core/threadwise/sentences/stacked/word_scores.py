@@ -30,22 +30,22 @@ class WordScorer(NamedTuple):
         return np.c_[by_words, by_letters, by_exchange].clip(0, 1).astype(np.float32)
 
 
-def views_of(batch: Batch, vocabulary: Vocabulary) -> Views:
+def views_of(batch: Batch, vocabulary: Vocabulary, role_weight: float) -> Views:
     opens = batch.number == batch.first
     roles = np.c_[opens, batch.by_asker & ~opens, ~batch.by_asker].astype(np.float32)
     words = vocabulary.words(batch)
     messages = unit_rows(_selecting(batch.message, len(roles)).T @ words)
     answers = _selecting(batch.following(batch.by_asker), len(roles)) @ messages
     return Views(
-        _by_role(words, roles[batch.message]),
-        _by_role(hstack([words, vocabulary.letters(batch)]), roles[batch.message]),
-        _by_role(hstack([messages, answers]), roles),
+        _by_role(words, roles[batch.message], role_weight),
+        _by_role(hstack([words, vocabulary.letters(batch)]), roles[batch.message], role_weight),
+        _by_role(hstack([messages, answers]), roles, role_weight),
     )
 
 
-def _by_role(features: csr_array, roles: np.ndarray) -> csr_array:
+def _by_role(features: csr_array, roles: np.ndarray, weight: float) -> csr_array:
     """With a copy for each kind of reply: what "it works" means depends on who says it."""
-    copies = [diags_array(0.6 * role) @ features for role in roles.T[1:]]
+    copies = [diags_array(weight * role) @ features for role in roles.T[1:]]
     return hstack([features, *copies, csr_array(roles)], format="csr", dtype=np.float32)
 
 

@@ -1,0 +1,1 @@
+"""The `encoder` method: the fine-tuned sentence encoder, and a network over whole discussions."""
