@@ -10,7 +10,7 @@ def test_slack_threads_are_no_links_and_mentions_get_names(seen):
         "help/2023-11-15.json": [reply | {"text": "<@U1> yes", "subtype": "thread_broadcast"}],
     }
     assert seen(files, "author text parents extra notice") == [
-        ("Ada", "a < b here (https://example.org)", None, {}, False),
+        ("Ada", "a < b here (https://example.org)", None, {"thread": root["ts"]}, False),
         ("U2", "@Ada yes", None, {"thread": root["ts"]}, False),
     ]
 

@@ -13,7 +13,7 @@ def test_options_answer_what_the_errors_ask(run, tmp_path):
     done = run("convert", path, *columns, "--date-order", "day-first")
     assert json.loads(done.stdout)["time"] == "2024-02-01T00:00:00"
     assert "Read 1 message" in done.stderr
-    assert "other columns (1; wer)" in done.stderr
+    assert "other columns were kept with their messages (1; wer)" in done.stderr
 
 
 def test_standard_input_to_another_format(run):

@@ -89,11 +89,6 @@ def test_an_old_convokit_corpus(load):
     assert (stream.title, stream.links) == ("T", {0: (), 1: (0,)})
 
 
-def test_a_changed_layout_names_what_is_missing(load):
-    with pytest.raises(InputError, match="Discourse: 'post_number' is missing"):
-        load({"post_stream": {"posts": [{"cooked": "x"}]}})
-
-
 def test_html_nested_past_the_parsers_depth_is_not_cut_silently(load):
     with pytest.raises(InputError, match="nests deeper"):
         load({"post_stream": {"posts": [{"post_number": 1, "cooked": "<div>" * 5000 + "end"}]}})

@@ -7,12 +7,12 @@ def test_every_sample_gives_its_manifests_counts(shared):
     for sample in json.loads((shared / "formats/manifest.json").read_text(encoding="utf-8")):
         order = "month-first" if "cannot be told" in sample["notes"] else None
         path = shared / "formats" / sample["path"]
-        streams = list(formats.read(path, formats.ReadOptions(date_order=order)))
+        streams = list(formats.read(path, formats.ReadOptions(date_order=order, private=True)))
         everything = [message for stream in streams for message in stream.messages]
         messages = [message for message in everything if not message.notice]
         roots = {message.id for message in messages}
         links = sum(len(message.parents or ()) for message in messages)
-        threaded = sum(m.extra.get("thread") in roots - {m.id} for m in messages)
+        threaded = sum(m.extra.get("thread") in roots - {m.id} for m in messages if not m.parents)
         assert {
             "path": sample["path"],
             "messages": len(messages),

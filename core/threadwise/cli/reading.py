@@ -39,7 +39,7 @@ class Reading:
             options = replace(options, pseudonym_key=pseudonym_key(project))
         self.reports.append(report := Report())
         yield from read(paths, options, report)
-        for line in (report.headline, *report.remarks):
+        for line in (report.headline, *report.remarks()):
             typer.echo(printable(line), err=True)
 
 
@@ -67,12 +67,23 @@ def _reading(
         _option("How to read dates such as 01/02/24."),
     ] = None,
     pseudonyms: Annotated[bool, _option("Replace names and addresses, in the text too.")] = False,
+    private: Annotated[
+        bool, _option("Also read direct messages, private channels and hidden sheets.")
+    ] = False,
     encoding: Annotated[
         str | None, _option("Such as cp1252, where it is misjudged.", "NAME")
     ] = None,
+    sheet: Annotated[
+        str | None, _option("The workbook's sheet, or JSON's list, with the messages.", "NAME")
+    ] = None,
+    header_row: Annotated[
+        int | None, _option("The row with the columns' names; 0 for none.", "NUMBER")
+    ] = None,
+    separator: Annotated[str | None, _option("Between CSV's cells; tab for one.", "CHAR")] = None,
     text_column: Annotated[str | None, _option("The table column with the text.", "NAME")] = None,
     author_column: Annotated[str | None, _column("the author")] = None,
     time_column: Annotated[str | None, _column("the time")] = None,
+    hour_column: Annotated[str | None, _column("the time of day, if apart")] = None,
     id_column: Annotated[str | None, _column("the message's id")] = None,
     parent_column: Annotated[str | None, _column("the parent's id")] = None,
     stream_column: Annotated[str | None, _column("the thread or channel")] = None,
@@ -84,13 +95,26 @@ def _reading(
         "text": text_column,
         "author": author_column,
         "time": time_column,
+        "hour": hour_column,
         "id": id_column,
         "parent": parent_column,
         "stream": stream_column,
         "title": title_column,
     }
     columns = {name: column for name, column in named.items() if column is not None}
-    return Reading(ReadOptions(format, columns, date_order, encoding, pseudonyms))
+    return Reading(
+        ReadOptions(
+            format,
+            columns,
+            date_order,
+            encoding,
+            pseudonyms,
+            private=private,
+            sheet=sheet,
+            header_row=header_row,
+            separator="\t" if separator in ("tab", "\\t") else separator,
+        )
+    )
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -23,6 +23,7 @@ class DraftPost:
     notice: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
     by: dict[str, Annotation] = field(default_factory=dict)
+    private: bool = False
     settled: bool = False  # The time is in ISO 8601 by now.
 
 
@@ -33,6 +34,8 @@ class Draft:
     title: str | None = None
     in_order: bool = False  # The file's order is the posting order, whatever the times say.
     named_after_file: bool = False
+    source_id: str | None = None  # What the export calls it for good, where `id` is only a name.
+    private: bool = False
 
 
 @dataclass
@@ -43,6 +46,8 @@ class ReadContext:
     report: Report
     progress: Progress = silent
     aliases: dict[str, str] = field(default_factory=dict)  # Other names of people, for pseudonyms.
+    # By header, so that one table's columns need not be chosen again for others like it.
+    choices: dict[tuple[str, ...], ReadOptions] = field(default_factory=dict)
 
     def fail(self, error: InputError) -> None:
         """Stop at a bad stream, unless the caller wants the good ones."""
@@ -50,11 +55,11 @@ class ReadContext:
             raise error
         self.report.skipped.append(str(error))
 
-    def settle_times(self, posts: list[DraftPost], where: object) -> None:
+    def settle_times(self, posts: list[DraftPost], source: Source) -> None:
         """Put times in ISO 8601. Readers of hand-written dates call this for each file."""
         posts = [post for post in posts if not post.settled]
         written = [post.time for post in posts]
-        times = read_times(written, str(where), self.report, self.options.date_order)
+        times = read_times(written, str(source), self.report, source.options.date_order)
         for post, time in zip(posts, times, strict=True):
             post.time, post.settled = time, True
 
@@ -62,36 +67,49 @@ class ReadContext:
 class Accounts:
     """One name an account, so that namesakes stay apart and a renamed person stays one."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: ReadContext) -> None:
+        self._aliases = context.aliases
         self._names: dict[str, str] = {}
         self._bearers: Counter[str] = Counter()
 
-    def name(self, account: Any, name: str | None) -> str | None:
-        key = as_id(account)
-        if key is None:
-            return name
-        if key not in self._names:
-            name = (name or key).strip()
-            self._bearers[name] += 1
-            self._names[key] = numbered(name, self._bearers[name])
-        return self._names[key]
+    def name(self, account: str | None, *names: str | None) -> str | None:
+        """The first name that an account was seen with. The others are kept for pseudonyms."""
+        given = [name.strip() for name in names if name and name.strip()]
+        if not given:
+            return account and self._names.get(account, account)
+        if account and account not in self._names:
+            self._bearers[given[0]] += 1
+            self._names[account] = numbered(given[0], self._bearers[given[0]])
+        shown = self._names[account] if account else given[0]
+        for name in given:
+            self._aliases.setdefault(name, shown)
+        return shown
 
 
 def numbered(name: str, occurrence: int) -> str:
     return name if occurrence == 1 else f"{name} ({occurrence})"
 
 
-def as_id(value: Any) -> str | None:
-    """An id as text, whether the file holds 12, 12.0 or "12"."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return None if value is None else str(value).strip() or None
-
-
-def reply_to(parent: Any) -> tuple[str, ...] | None:
+def reply_to(parent: str | None) -> tuple[str, ...] | None:
     """The parent that an export names; where it names none, the parent is unknown."""
-    key = as_id(parent)
-    return None if key is None else (key,)
+    return (parent,) if parent else None
+
+
+def marks(
+    *,
+    thread: str | None = None,
+    url: str | None = None,
+    bot: object = None,
+    accepted: object = None,
+) -> dict[str, Any]:
+    """A post's `extra`. A `thread` is its first post's id; a topic of many has another name."""
+    url = url if url and url.startswith(("https://", "http://")) else None
+    stated = {"thread": thread, "url": url, "bot": bool(bot), "accepted": bool(accepted)}
+    return {key: value for key, value in stated.items() if value}
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(dict.fromkeys(part for part in parts if part.strip()))
 
 
 def named_after(source: Source, posts: list[DraftPost]) -> Draft:

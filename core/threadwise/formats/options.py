@@ -1,6 +1,6 @@
 """The choices that reading leaves to the user, and the errors that ask for them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,7 +11,8 @@ DateOrder = Literal["day-first", "month-first", "year-first"]
 FIELDS = {
     "text": "the message itself",
     "author": "who wrote it",
-    "time": "when it was posted",
+    "time": "when it was posted, or only the day",
+    "hour": "the time of day, where that stands apart",
     "id": "the message's id",
     "parent": "the id of the message that it answers",
     "stream": "the thread or channel that it belongs to",
@@ -19,36 +20,44 @@ FIELDS = {
 }
 """What a table's columns can be mapped to."""
 
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    format: str | None = None  # One of `READERS`; recognised by content if None.
+    """Whatever is None is worked out from the file."""
+
+    format: str | None = None  # One of `READERS`.
     columns: Mapping[str, str] = field(default_factory=dict)  # Field to column; "" for none.
     date_order: DateOrder | None = None
     encoding: str | None = None
     pseudonyms: bool = False
     pseudonym_key: bytes | None = None  # The same key gives the same pseudonyms in every read.
     skip_bad: bool = False  # Report a bad stream and go on, where the default is to stop.
+    private: bool = False  # Also read the private parts of an export.
+    more_names: Sequence[str] = ()  # People to give pseudonyms, though they never post.
+    sheet: str | None = None  # A workbook's sheet, or the path of a list in JSON.
+    header_row: int | None = None  # From 1; 0 where there is no header.
+    separator: str | None = None
+    # Other columns, dates, encoding, sheet, header and separator for single files, by name.
+    by_file: Mapping[str, "ReadOptions"] = field(default_factory=dict)
 
 
-class DateOrderError(InputError):
-    """Every date in a file reads both as day/month and as month/day."""
-
-    def __init__(self, where: str, example: str) -> None:
-        super().__init__(
-            f"{where}: the date {example!r} may have the day or the month first, and no other "
-            "date tells. Say which with --date-order day-first or --date-order month-first."
-        )
-        self.example = example
-
-
-class ColumnsError(InputError):
-    """A table's columns have to be mapped by hand."""
+class ChoiceError(InputError):
+    """Another choice would mend it. Only the `advice` names flags, so a page shows `problem`."""
 
     def __init__(self, problem: str, advice: str = "") -> None:
         super().__init__(f"{problem} {advice}".strip())
         self.problem = problem
 
 
-class UnknownFormatError(InputError):
+class DateOrderError(ChoiceError):
+    """A file's dates do not tell where the day stands."""
+
+
+class ColumnsError(ChoiceError):
+    """A table's layout has to be given by hand."""
+
+
+class UnknownFormatError(ChoiceError):
     """No reader recognised a file."""

@@ -1,6 +1,5 @@
 """The steps of a read: unpack, recognise, parse, assemble, and keep unrelated streams apart."""
 
-import codecs
 import io
 import logging
 from collections import Counter
@@ -14,8 +13,9 @@ from time import monotonic
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, ThreadwiseError
 from threadwise.formats.assemble import assemble, joined
-from threadwise.formats.draft import ReadContext, numbered
-from threadwise.formats.options import ReadOptions
+from threadwise.formats.draft import Draft, ReadContext, numbered
+from threadwise.formats.options import ChoiceError, ReadOptions
+from threadwise.formats.privacy.private import public_part
 from threadwise.formats.privacy.pseudonyms import with_pseudonyms
 from threadwise.formats.readers import READERS, reader
 from threadwise.formats.recognise import by_format
@@ -50,12 +50,16 @@ def read(
         yield stream
     if empty:
         names = ", ".join(str(getattr(given, "name", given)) for given in inputs)
-        raise InputError(" ".join([f"No messages were found in {names}.", *context.report.remarks]))
+        remarks = context.report.remarks(advice=False)
+        advice = (remark.advice for remark in context.report.left_out.values() if remark.advice)
+        raise ChoiceError(
+            " ".join([f"No messages were found in {names}.", *remarks]), " ".join(advice)
+        )
 
 
 def _streams(inputs: list[Input], context: ReadContext) -> Iterator[Stream]:
     with TemporaryDirectory(prefix="threadwise-") as scratch:
-        unpacker = Unpacker(Path(scratch), context.report, _known(context.options.encoding))
+        unpacker = Unpacker(Path(scratch), context.options, context.report)
         try:
             sources = [source for given in inputs for source in unpacker.sources(given)]
         except OSError as error:
@@ -73,9 +77,10 @@ def _read_format(name: str, sources: list[Source], context: ReadContext) -> Iter
         for item in reader(name).read(sources, context):
             if isinstance(item, Stream):
                 yield item
-            elif item.posts:
+            elif _tidied(item, context.report).posts:
                 drafts.append(item)
-        context.settle_times([post for draft in drafts for post in draft.posts], where)
+        drafts = public_part(drafts, context)
+        context.settle_times([post for draft in drafts for post in draft.posts], sources[0])
         drafts = joined(drafts, context.report)
         for done, draft in enumerate(drafts):
             context.progress(done / len(drafts), f"Reading {where}")
@@ -85,16 +90,27 @@ def _read_format(name: str, sources: list[Source], context: ReadContext) -> Iter
                 context.fail(InputError(f"{where}: {error}"))
 
 
+def _tidied(draft: Draft, report: Report) -> Draft:
+    """Without the entries that turned out to be no messages, and with each root in its thread."""
+    posts = [p for p in draft.posts if p.text or p.notice or (p.time and (p.author or p.id))]
+    if odd := len(draft.posts) - len(posts):
+        report.leave_out("entries that are not laid out as messages", draft.id, odd)
+    threads = {post.extra["thread"] for post in posts if "thread" in post.extra}
+    for post in posts if threads else ():
+        if post.id in threads:
+            post.extra.setdefault("thread", post.id)
+    draft.posts = posts
+    return draft
+
+
 @contextmanager
 def _explained(where: str, title: str) -> Iterator[None]:
-    """Readers take an export's layout for granted; this names the file when it is otherwise."""
+    """No file should make a reader raise these, so they are not blamed on the file."""
     try:
         yield
     except RecursionError:
         raise InputError(f"{where} nests deeper than the limit.") from None
-    except KeyError as error:
-        raise InputError(f"{where} cannot be read as {title}: {error} is missing.") from error
-    except (TypeError, ValueError, AttributeError, IndexError) as error:
+    except (TypeError, ValueError, AttributeError, LookupError) as error:
         logging.getLogger(__name__).exception("The %s reader failed", title)
         raise ThreadwiseError(
             f"Threadwise's {title} reader failed on {where}. The file may well be sound; the log "
@@ -134,11 +150,3 @@ def _paced(progress: Progress | None) -> Progress:
             progress(fraction, activity)
 
     return paced
-
-
-def _known(encoding: str | None) -> str | None:
-    try:
-        name = encoding and codecs.lookup(encoding).name
-    except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
-    return "utf-8-sig" if name == "utf-8" else name

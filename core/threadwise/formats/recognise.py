@@ -15,10 +15,10 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     """The files of each format. A stray one in a folder is left out; a named one is an error."""
     stated = context.options.format and context.options.format.lower()
     stated = stated and SYNONYMS.get(stated, stated)
-    found = {source: _format_of(source, stated, context) for source in sources}
+    found = {source: _format_of(source, stated) for source in sources}
     for name in sorted({name for name in found.values() if name}):
         if companions := getattr(reader(name), "COMPANIONS", None):
-            folders = {f for s in sources if found[s] == name for f in s.name.parents[:2]}
+            folders = {f for s in sources if found[s] == name for f in s.name.parents[:4]}
             for source in sources:
                 if source.name.parent in folders and companions.fullmatch(source.name.name):
                     found[source] = name
@@ -26,7 +26,8 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     for source, format_name in found.items():
         if format_name:
             groups[format_name].append(source)
-            guessed = not (source.stated_encoding or source.encoding.lower().startswith("utf"))
+            context.report.layout(source).encoding = source.encoding
+            guessed = not (source.options.encoding or source.encoding.lower().startswith("utf"))
             if guessed and format_name not in ("mail", "xlsx"):  # These state their own.
                 context.report.note(
                     f"files that are not UTF-8 were read as {source.encoding}", str(source)
@@ -38,13 +39,14 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     return groups
 
 
-def _format_of(source: Source, stated: str | None, context: ReadContext) -> str | None:
+def _format_of(source: Source, stated: str | None) -> str | None:
     if not source.head:
         return None
     if stated:
         return stated if source.named or reader(stated).recognises(source) else None
+    mapped = source.options.columns or source.options.separator
     # The suffix only decides between two readers that fit, and who explains a file that none fits.
-    hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if context.options.columns else None)
+    hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if mapped else None)
     if hint and not source.keys and reader(hint).recognises(source):
         return hint
     name = next((name for name in READERS if reader(name).recognises(source)), None)
@@ -60,7 +62,8 @@ def _unrecognised(source: Source) -> InputError:
     elif source.head.startswith("<"):
         problem = "is a web page, or XML of an unknown kind. Export the messages as JSON or CSV"
     else:
-        problem = (
-            f"is in no format that was recognised. Name one with --format: {', '.join(READERS)}"
+        return UnknownFormatError(
+            f"{source} is in no format that was recognised.",
+            f"Name one with --format: {', '.join(READERS)}.",
         )
     return UnknownFormatError(f"{source} {problem}.")

@@ -12,7 +12,21 @@ class Remark:
     """How often something happened, and the first place."""
 
     example: str
+    advice: str = ""  # The flag that changes it, which only commands show.
     count: int = 0
+
+
+@dataclass
+class FileLayout:
+    """How a file was read, and what else could be chosen. Filled in as far as the read came."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    sheets: list[str] = field(default_factory=list)  # Or, in JSON, the paths of its lists.
+    sheet: str | None = None
+    header_row: int | None = None
+    columns: dict[str, str] = field(default_factory=dict)  # Each with a cell as an example.
+    mapping: dict[str, str] = field(default_factory=dict)  # Field to column.
 
 
 @dataclass
@@ -27,14 +41,18 @@ class Report:
     left_out: dict[str, Remark] = field(default_factory=dict)
     notes: dict[str, Remark] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)  # The errors that `skip_bad` passed over.
-    columns: list[str] = field(default_factory=list)  # Of the first table.
-    mapping: dict[str, str] = field(default_factory=dict)  # Field to column, in that table.
+    layouts: dict[str, FileLayout] = field(default_factory=dict)  # Of tables and logs, by name.
+    private: int = 0  # Private messages in an export, whether or not they were read.
+    likely_names: Counter[str] = field(default_factory=Counter)  # That pseudonyms left standing.
 
-    def leave_out(self, what: str, example: str = "", count: int = 1) -> None:
-        self.left_out.setdefault(what, Remark(example)).count += count
+    def leave_out(self, what: str, example: str = "", count: int = 1, advice: str = "") -> None:
+        self.left_out.setdefault(what, Remark(example, advice)).count += count
 
-    def note(self, what: str, example: str = "", count: int = 1) -> None:
-        self.notes.setdefault(what, Remark(example)).count += count
+    def note(self, what: str, example: str = "", count: int = 1, advice: str = "") -> None:
+        self.notes.setdefault(what, Remark(example, advice)).count += count
+
+    def layout(self, file: object) -> FileLayout:
+        return self.layouts.setdefault(str(file), FileLayout())
 
     def count(self, stream: Stream) -> None:
         notices = sum(message.notice for message in stream.messages)
@@ -52,11 +70,11 @@ class Report:
             f"from {files}."
         )
 
-    @property
-    def remarks(self) -> list[str]:
+    def remarks(self, *, advice: bool = True) -> list[str]:
         """One line for each kind of thing that was left out or decided."""
         return [
             f"{kind}: {what} ({remark.count:,}{remark.example and '; '}{remark.example:.200})."
+            + (f" {remark.advice}" if advice and remark.advice else "")
             for kind, remarks in (("Left out", self.left_out), ("Note", self.notes))
             for what, remark in remarks.items()
         ] + [f"Skipped: {error}" for error in self.skipped]

@@ -1,5 +1,6 @@
 """One input file, unpacked and ready to be read as text, lines or JSON."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -10,8 +11,12 @@ from typing import Any, TextIO
 
 from threadwise.errors import InputError
 from threadwise.formats import limits
+from threadwise.formats.json_value import Json
+from threadwise.formats.options import ChoiceError, ReadOptions
+from threadwise.formats.report import Report
 
 SAMPLE_SIZE = 256 * 1024
+_ASCII = bytes(range(128))
 _KEY = re.compile(r'(?<!\\)"([\w .-]{1,40})"\s*:')
 _JSON_START = re.compile(r'(?://.*\n\s*)*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 _BETWEEN_VALUES = re.compile(r"(?:\s+|//.*)*")
@@ -24,15 +29,16 @@ class Source:
     name: PurePosixPath  # As the user knows it, through any folders and archives.
     path: Path
     named: bool  # Given by the user, and not just found in a folder or an archive.
-    stated_encoding: str | None = None
+    options: ReadOptions  # This file's own.
+    report: Report
 
     def __str__(self) -> str:
         return str(self.name)
 
     @cached_property
     def encoding(self) -> str:
-        if self.stated_encoding:
-            return self.stated_encoding
+        if self.options.encoding:
+            return _codec(self.options.encoding)
         with self.path.open("rb") as file:
             blocks = iter(lambda: file.read(SAMPLE_SIZE) + file.readline(SAMPLE_SIZE), b"")
             return encoding_of(next((block for block in blocks if not block.isascii()), b""))
@@ -65,6 +71,8 @@ class Source:
         self.check_size()
         with self.open() as file:
             text = file.read()
+        if (damaged := text.find("\ufffd")) >= 0:
+            self._note_damage(text.count("\n", 0, damaged) + 1)
         fenced = _FENCED.fullmatch(text)
         return fenced[1] if fenced else text
 
@@ -77,6 +85,8 @@ class Source:
                         f"{self}, line {number}: over the limit of "
                         f"{limits.LINE_LENGTH // limits.MB} MB a line."
                     )
+                if "\ufffd" in line:
+                    self._note_damage(number)
                 yield line
 
     def lines(self) -> Iterator[str]:
@@ -97,30 +107,47 @@ class Source:
             yield value
 
     def records(self) -> Iterator[Any]:
+        return (item.value for item in self.json())
+
+    def json(self) -> Iterator[Json]:
         """The JSON values, with lists opened up."""
         for value in self.values():
-            yield from _items(value)
+            yield from Json(value)
+
+    def _note_damage(self, line: int) -> None:
+        self.report.note(
+            "lines with characters that could not be read",
+            f"{self}, line {line}",
+            advice="Another --encoding may help.",
+        )
 
 
 def encoding_of(data: bytes) -> str:
+    """chardet's answer. Of the lines past ASCII it sees the richest, so no stray one decides."""
     if data.isascii():
         return "utf-8"
     import chardet
 
-    return chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"] or "utf-8"
+    first, *lines = data.split(b"\n")
+    richest = max(lines, key=lambda line: len(line.translate(None, _ASCII)), default=b"")
+    sample = b"\n".join([first, *filter(bytes.isascii, lines), richest.rstrip(b"\r")])
+    return (
+        chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"] or "utf-8"
+    )
+
+
+def _codec(encoding: str) -> str:
+    try:
+        b"\0\0\0\0".decode(encoding)  # Also refuses codecs that are not for text.
+    except (LookupError, ValueError):
+        raise ChoiceError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    name = codecs.lookup(encoding).name
+    return "utf-8-sig" if name == "utf-8" else name
 
 
 def _skip_space(text: str, position: int) -> int:
     space = _BETWEEN_VALUES.match(text, position)
     return space.end() if space else position
-
-
-def _items(value: Any) -> Iterator[Any]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _items(item)
-    else:
-        yield value
 
 
 # Cached here and not on each source, so that a large export's samples do not pile up.

@@ -22,6 +22,11 @@ def unescaped(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+def quoted(text: str) -> str:
+    """Somebody else's words, marked so that they are not taken for the writer's."""
+    return "\n".join(f"> {line}".rstrip() for line in text.split("\n")) if text else ""
+
+
 def html_to_text(html: str) -> str:
     import lxml.html
 
@@ -42,8 +47,7 @@ def _rewrite(element: Any) -> None:
     text = xml_safe(element.text_content())
     if element.tag == "blockquote":
         element.tag = "div"
-        quoted = "\n".join(f"> {line}".rstrip() for line in _rendered(element).split("\n"))
-        _replace(element, "pre", f"{quoted}\n\n")
+        _replace(element, "pre", f"{quoted(_rendered(element))}\n\n")
     elif element.tag == "pre":
         for line_break in element.iter("br"):
             line_break.tail = f"\n{line_break.tail or ''}"

@@ -112,14 +112,14 @@ def _read(upload: _Upload, files: list[IO[bytes]], options: ReadOptions) -> None
     if isinstance(upload.error, UnknownFormatError) and isinstance(upload.identity, str):
         _read(upload, files, replace(options, format="text"))  # Whatever is pasted is text.
     if isinstance(upload.error, DateOrderError):
-        upload.unclear_date = upload.error.example
+        upload.unclear_date = upload.error.problem
     upload.options = options  # Last, since a click may stop this run halfway.
 
 
 def _ask_date_order(upload: _Upload) -> None:
     if upload.unclear_date:
         st.radio(
-            plain(f"Which comes first in “{upload.unclear_date}”? The file does not tell."),
+            plain(upload.unclear_date),
             list(ORDERS),
             index=None,
             format_func=ORDERS.__getitem__,
@@ -130,10 +130,10 @@ def _ask_date_order(upload: _Upload) -> None:
 
 
 def _offer_columns(upload: _Upload) -> None:
-    report = upload.report
+    report = next(iter(upload.report.layouts.values()), None)
     if isinstance(upload.error, ColumnsError):
         st.info(plain(f"Choose the columns. {upload.error.problem}"))
-    if not report.columns:
+    if not report or not report.columns:
         return
     choices = ["", *report.columns]
 
@@ -178,7 +178,7 @@ def _preview(upload: _Upload) -> None:
         wide = {"Text": st.column_config.TextColumn(width="large")}
         height = 37 + 35 * min(len(shown), 6)
         st.dataframe(shown, height=height, hide_index=True, column_order=filled, column_config=wide)
-    _remarks(upload.report.remarks)
+    _remarks(upload.report.remarks(advice=False))
 
 
 def _import_button(project: Project, upload: _Upload) -> None:
@@ -198,7 +198,7 @@ def _summary(report: Report, summary: ImportSummary) -> None:
     st.success(plain(f"{report.headline} {summary}"), icon=":material/check:")
     if summary.warnings:
         st.warning("  \n".join(map(plain, summary.warnings[:20])))
-    _remarks(report.remarks + summary.warnings[20:])
+    _remarks(report.remarks(advice=False) + summary.warnings[20:])
     first = {"stream": summary.stream_ids[0]}
     with st.container(horizontal=True):
         st.page_link(

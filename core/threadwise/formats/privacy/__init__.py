@@ -1,1 +1,1 @@
-"""Replacing people with pseudonyms."""
+"""What must not get out: private messages, and people's names."""

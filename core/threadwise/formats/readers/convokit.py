@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime, time, timedelta
 
-from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id
-from threadwise.formats.record import Record
+from threadwise.formats.dates import UNDATED
+from threadwise.formats.draft import Draft, DraftPost, ReadContext
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 
 COMPANIONS = re.compile(r"(conversations|corpus|index|speakers|users)\.json|info\..+\.jsonl")
 
 _NOBODY = ("[deleted]", "[unknown]")
+_OFFSET = re.compile(r"[0-9]{1,7}(\.[0-9]+)?")  # Seconds into the conversation.
 
 
 def recognises(source: Source) -> bool:
@@ -25,34 +28,32 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         if COMPANIONS.fullmatch(source.name.name):
             continue
         beside = described.get(source.name.parent)
-        conversations: Record = next(beside.values(), {}) if beside else {}
+        conversations = next(beside.json(), Json()) if beside else Json()
         drafts: dict[str, Draft] = {}
-        for utterance in source.records():
-            root = as_id(utterance.get("conversation_id", utterance.get("root"))) or "conversation"
-            ours = (utterance.get("meta") or {}).get("threadwise")
-            name = ours["stream"] if ours else root
-            if name not in drafts:
-                about = conversations.get(root) or {}
-                about = about.get("meta") or about
-                title = about.get("title") or about.get("page_title")
+        for utterance in source.json():
+            root = utterance.id("conversation_id", "root") or "conversation"
+            ours = utterance["meta/threadwise"]
+            if (name := ours.text("stream") or root) not in drafts:
+                title = conversations.under(root).under("meta").text("title", "page_title")
                 drafts[name] = Draft(name, title=title, in_order=bool(ours))
             drafts[name].posts.append(_post(utterance, root, ours))
         yield from drafts.values()
 
 
-def _post(utterance: Record, root: str, ours: Record | None) -> DraftPost:
-    speaker = utterance.get("speaker", utterance.get("user"))
-    speaker = as_id(speaker.get("id") if isinstance(speaker, dict) else speaker)
-    id = as_id(utterance["id"])
-    parent = as_id(utterance.get("reply-to", utterance.get("reply_to")))
+def _post(utterance: Json, root: str, ours: Json) -> DraftPost:
+    speaker = utterance.id("speaker/id", "speaker", "user/id", "user")
+    id, parent = utterance.id("id"), utterance.id("reply-to", "reply_to")
     post = DraftPost(
-        utterance["text"] or "",
+        utterance.text("text"),
         None if speaker in _NOBODY else speaker,
-        utterance.get("timestamp"),
+        utterance.text("timestamp"),
         id,
         (parent,) if parent else () if id == root else None,
     )
+    if _OFFSET.fullmatch(post.time):
+        post.time = datetime.combine(UNDATED, time()) + timedelta(seconds=float(post.time))
     if ours:  # Written here, with what ConvoKit has no place for.
-        post.id, post.time, post.notice = ours["id"], ours["time"], ours["notice"]
-        post.parents = None if ours["parents"] is None else tuple(ours["parents"])
+        post.id, post.time, post.notice = ours.text("id"), ours.id("time"), bool(ours["notice"])
+        known = ours["parents"].value is not None
+        post.parents = tuple(parent.text() for parent in ours["parents"]) if known else None
     return post

@@ -2,45 +2,49 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.draft import Draft, ReadContext
+from threadwise.formats.options import SEPARATORS, ColumnsError
 from threadwise.formats.source import Source
-from threadwise.formats.tabular.columns import header_score
-from threadwise.formats.tabular.table import HEADER_WITHIN, Row, read_rows
-
-_SEPARATORS = ",;\t|"
+from threadwise.formats.tabular.columns import SURE, header_score
+from threadwise.formats.tabular.grid import HEADER_WITHIN, Row, to_grid
+from threadwise.formats.tabular.table import read_grid
 
 
 def recognises(source: Source) -> bool:
-    return _best_separator(source.head, {})[0] > 2
+    return _best_separator(source)[0] >= SURE
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
     for source in sources:
-        separator = _best_separator(source.head, context.options.columns)[2]
-        yield from read_rows(
-            source, source.name.stem, _rows(source, separator), context, separated=True
-        )
+        separator = source.options.separator or _best_separator(source)[1]
+        if len(separator) != 1 or separator in '"\r\n':
+            raise ColumnsError(f"A separator is one character, such as ;, and not {separator!r}.")
+        context.report.layout(source).separator = separator
+        grid = to_grid(_rows(source, separator), source, separated=True)
+        yield from read_grid(grid, source.name.stem, source, context)
 
 
-def _best_separator(head: str, chosen: Mapping[str, str]) -> tuple[int, int, str]:
-    """The separator under which the top rows hold the best header, after its scores."""
+def _best_separator(source: Source) -> tuple[int, str]:
+    """The best header's score and its separator, which cuts the top rows to one width."""
 
-    def scored(separator: str) -> tuple[int, int, str]:
-        lines = io.StringIO(head[:100_000])
+    def rank(separator: str) -> tuple[int, int, int]:
+        lines = io.StringIO(source.head[:100_000])
         rows = list(islice(csv.reader(lines, delimiter=separator), HEADER_WITHIN)) or [[]]
-        widths = sorted(map(len, rows))
-        best = max(rows, key=lambda row: header_score(row, chosen))
-        score = header_score(best, chosen)
-        return score, len(best) if score else widths[len(widths) // 4], separator
+        score, header = max((header_score(row, source.options.columns), len(row)) for row in rows)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        width, even_rows = max(widths.items(), key=lambda x: x[::-1], default=(1, 0))
+        return (score, header, even_rows) if score else (0, even_rows, width)
 
-    return max(map(scored, _SEPARATORS), key=lambda scores: scores[:2])
+    best = max(SEPARATORS, key=rank)
+    return rank(best)[0], best
 
 
 def _rows(source: Source, separator: str) -> list[Row]:

@@ -3,13 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id, reply_to
-from threadwise.formats.record import Record
+from threadwise.formats.draft import (
+    Accounts,
+    Draft,
+    DraftPost,
+    ReadContext,
+    marks,
+    paragraphs,
+    reply_to,
+)
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 from threadwise.formats.tabular.columns import plain
+from threadwise.text.html import quoted
 
-_SPOKEN = ("default", "reply", "chatinputcommand", "contextmenucommand", "0", "19", "20", "23")
+_SPOKEN = ("", "default", "reply", "chatinputcommand", "contextmenucommand", "0", "19", "20", "23")
+_THREAD_STARTER = ("21", "threadstartermessage")
 _MENTION = re.compile(r"<@!?(\d+)>")
+_NAMES = ("nickname", "global_name", "name", "username")
 
 
 def recognises(source: Source) -> bool:
@@ -19,41 +30,52 @@ def recognises(source: Source) -> bool:
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     channels: dict[str, Draft] = {}  # A large channel is exported in parts.
-    accounts = Accounts()
+    people = Accounts(context)
     for source in sources:
-        for export in source.records():
-            channel = export.get("channel") or {"id": export["channel_id"]}
-            name = f"discord-{as_id(channel['id'])}"
-            title = channel.get("name") and f"#{channel['name']}"
-            draft = channels.setdefault(name, Draft(name, title=title))
-            draft.posts += [_post(x, accounts, context) for x in export.get("messages", [export])]
+        for export in source.json():
+            id, title = export.id("channel/id", "channel_id"), export.id("channel/name")
+            name = f"discord-{id or source.name.stem}"
+            private = bool(re.match("Direct|GuildPrivate", export.text("channel/type")))
+            draft = Draft(name, title=title and f"#{title}", private=private and not source.named)
+            guild = export.id("guild/id", "guild_id")
+            address = guild and f"https://discord.com/channels/{guild}/{id}"
+            posts = [_post(message, address, people) for message in export.under("messages")]
+            channels.setdefault(name, draft).posts += posts
     return iter(channels.values())
 
 
-def _post(message: Record, accounts: Accounts, context: ReadContext) -> DraftPost:
-    def name(user: Record) -> str | None:
-        keys = ("nickname", "global_name", "name", "username")
-        names = [user[key] for key in keys if user.get(key)]
-        shown = accounts.name(user.get("id"), names[0] if names else None)
-        context.aliases |= dict.fromkeys(names, shown or "")
-        return shown
-
-    author = name(message.get("author") or {})
-    mentioned = {as_id(user.get("id")): name(user) for user in message.get("mentions") or ()}
-    text = _MENTION.sub(lambda x: f"@{mentioned.get(x[1], x[1])}", _text(message))
-    spoken = plain(as_id(message.get("type")) or "default") in _SPOKEN
-    reference = message.get("reference") or message.get("message_reference") or {}
+def _post(message: Json, address: str | None, people: Accounts) -> DraftPost:
+    if message.text("type").lower() in _THREAD_STARTER and message["referenced_message"]:
+        message = message["referenced_message"]
+    for user in (*message["author"], *message["mentions"]):
+        people.name(user.id("id"), *map(user.id, _NAMES))
+    author, id = message["author"], message.id("id")
+    spoken = plain(message.text("type")) in _SPOKEN
+    reference = message["reference"] or message["message_reference"]
     # A pin or a forward refers to a message too, but does not answer it.
-    answers = spoken and reference.get("type") not in ("Forward", 1)
-    parent = reference.get("messageId") or reference.get("message_id")
-    parents = reply_to(parent) if answers else None
-    return DraftPost(text, author, message["timestamp"], as_id(message["id"]), parents, not spoken)
-
-
-def _text(message: Record) -> str:
-    embeds = (e.get(key) for e in message.get("embeds") or () for key in ("title", "description"))
-    files = (
-        f"[{item.get('fileName') or item.get('filename') or item.get('name') or 'file'}]"
-        for item in (*(message.get("attachments") or ()), *(message.get("stickers") or ()))
+    answers = spoken and reference.text("type") not in ("Forward", "1")
+    return DraftPost(
+        _MENTION.sub(lambda mention: f"@{people.name(mention[1])}", _text(message)),
+        people.name(author.id("id"), author.id(*_NAMES)),
+        message.id("timestamp"),
+        id,
+        reply_to(reference.id("messageId", "message_id")) if answers else None,
+        not spoken,
+        marks(url=address and f"{address}/{id}", bot=author["isBot"] or author["bot"]),
     )
-    return message["content"] or "\n".join(filter(None, (*embeds, *files)))
+
+
+def _text(message: Json) -> str:
+    """A forward is passed on as the sender's point, but a link's preview is only quoted."""
+    content = message.text("content")
+    forwards = (*message["forwardedMessage"], *(x["message"] for x in message["message_snapshots"]))
+    parts = [content, *map(_text, forwards)]
+    for embed in message["embeds"]:
+        fields = (f"{field.text('name')}: {field.text('value')}" for field in embed["fields"])
+        lines = (embed.text("title"), embed.text("description"), *fields, embed.text("footer"))
+        words = "\n".join(filter(None, lines))
+        parts.append(quoted(words) if embed["url"] and "http" in content else words)
+    parts += [*message["poll"].texts(("text",)), *message["components"].texts(("content",))]
+    files = (*message["attachments"], *message["stickers"], *message["sticker_items"])
+    names = (f"[{file.id('fileName', 'filename', 'name') or 'file'}]" for file in files)
+    return paragraphs(*parts) or "\n".join(names)

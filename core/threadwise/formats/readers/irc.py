@@ -17,6 +17,7 @@ _ACTED = re.compile(r"\s*(?:\*|===)\s+[@+%~&!]?(?P<nick>[^\s<>*=:-][^\s<>]*)(?:\
 _TABBED = re.compile(r"\t[@+%~&!]?(?P<nick>(?!ℹ)[\w\[\]\\`^{|}][^\s]*)(?:\t|\s*$)(?P<text>.*)")
 _EVENT = re.compile(
     r"(?:[\[(].*[\])]\s+)?(?:has (?:(?:joined|left)(?: [#&(]|$)|quit|kicked|changed the topic)"
+    r"|(?:entered|left) the (?:room|channel)\b(?:\.?$| \()|(?:joined|left) [#&]"
     r"|is now known as|was kicked|sets (?:mode|ban|channel)|changed the topic|gives (?:chan|voice))"
     r"|.*\btopic (?:for|of) #|by \S+ on |talking [io]n #|for #\S+ (?:is|set)|is \x27"
 )

@@ -1,12 +1,17 @@
 """Reddit: the API's listings, and dumps of comments and submissions. A submission is a stream."""
 
+import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from html import unescape
 
-from threadwise.formats.draft import Draft, DraftPost, ReadContext, as_id
-from threadwise.formats.record import Record
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, marks
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 from threadwise.text.html import unescaped
+
+_CODE_OR_ENTITY = re.compile(
+    r"```.*?```|`[^`\n]*`|^ {4}[^\n]*|(&#?\w{1,10};)", re.DOTALL | re.MULTILINE
+)
 
 
 def recognises(source: Source) -> bool:
@@ -17,60 +22,60 @@ def recognises(source: Source) -> bool:
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     threads: dict[str, Draft] = {}
     for source in sources:
-        for item in _items(source.records(), context):
+        for item in _items(source.json(), context):
             is_comment = "link_id" in item or "body" in item
-            root = _full_name(item["link_id"] if is_comment else item["id"], "t3")
+            root = _full_name(item.text("link_id" if is_comment else "id"), "t3")
             draft = threads.get(root) or threads.setdefault(root, Draft(f"reddit-{root[3:]}"))
             if is_comment:
-                draft.title = draft.title or unescaped(item.get("link_title") or "")
-                draft.posts.append(_post(item, item["body"], "t1", _parents(item, root)))
+                draft.title = draft.title or unescaped(item.text("link_title"))
+                draft.posts.append(_post(item, item.text("body"), root, "t1", _parents(item, root)))
             else:
-                draft.title = unescaped(item["title"] or "")
-                link = None if item.get("is_self") else item.get("url")
-                draft.posts.insert(0, _post(item, item.get("selftext") or link or item["title"]))
+                draft.title = unescaped(item.text("title"))
+                text = item.text("selftext", "title" if item["is_self"] else "url", "title")
+                draft.posts.insert(0, _post(item, text, root, "t3", ()))
     return iter(threads.values())
 
 
-def _items(things: Iterable[Record], context: ReadContext) -> Iterator[Record]:
+def _items(things: Iterable[Json], context: ReadContext) -> Iterator[Json]:
     for thing in things:
-        data = thing.get("data")
-        if thing.get("kind") == "Listing":
-            yield from _items(thing["data"]["children"], context)
-        elif thing.get("kind") == "more":
-            hidden = thing["data"].get("count") or 1
-            context.report.leave_out(
-                'comments behind "more", which the file lacks', count=int(hidden)
-            )
-        elif isinstance(data, list):  # Pushshift's search API.
-            yield from _items(data, context)
+        if thing.text("kind") == "more":
+            hidden = thing.number("data/count") or 1
+            context.report.leave_out('comments behind "more", which the file lacks', count=hidden)
+        elif (inner := thing.under("json", "data", "children", "things")) is not thing:
+            yield from _items(inner, context)
         else:
-            yield (item := data or thing)
-            for replies in (item.get("replies"), item.get("comments")):
-                if isinstance(replies, dict | list):
-                    yield from _items([replies] if isinstance(replies, dict) else replies, context)
+            yield thing
+            replies = (*thing["replies"], *thing["comments"])
+            yield from _items(filter(Json.values, replies), context)
 
 
 def _post(
-    item: Record, text: str | None, kind: str = "t3", parents: tuple[str, ...] | None = ()
+    item: Json, text: str, root: str, kind: str, parents: tuple[str, ...] | None
 ) -> DraftPost:
-    author = None if item.get("author") == "[deleted]" else item.get("author")
-    id = _full_name(item["id"], kind)
-    return DraftPost(unescaped(text or ""), author, item.get("created_utc"), id, parents)
+    author, id = item.id("author"), _full_name(item.text("id"), kind)
+    url = f"https://www.reddit.com/comments/{root[3:]}" + (f"/_/{id[3:]}" if kind == "t1" else "")
+    # Under the API's escapes lies Markdown, which has entities of its own.
+    text = _CODE_OR_ENTITY.sub(lambda x: unescape(x[1]) if x[1] else x[0], unescaped(text))
+    return DraftPost(
+        re.sub("(?m)^\u200b$\n*", "", text),  # The editor's empty paragraphs.
+        None if author == "[deleted]" else author,
+        item.id("created_utc"),
+        id if item["id"] else None,
+        parents,
+        extra=marks(url=url, bot=author == "AutoModerator"),
+    )
 
 
-def _parents(item: Record, root: str) -> tuple[str, ...] | None:
-    parent = as_id(item.get("parent_id"))
-    if "parent_id" in item and parent is None:  # How some dumps mark a reply to the submission.
-        return (root,)
-    if parent and parent.isdigit():
+def _parents(item: Json, root: str) -> tuple[str, ...] | None:
+    parent = item.id("parent_id")
+    if parent is None:  # A null is how some dumps mark a reply to the submission.
+        return (root,) if "parent_id" in item else None
+    if parent.isdecimal() and len(parent) < 20:
         from numpy import base_repr
 
         parent = base_repr(int(parent), 36).lower()
-    if parent is None:
-        return None
     return (root if parent == root[3:] else _full_name(parent, "t1"),)
 
 
-def _full_name(id: Any, kind: str) -> str:
-    name = as_id(id) or ""
-    return name if name.startswith(("t1_", "t3_")) else f"{kind}_{name}"
+def _full_name(id: str, kind: str) -> str:
+    return id if id.startswith(("t1_", "t3_")) else f"{kind}_{id}"

@@ -1,22 +1,27 @@
 """Slack exports: a folder a channel, a file a day, and the names in users.json."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id
-from threadwise.formats.record import Record
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks, paragraphs
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
-from threadwise.text.html import unescaped
+from threadwise.text.html import quoted, unescaped
 
 COMPANIONS = re.compile(
     r"(users|org_users|channels|groups|dms|mpims|integration_logs|canvases|lists"
     r"|file_conversations|huddle_transcripts)\.json"
 )
 
+_CHANNEL_LISTS = ("channels.json", "groups.json", "dms.json", "mpims.json")
+_PRIVATE_FOLDER = re.compile(r"D(?=.*\d)[A-Z0-9]{5,}|mpdm-.*")
 _TIMESTAMP = re.compile(r'"ts"\s*:\s*"\d{9,}\.\d{6}"')
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-_SPOKEN = (None, "bot_message", "file_share", "file_comment", "me_message", "slackbot_response")
+_SPOKEN = ("", "bot_message", "file_share", "file_comment", "me_message", "slackbot_response")
+_NAMES = ("display_name", "real_name", "name")
+_WORDS = ("pretext", "title", "text", "value")
 
 
 def recognises(source: Source) -> bool:
@@ -24,90 +29,130 @@ def recognises(source: Source) -> bool:
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
-    workspaces: dict[object, _Workspace] = {}
+    people = Accounts(context)  # A user's id is the same in every workspace.
+    listed: dict[object, dict[str, Json]] = defaultdict(dict)  # Channels, by folder and name or id.
     for source in sources:
         if source.name.name.endswith("users.json"):
-            workspaces.setdefault(source.name.parent, _Workspace(context)).add_users(source)
-        elif source.name.name in ("channels.json", "groups.json"):
-            workspaces.setdefault(source.name.parent, _Workspace(context)).add_channels(source)
-    channels: dict[object, Draft] = {}
-    for done, source in enumerate(sources):
-        if COMPANIONS.fullmatch(source.name.name):
-            continue
+            for user in (user for value in source.json() for user in value.under("members")):
+                _name(user.id("id"), people, user["profile"], user)
+        elif source.name.name in _CHANNEL_LISTS:
+            for channel in (x for value in source.json() for x in value.under("channels")):
+                private = source.name.name != "channels.json" or _is_private(channel)
+                about = Json(
+                    {"id": channel.id("id"), "name": channel.id("name"), "is_private": private}
+                )
+                listed[source.name.parent] |= {channel.text(key): about for key in ("id", "name")}
+    channels: dict[object, tuple[Draft, list[Json], dict[str, Json]]] = {}
+    for done, source in enumerate(x for x in sources if not COMPANIONS.fullmatch(x.name.name)):
         context.progress(done / len(sources), f"Reading {source}")
-        folder = source.name.parent
-        workspace = workspaces.get(folder) or workspaces.setdefault(
-            folder.parent, _Workspace(context)
-        )
-        by_day = _DAY.fullmatch(source.name.stem)
+        folder, by_day = source.name.parent, _DAY.fullmatch(source.name.stem)
         name = (folder.name or "slack") if by_day else source.name.stem
-        draft = Draft(name, named_after_file=True)
-        draft = channels.setdefault(folder if by_day else source, draft)
-        for message in (m for value in source.records() for m in value.get("messages", [value])):
-            if message.get("subtype") in ("message_changed", "message_deleted"):
-                context.report.leave_out("records of edits and deletions", str(source))
-            else:
-                draft.posts.append(workspace.post(message))
-    return iter(channels.values())
+        known = listed.get(folder) or listed[folder.parent]
+        for page in source.json():
+            if (key := folder if by_day else source) not in channels:
+                channels[key] = _channel(name, known.get(name, page), source), [], known
+            channels[key][1].extend(_messages(page, people, source))
+    for draft, messages, known in channels.values():
+        draft.posts = [_post(message, draft, people, known) for message in messages]
+        yield draft
 
 
-class _Workspace:
-    def __init__(self, context: ReadContext) -> None:
-        self._context = context
-        self._accounts = Accounts()
-        self._channels: dict[str | None, str | None] = {}
+def _is_private(channel: Json) -> bool:
+    return any(channel[key] for key in ("is_private", "is_im", "is_mpim"))
 
-    def add_users(self, source: Source) -> None:
-        for user in (u for value in source.records() for u in value.get("members", [value])):
-            self._name(user["id"], user | (user.get("profile") or {}))
 
-    def add_channels(self, source: Source) -> None:
-        self._channels |= {channel.get("id"): channel.get("name") for channel in source.records()}
+def _channel(name: str, about: Json, source: Source) -> Draft:
+    id = about.id("channel_id") or (None if "ts" in about else about.id("id"))
+    private = _is_private(about) or bool(_PRIVATE_FOLDER.fullmatch(name) or (id or "")[:1] == "D")
+    return Draft(
+        name,
+        named_after_file=True,
+        source_id=id and f"slack:{id}",
+        private=private and not source.named,
+    )
 
-    def post(self, message: Record) -> DraftPost:
-        subtype, thread = message.get("subtype"), as_id(message.get("thread_ts"))
-        if thread and thread != message["ts"]:
-            what = 'replies in Slack threads name their thread in "thread", but have no parent'
-            self._context.report.note(what)
-        return DraftPost(
-            unescaped(_MARKUP.sub(self._shown, _text(message))),
-            self._author(message),
-            message["ts"],
-            as_id(message["ts"]),
-            notice=subtype not in _SPOKEN and not str(subtype).endswith("_broadcast"),
-            extra={"thread": thread} if thread else {},
-        )
 
-    def _author(self, message: Record) -> str | None:
-        if user := message.get("user") or (message.get("comment") or {}).get("user"):
-            return self._name(user, message.get("user_profile") or message.get("bot_profile") or {})
-        name = message.get("username") or (message.get("bot_profile") or {}).get("name")
-        return name or message.get("bot_id")
+def _messages(page: Json, people: Accounts, source: Source) -> Iterator[Json]:
+    """Guests are named only in their own posts, so names are learnt before any text is read."""
+    for message in page.under("messages"):
+        if message.text("subtype") in ("message_changed", "message_deleted"):
+            source.report.leave_out("records of edits and deletions", str(source))
+            continue
+        if "user_profile" in message or "bot_profile" in message:
+            _name(message.id("user"), people, message["user_profile"], message["bot_profile"])
+        yield message
+        for reply in message["slackdump_thread_replies"]:
+            if reply.id("ts") != message.id("ts"):
+                yield from _messages(reply, people, source)
 
-    def _name(self, user: str, profile: Record) -> str | None:
-        names = [profile[key] for key in ("display_name", "real_name", "name") if profile.get(key)]
-        name = self._accounts.name(user, names[0] if names else None)
-        self._context.aliases |= dict.fromkeys(names, name or user)
-        return name
 
-    def _shown(self, markup: re.Match[str]) -> str:
+def _name(user: str | None, people: Accounts, *profiles: Json) -> None:
+    people.name(user, *(profile.id(key) for profile in profiles for key in _NAMES))
+
+
+def _post(message: Json, draft: Draft, people: Accounts, channels: dict[str, Json]) -> DraftPost:
+    def shown(markup: re.Match[str]) -> str:
         """A mention or a link as Slack shows it."""
         target, label = markup.groups()
         if target.startswith("@"):
-            return f"@{self._name(target[1:], {'name': label})}"
+            return f"@{people.name(target[1:], label)}"
         if target.startswith("#"):
-            return f"#{label or self._channels.get(target[1:]) or target[1:]}"
+            return f"#{label or channels.get(target[1:], Json()).id('name') or target[1:]}"
         if target.startswith("!"):
             return "@" + (label or target[1:]).lstrip("@")
         return f"{label} ({target})" if label and label not in target else label or target
 
-
-def _text(message: Record) -> str:
-    """Bots put their words in attachments or blocks, and a shared file may come with none."""
-    attached = (
-        part.get("text") or part.get("fallback") for part in message.get("attachments") or ()
+    subtype, ts, user = (
+        message.text("subtype"),
+        message.id("ts"),
+        message.id("user", "comment/user"),
     )
-    blocks = (block.get("text") for block in message.get("blocks") or ())
-    shown = (text.get("text") if isinstance(text, dict) else text for text in blocks)
-    files = (f"[{file.get('name') or 'file'}]" for file in message.get("files") or ())
-    return message.get("text") or "\n".join(filter(None, (*attached, *shown, *files)))
+    channel = (draft.source_id or "").removeprefix("slack:")
+    url = f"https://slack.com/archives/{channel}/p{ts.replace('.', '')}" if channel and ts else None
+    bot = bool(message["bot_id"]) or subtype == "bot_message" or user == "USLACKBOT"
+    return DraftPost(
+        unescaped(_MARKUP.sub(shown, _text(message))),
+        people.name(user) or message.id("username", "bot_profile/name", "bot_id"),
+        ts,
+        ts,
+        notice=subtype not in _SPOKEN and not subtype.endswith("_broadcast"),
+        extra=marks(thread=message.id("thread_ts"), url=url, bot=bot),
+    )
+
+
+def _text(message: Json) -> str:
+    """`text` may repeat the blocks or only sum them up. Shares and previews become quotes."""
+    text = message.text("text")
+    parts = [text]
+    said = _letters(text)
+    for block in message["blocks"]:
+        if not text or any(_letters(words) not in said for words in block.texts(("text",))):
+            parts.append(_block(block))
+    for attached in message["attachments"]:
+        words = "\n".join(dict.fromkeys(attached.texts(_WORDS))) or attached.text("fallback")
+        borrowed = attached["is_share"] or attached["from_url"] or attached["is_msg_unfurl"]
+        parts.append(quoted(words) if borrowed else words)
+    files = (f"[{file.id('name') or 'file'}]" for file in message["files"])
+    return paragraphs(*parts) or "\n".join(files)
+
+
+def _block(block: Json) -> str:
+    kind = block.text("type")
+    if kind in ("rich_text", "rich_text_list"):
+        return "\n".join(map(_block, block["elements"]))
+    if kind.startswith("rich_text_"):
+        words = "".join(map(_inline, block["elements"]))
+        return f"```\n{words}\n```" if kind == "rich_text_preformatted" else words
+    return "" if kind == "actions" else "\n".join(block.texts(("text",)))
+
+
+def _inline(element: Json) -> str:
+    if user := element.id("user_id"):
+        return f"<@{user}>"
+    if url := element.id("url"):
+        return f"<{url}|{element.text('text')}>"
+    return element.text("text") or (f":{element.text('name')}:" if element["name"] else "")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", unescaped(text))

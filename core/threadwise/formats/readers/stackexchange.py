@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from xml.parsers import expat
 
 from threadwise.errors import InputError
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks
 from threadwise.formats.source import Source
 from threadwise.text.html import html_to_text, xml_safe
 
@@ -16,6 +17,7 @@ Rows = defaultdict[str, list[dict[str, str]]]
 
 _ROOT = re.compile(r"<(posts|comments|users)[\s>]")
 _ILLEGAL_REFERENCE = re.compile(r"&#x0*(?:[0-8BCEF]|1[\dA-F]|D[89A-F]\w\w|FFF[EF]);", re.IGNORECASE)
+_SITE = re.compile(r"[a-z0-9.-]+\.(com|net)\b")
 _QUESTION, _ANSWER = "1", "2"
 
 
@@ -24,14 +26,15 @@ def recognises(source: Source) -> bool:
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
-    sites: defaultdict[object, Rows] = defaultdict(lambda: defaultdict(list))
+    sites: defaultdict[PurePosixPath, Rows] = defaultdict(lambda: defaultdict(list))
     for source in sources:
         if COMPANIONS.fullmatch(source.name.name) and not recognises(source):
             context.report.leave_out("a dump's files that hold no messages", source.name.name)
         else:
             _add_rows(source, sites[source.name.parent])
-    for rows in sites.values():
-        yield from _questions(rows, context)
+    for folder, rows in sites.items():
+        site = _SITE.match(folder.name)  # A dump is named after its site.
+        yield from _questions(rows, site and site[0], context)
 
 
 def _add_rows(source: Source, rows: Rows) -> None:
@@ -40,7 +43,7 @@ def _add_rows(source: Source, rows: Rows) -> None:
 
     def start(name: str, attributes: dict[str, str]) -> None:
         if elements:
-            rows[elements[0]].append(attributes)
+            rows[elements[0]].append(defaultdict(str, attributes))
         else:
             elements.append(name)
 
@@ -55,8 +58,8 @@ def _add_rows(source: Source, rows: Rows) -> None:
         raise InputError(f"{source} is not valid XML: {error}.") from None
 
 
-def _questions(rows: Rows, context: ReadContext) -> Iterator[Draft]:
-    accounts = Accounts()
+def _questions(rows: Rows, site: str | None, context: ReadContext) -> Iterator[Draft]:
+    accounts = Accounts(context)
     names = {user["Id"]: user.get("DisplayName") for user in rows["users"]}
 
     def post(row: dict[str, str], text: str, id: str, parent: str | None) -> DraftPost:
@@ -64,8 +67,17 @@ def _questions(rows: Rows, context: ReadContext) -> Iterator[Draft]:
         shown = row.get("OwnerDisplayName") or row.get("UserDisplayName")
         author = accounts.name(user, names.get(user or "") or shown or (user and f"user{user}"))
         time = row.get("CreationDate")
+        page = f"posts/comments/{row['Id']}" if "PostId" in row else f"q/{id}"
+        extra = marks(
+            url=site and f"https://{site}/{page}", bot=user == "-1", accepted=id in accepted
+        )
         return DraftPost(
-            text, author, time and f"{time.rstrip('Z')}Z", id, (parent,) if parent else ()
+            text,
+            author,
+            time and f"{time.rstrip('Z')}Z",
+            id,
+            (parent,) if parent else (),
+            extra=extra,
         )
 
     drafts: dict[str, Draft] = {}
@@ -82,8 +94,6 @@ def _questions(rows: Rows, context: ReadContext) -> Iterator[Draft]:
         draft = draft_of[row["Id"]] = drafts.setdefault(question, Draft(f"question-{question}"))
         draft.title = row.get("Title") or draft.title
         draft.posts.append(post(row, html_to_text(row["Body"]), row["Id"], row.get("ParentId")))
-        if row["Id"] in accepted:
-            draft.posts[-1].extra["accepted"] = True
     for row in rows["comments"]:
         on = row["PostId"]
         if on not in draft_of:

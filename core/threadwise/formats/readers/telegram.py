@@ -1,14 +1,24 @@
 """Telegram Desktop's result.json, of one chat or of a whole account."""
 
-import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, as_id, reply_to
-from threadwise.formats.record import Record
+from threadwise.formats.draft import (
+    Accounts,
+    Draft,
+    DraftPost,
+    ReadContext,
+    marks,
+    paragraphs,
+    reply_to,
+)
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
+from threadwise.text.html import quoted
 
 _MESSAGE_KEYS = ("from_id", "actor_id", "text_entities", "date_unixtime")
 _MEDIA_KEYS = ("photo", "file", "location_information", "contact_information")
+# A "private_group" is only one without a public link, as most groups are.
+_PRIVATE = ("personal_chat", "saved_messages", "bot_chat", "replies", "verification_codes")
 
 
 def recognises(source: Source) -> bool:
@@ -19,54 +29,66 @@ def recognises(source: Source) -> bool:
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in sources:
-        accounts = Accounts()
-        for export in source.records():
-            lists = [export[key]["list"] for key in ("chats", "left_chats") if key in export]
-            for chat in (chat for chats in lists or [[export]] for chat in chats):
-                number = as_id(chat.get("id"))
-                name = f"telegram-{number}" if number else chat.get("name") or source.name.stem
-                topics = {x["id"] for x in chat["messages"] if x.get("action") == "topic_created"}
-                posts = [_post(message, topics, accounts, context) for message in chat["messages"]]
-                yield Draft(name, posts, chat.get("name"), True, named_after_file=not number)
+        people = Accounts(context)
+        for export in source.json():
+            chats = [*export["chats/list"], *export["left_chats/list"]]
+            for chat in chats or [export]:
+                number, title = chat.id("id"), chat.id("name")
+                name = f"telegram-{number}" if number else title or source.name.stem
+                posts = list(_posts(chat, people, context))
+                private = bool(chats) and chat.text("type") in _PRIVATE
+                yield Draft(name, posts, title, True, named_after_file=not number, private=private)
 
 
-def _post(message: Record, topics: set[int], accounts: Accounts, context: ReadContext) -> DraftPost:
-    service = message.get("type") == "service"
-    role = "actor" if service else "from"
-    context.aliases |= {name: name for name in message.get("members") or () if name}
-    elsewhere = "reply_to_peer_id" in message  # The id then counts in another chat.
-    if elsewhere:
-        context.report.leave_out("links to messages in other chats", f"message {message['id']}")
-    parent = message.get("reply_to_message_id")
-    in_topic = parent in topics  # Every message of a topic "replies" to its creation.
-    return DraftPost(
-        _text(message) or (message.get("action") or "").replace("_", " "),
-        accounts.name(message.get(f"{role}_id"), message.get(role)),
-        message.get("date_unixtime") or message.get("date"),
-        as_id(message["id"]),
-        None if service or elsewhere or in_topic else reply_to(parent),
-        service,
-    )
+def _posts(chat: Json, people: Accounts, context: ReadContext) -> Iterator[DraftPost]:
+    linkable = chat["id"] and chat.text("type").endswith(("supergroup", "channel"))
+    topics: dict[str | None, str] = {}  # By the id of each message in one.
+    for message in chat["messages"]:
+        id, parent = message.id("id"), message.id("reply_to_message_id")
+        service = message.text("type") == "service"
+        role = "actor" if service else "from"
+        context.aliases |= {member.text(): member.text() for member in message["members"]}
+        if "reply_to_peer_id" in message:  # The id then counts in another chat.
+            context.report.leave_out("links to messages in other chats", f"message {id}")
+            parent = None
+        if message.text("action") == "topic_created":
+            topics[id] = f"topic {id}"
+        elif parent in topics:
+            topics[id] = topics[parent]
+        # A message that answers nobody in a topic "replies" to the topic's creation.
+        answers = not service and topics.get(parent) != f"topic {parent}"
+        yield DraftPost(
+            _text(message)
+            or f"{message.text('action').replace('_', ' ')} {message.text('title')}".strip(),
+            people.name(message.id(f"{role}_id"), message.id(role)),
+            message.id("date_unixtime", "date"),
+            id,
+            reply_to(parent) if answers else None,
+            service,
+            marks(
+                thread=topics.get(id),
+                url=f"https://t.me/c/{chat.id('id')}/{id}" if linkable else None,
+            ),
+        )
 
 
-def _text(message: Record) -> str:
-    text = message.get("text") or ""
-    if isinstance(text, list):
-        text = "".join(part if isinstance(part, str) else _entity(part) for part in text)
-    medium = message.get("media_type") or next((x for x in _MEDIA_KEYS if x in message), None)
-    stand_in = message.get("sticker_emoji") or (message.get("poll") or {}).get("question")
-    return text or stand_in or (f"[{medium.replace('_', ' ')}]" if medium else "")
+def _text(message: Json) -> str:
+    answers = "\n".join(f"- {answer.text()}" for answer in message["poll/answers"])
+    text = "".join(map(_entity, message["text"] or message["text_entities"]))
+    medium = message.id("media_type") or next((x for x in _MEDIA_KEYS if x in message), None)
+    stand_in = message.text("sticker_emoji") or (f"[{medium.replace('_', ' ')}]" if medium else "")
+    return paragraphs(text, message.text("poll/question"), answers) or stand_in
 
 
-def _entity(part: Record) -> str:
-    text: str = part["text"]
-    match part.get("type"):
+def _entity(part: Json) -> str:
+    text = part.text()
+    match part.text("type"):
         case "pre":
             return f"\n```\n{text}\n```\n"
         case "code":
             return f"`{text}`"
         case "blockquote":
-            return re.sub(r"(?m)^", "> ", text)
+            return quoted(text)
         case "text_link":
-            return f"{text} ({part.get('href')})"
+            return f"{text} ({part.text('href')})"
     return text

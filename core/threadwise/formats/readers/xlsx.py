@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import date, time
 from typing import Any
@@ -10,9 +11,11 @@ from typing import Any
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.draft import Draft, ReadContext
+from threadwise.formats.options import ColumnsError, ReadOptions
 from threadwise.formats.source import Source
-from threadwise.formats.tabular.columns import header_score
-from threadwise.formats.tabular.table import HEADER_WITHIN, Row, read_rows
+from threadwise.formats.tabular.columns import SURE, header_score
+from threadwise.formats.tabular.grid import Row, header_row, to_grid
+from threadwise.formats.tabular.table import read_grid
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # How a workbook spells control characters.
 
@@ -23,36 +26,82 @@ def recognises(source: Source) -> bool:
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     for source in sources:
-        sheets = _sheets(source)
-        scores = {
-            title: max(
-                header_score(cells, context.options.columns) for _, cells in rows[:HEADER_WITHIN]
+        sheets, hidden = _sheets(source)
+        layout = context.report.layout(source)
+        layout.sheets = list(sheets)
+        if (stated := source.options.sheet) and stated not in sheets:
+            problem = f"{source} has no filled sheet {stated!r}."
+            raise ColumnsError(problem, f"Its sheets are: {', '.join(sheets)}.")
+        private = hidden if not stated and sheets.keys() - hidden else set()
+        context.report.private += sum(len(sheets[title]) for title in private)
+        if private and not context.options.private:
+            context.report.leave_out(
+                "hidden sheets", str(source), len(private), "--private reads them."
             )
-            for title, rows in sheets.items()
-        }
-        best = max(scores.values(), default=0)
-        for position, title in enumerate(x for x in sheets if scores[x] == best):
+            sheets = {title: rows for title, rows in sheets.items() if title not in private}
+        chosen = [stated] if stated else _likeliest(sheets, source.options)
+        for title in (title for title in sheets if title not in chosen):
+            context.report.leave_out("other sheets", title, advice="--sheet chooses one.")
+        for position, title in enumerate(chosen):
+            layout.sheet = title
             name = f"{source.name.stem} {title}" if position else source.name.stem
-            yield from read_rows(source, name, sheets[title], context)
-        for title in sheets:
-            if scores[title] < best:
-                context.report.leave_out("sheets that look less like messages than another", title)
+            yield from read_grid(to_grid(sheets[title], source), name, source, context)
 
 
-def _sheets(source: Source) -> dict[str, list[Row]]:
+def _likeliest(sheets: dict[str, list[Row]], options: ReadOptions) -> list[str]:
+    """The sheets whose headers name the most that we know, or else the one with most text."""
+    headers = {
+        title: dict(rows).get(header_row(rows, options), ()) for title, rows in sheets.items()
+    }
+    sizes = {title: sum(len(x) for _, row in rows for x in row) for title, rows in sheets.items()}
+
+    def is_key(title: str) -> bool:
+        """Whether it lists another sheet's columns, to explain them."""
+        listed = {cells[0] for _, cells in sheets[title][:200]} - {""}
+        others = (set(header) for other, header in headers.items() if other != title)
+        return any(len(listed & names) * 2 > max(len(names), 2) for names in others)
+
+    def score(title: str) -> int:
+        score = header_score(headers[title], options.columns)
+        slight = score < SURE and sizes[title] * 3 < max(sizes.values())
+        return 0 if slight and not options.columns else score
+
+    scores = {title: score(title) for title in sheets if not is_key(title)} or dict.fromkeys(
+        sheets, 0
+    )
+    if best := max(scores.values(), default=0):
+        return [title for title in scores if scores[title] == best]
+    return sorted(scores, key=sizes.__getitem__)[-1:]
+
+
+def _sheets(source: Source) -> tuple[dict[str, list[Row]], set[str]]:
+    """The rows of each sheet that has any, and which of those are hidden."""
     import openpyxl
 
     source.check_size()
     sheets: dict[str, list[Row]] = {}
+    hidden = set()
     with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # The stated size is often wrong.
                 rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                sheets[sheet.title] = [(n, list(map(_cell, row))) for n, row in rows if any(row)]
-        except (zipfile.BadZipFile, SyntaxError, OSError, KeyError, ValueError) as error:
-            raise InputError(f"{source} is a damaged workbook: {error}") from None
-    return {title: rows for title, rows in sheets.items() if rows}
+                if filled := [(n, list(map(_cell, row))) for n, row in rows if any(row)]:
+                    sheets[sheet.title] = [*filled]
+                    hidden |= set() if sheet.sheet_state == "visible" else {sheet.title}
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            SyntaxError,
+            OSError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ):
+            raise InputError(
+                f"{source} is a damaged workbook. Open it and save it again."
+            ) from None
+    return sheets, hidden
 
 
 def _cell(value: Any) -> str:

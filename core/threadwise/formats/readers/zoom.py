@@ -6,17 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from threadwise.formats.assemble import digest
-from threadwise.formats.draft import Draft, DraftPost, ReadContext, named_after
+from threadwise.formats.draft import Draft, DraftPost, ReadContext, marks, named_after
 from threadwise.formats.readers.logs import DayClock, gathered
 from threadwise.formats.source import Source
 
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d)\s+)?(?P<clock>\d\d?:\d\d:\d\d)"
-_FROM, _TO = "From|Von|De|Da|Van", "to|To|an|a|à|para|aan"
+_TO = {"From": "to|To", "Von": "an|An", "De": "a|A|à|À|para|Para", "Da": "a|A", "Van": "aan|naar"}
 _ADDRESSED = re.compile(
-    rf"{_TIME}\s+(?:{_FROM})\s+(?P<author>.{{1,100}}?)"
-    rf"(?:\s+(?:{_TO})\s+(?P<to>.{{1,100}}?))?\s?:(?:\s|$)(?P<text>.*)"
+    rf"{_TIME}\s+(?P<from>{'|'.join(_TO)})\s+(?P<who>.{{1,200}}?)\s?:(?:\s|$)(?P<text>.*)"
 )
-_TABBED = re.compile(rf"{_TIME}\t(?P<author>[^\t]{{1,100}}):(?P<to>)(?:\t|\s*$)(?P<text>.*)")
+_TABBED = re.compile(rf"{_TIME}\t(?P<from>)(?P<who>[^\t]{{1,100}}):(?:\t|\s*$)(?P<text>.*)")
+_EVERYONE = re.compile(r"(?i)(everyone|all|alle|todos|tout le monde|tous|tutti|iedereen)\b")
+_DIRECT = re.compile(r"(?i)\([^()]*(dire[ckt]|priv|rechtstreeks)[^()]*\)$")
 _REACTION = re.compile(
     r"(?:Reacted to .* with \S+|Removed an? \S+ reaction from .*|Hat auf .* reagiert\.?"
     r'|Se ha reaccionado a .*|A réagi à .*|Reagiu a .*|Add "?[^\w\s]+"?)',
@@ -29,6 +30,9 @@ _REPLY = re.compile(
 )
 _KEY_LENGTH = 8
 
+Quotable = defaultdict[str, list[tuple[str, DraftPost]]]
+"""Earlier messages and their words, by how these begin."""
+
 
 def recognises(source: Source) -> bool:
     return any(map(_start, source.first_lines[:3]))
@@ -39,17 +43,17 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         clock = DayClock(source, context)
         posts = []
         repeats: Counter[str] = Counter()
-        quotable: defaultdict[str, list[tuple[str, DraftPost]]] = defaultdict(list)
-        for start, more in gathered(source, _start, context):
+        quotable: Quotable = defaultdict(list)
+        entries = list(gathered(source, _start, context))
+        people = _people([start for start, _ in entries])
+        for (start, more), (author, private) in zip(entries, people, strict=True):
             indented = not start["text"].strip()
             lines = [line.removeprefix("\t") if indented else line for line in more]
             text = "\n".join(line.rstrip() for line in (start["text"], *lines)).strip()
-            post = DraftPost(text, _words(start["author"]), clock.at(start["clock"], start["date"]))
+            post = DraftPost(text, author, clock.at(start["clock"], start["date"]), private=private)
             post.notice = len(text) < 300 and bool(_REACTION.fullmatch(text))
             repeats[key := digest(post.author, post.time, _words(text))] += 1
             post.id = key if repeats[key] == 1 else f"{key}~{repeats[key]}"
-            if re.search(r"(?i)\((direct|privat)", start["to"] or ""):
-                context.report.note("direct messages are among the messages", str(source))
             if reply := _REPLY.match(text):
                 _link(post, reply, quotable, context)
             if not post.notice:
@@ -63,21 +67,43 @@ def _start(line: str) -> re.Match[str] | None:
     return _TABBED.match(line) or _ADDRESSED.match(line)
 
 
-def _link(
-    post: DraftPost,
-    reply: re.Match[str],
-    quotable: dict[str, list[tuple[str, DraftPost]]],
-    context: ReadContext,
-) -> None:
-    """Zoom quotes only the start of the parent, so the link is made if just one message fits."""
+def _people(starts: list[re.Match[str]]) -> Iterator[tuple[str, bool]]:
+    """Each message's author, and whether it went to one person. A name may hold "to" as well."""
+    splits = [_splits(_words(start["who"]), start["from"]) for start in starts]
+    always_addressed = all(splits) and any(not start["text"].strip() for start in starts)
+    authors = {x[-1][0] for x in splits if x and _EVERYONE.match(x[-1][1])}
+    for start, ways in zip(starts, splits, strict=True):
+        author, to = next(
+            (x for x in ways if x[0] in authors and not _EVERYONE.match(ways[-1][1])),
+            ways[-1] if ways else ("", ""),
+        )
+        private = bool(_DIRECT.search(to)) or to in authors
+        addressed = always_addressed or private or _EVERYONE.match(to) or author in authors
+        yield author if addressed else _words(start["who"]), private
+
+
+def _splits(who: str, language: str) -> list[tuple[str, str]]:
+    """Every way to read "A to B" as a sender and a recipient."""
+    joints = re.finditer(rf"(?<= )(?:{_TO[language]})(?= )", who) if language else ()
+    return [(who[: joint.start() - 1], who[joint.end() + 1 :]) for joint in joints]
+
+
+def _link(post: DraftPost, reply: re.Match[str], quotable: Quotable, context: ReadContext) -> None:
+    """Zoom quotes the start of the thread's root, so only a first reply's parent is known."""
     quote = _words(reply[1].removesuffix("...").removesuffix("…"))
     fitting = [x for words, x in quotable[quote[:_KEY_LENGTH]] if words.startswith(quote)]
     if quote == _words(reply[1]):  # Not cut short, so it is the whole of its message.
         fitting = [x for words, x in quotable[quote[:_KEY_LENGTH]] if words == quote] or fitting
-    if len(fitting) == 1:
-        post.text, post.parents = post.text[reply.end() :].strip(), (str(fitting[0].id),)
-    else:
-        context.report.leave_out("links whose quote fits no earlier message, or several", quote)
+    if len(fitting) != 1:
+        example = "" if post.private else quote
+        context.report.leave_out("links whose quote fits no earlier message, or several", example)
+        return
+    [root] = fitting
+    post.text = post.text[reply.end() :].strip()
+    thread = root.extra.get("thread")
+    post.parents = None if thread == root.id else (str(root.id),)
+    post.extra = marks(thread=thread or root.id)
+    root.extra = dict(post.extra)
 
 
 def _words(text: str) -> str:

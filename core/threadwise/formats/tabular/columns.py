@@ -1,9 +1,12 @@
-"""Guessing what a table's columns hold, from their names."""
+"""Guessing what a table's columns hold, from their names and their cells."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 
+from threadwise.formats.dates import is_clock, is_date
 from threadwise.formats.options import FIELDS, ColumnsError
 
 # Likeliest first, without case, spaces or punctuation.
@@ -15,34 +18,41 @@ _NAMES = {
         texto texte contenu mensagem""",
     "author": """author authorname username userfullname postauthor commentauthor displayname
         authordisplayname screenname sender sendername from fromname speaker poster postedby
-        createdby user nick nickname authorusername authorlogin userlogin userdisplayname fullname
-        participant student studentname member person writer commenter who name autor auteur
-        verfasser benutzer usuario""",
+        createdby creator creatorname user nick nickname authorusername authorlogin userlogin
+        userdisplayname fullname participant student studentname member person writer commenter who
+        name autor auteur verfasser benutzer usuario""",
     "account": """authorid userid senderid speakerid studentid fromid postauthorid participantid
         posterid memberid owneruserid""",
     "time": """timestamp datetime createdat created createdutc createdtime creationdate createddate
         createdon datecreated posttimestamp postedat posted postedon postdate dateposted posttime
         publishedat published sentat sent messagedate commentdate date time ts when datum fecha
-        zeit""",
-    "clock": "time zeit uhrzeit hora heure",
+        zeit timestampms createat creationtime createddatetime""",
     "id": "id messageid commentid postid msgid utteranceid tweetid replyid postnumber cid",
     "parent": """parents parentid parent parentpostid postparentid parentmessageid parentcommentid
         parentpost replyto replytoid inreplyto inreplytoid replytomessageid replytopostid
         replytopostnumber inreplytostatusid inresponsetotweetid replytomsgid
         repliesto respondsto antwortauf respuestaa réponseà""",
     "stream": """stream streamid threadid discussionid discussion topicid discussiontopicid
-        conversationid linkid submissionid ticketid issueid chatid thread conversation threadtitle
-        topictitle topic discussiontitle channelid channel channelname room postid""",
+        conversationid linkid submissionid ticketid issueid bugid chatid thread conversation
+        threadtitle topictitle topic discussiontitle channelid channel channelname room postid""",
     "title": "title threadtitle topictitle discussiontitle discussionname posttitle subject topic",
     "notice": "notice isnotice",
 }
 _RANKED = {field: names.split() for field, names in _NAMES.items()}
 _KNOWN = frozenset(name for names in _RANKED.values() for name in names)
+_AUTHOR_WORDS = re.compile(
+    r"(?i)[ _](by|von|par|por)$|(author|user|sender|creator|from)\..*(name|login)$"
+)
+_NOT_POSTING = re.compile(r"(?i)id$|phone|birth|join|due|delet|expir")
+_SAMPLE = 50  # Cells that are looked at.
+
+SURE = 3  # The `header_score` of a row that names the text and one more column that we know.
 
 
+@lru_cache(maxsize=1000)
 def plain(name: str) -> str:
     """A column's name without its case, punctuation and any remark in brackets."""
-    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
 
 
 def header_score(row: Sequence[str], chosen: Mapping[str, str]) -> int:
@@ -53,31 +63,50 @@ def header_score(row: Sequence[str], chosen: Mapping[str, str]) -> int:
 
 
 def guess_columns(
-    header: Sequence[str], chosen: Mapping[str, str], where: object
-) -> dict[str, int]:
-    """The position of each field's column: the user's choice where there is one."""
+    columns: Mapping[str, list[str]], chosen: Mapping[str, str], where: object
+) -> dict[str, str]:
+    """Each field's column: the user's choice where there is one. "text" may be missing."""
     if unknown := chosen.keys() - FIELDS.keys():
         raise ColumnsError(f"Columns map to {', '.join(FIELDS)}, not to {min(unknown)!r}.")
-    names = [plain(name) for name in header]
-    listed = ", ".join(name for name in header if name)[:500]
-    found = {}
-    for field, name in chosen.items():
-        if name and name not in header and plain(name) not in names:
-            raise ColumnsError(f"{where} has no column {name!r}.", f"Its columns are: {listed}.")
-        if name:
-            found[field] = header.index(name) if name in header else names.index(plain(name))
+    found = {field: column_named(name, columns, where) for field, name in chosen.items() if name}
+    by_plain = {plain(name): name for name in reversed(list(columns))}
+
+    def guess(field: str, names: Iterable[str]) -> None:
+        free = (name for name in names if name not in found.values() or field == "title")
+        if field not in chosen and field not in found and (name := next(free, None)):
+            found[field] = name
+
+    def holding(kind: Callable[[str], bool]) -> Iterator[str]:
+        samples = ((x, list(islice(filter(None, cells), _SAMPLE))) for x, cells in columns.items())
+        return (name for name, cells in samples if cells and all(map(kind, cells)))
+
     for field, candidates in _RANKED.items():
-        positions = (names.index(name) for name in candidates if name in names)
-        free = [x for x in positions if x not in found.values() or field == "title"]
-        if free and field not in chosen and not (field == "account" and "author" in chosen):
-            found[field] = free[0]
-    if "parent" in found and names[found["parent"]] == "replytopostnumber" and "id" not in chosen:
-        found |= {"id": names.index("postnumber")} if "postnumber" in names else {}
+        if not (field == "account" and "author" in chosen):
+            guess(field, (by_plain[name] for name in candidates if name in by_plain))
+    guess("author", filter(_AUTHOR_WORDS.search, columns))
+    # Without its times, a table that lists the newest first would be read backwards.
+    guess("time", (name for name in holding(is_date) if not _NOT_POSTING.search(name)))
+    if "hour" not in chosen and "time" not in chosen and found.get("time") in holding(is_clock):
+        clocks = found.pop("time")
+        guess("time", holding(is_date))
+        found["hour" if "time" in found else "time"] = clocks
+    if "time" in found and found["time"] not in holding(_has_clock):
+        guess("hour", holding(is_clock))
+    if plain(found.get("parent", "")) == "replytopostnumber" and "id" not in chosen:
+        found |= {"id": by_plain["postnumber"]} if "postnumber" in by_plain else {}
     if "author" not in found and "account" in found:
         found["author"] = found.pop("account")
-    if "text" not in found:
-        raise ColumnsError(
-            f"{where}: no column looks like the messages' text.",
-            f"Name it with --text-column. The columns are: {listed}.",
-        )
     return found
+
+
+def column_named(name: str, columns: Collection[str], where: object) -> str:
+    """The column that the user means, in whatever letter case."""
+    alike = (column for column in columns if plain(column) == plain(name))
+    if (column := name if name in columns else next(alike, None)) is None:
+        listed = ", ".join(columns)[:500]
+        raise ColumnsError(f"{where} has no column {name!r}.", f"Its columns are: {listed}.")
+    return column
+
+
+def _has_clock(cell: str) -> bool:
+    return ":" in cell.removesuffix("T00:00:00")

@@ -1,13 +1,17 @@
 """A foreign table's cells to posts, once its columns are known."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from threadwise.errors import InputError
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext
+from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks
+from threadwise.formats.record import KNOWN_KEYS
 from threadwise.formats.source import Source
+from threadwise.formats.tabular.columns import plain
+from threadwise.formats.tabular.grid import Grid
 from threadwise.text.html import html_to_text
 
 Columns = dict[str, list[str]]
@@ -18,23 +22,37 @@ _NO_AUTHOR = frozenset(["[deleted]", "NULL", "NaN", "N/A", "#N/A"])
 _WHOLE_NUMBER = re.compile(r"(\d{1,3}(?:[., \xa0\u202f]\d{3})+|-?\d+)(?:[.,]00?)?")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _HTML = re.compile(r"\s*<(p|div|span|h\d|ul|ol|blockquote|pre|html)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</\w+>|<(br|p)\b")
+_ENTITY = re.compile(r"&(#\d+|#x[\dA-Fa-f]+|amp|lt|gt|quot|nbsp|apos);")
+_UNESCAPED = re.compile(r"&(?!#?\w+;)|<(?!/?(a|p|i|b|br|em|strong|pre|code|ul|ol|li|span)\b)")
+# DiscordChatExporter's CSV has no column for the kind of message, but words for each kind.
+_DISCORD_NOTICE = re.compile(
+    r"Pinned a message\.|Joined the server\.|Started a (thread|call that lasted .*)\."
+    r"|(Added .* to|Removed .* from|Left) the group\.|Changed the channel (name: .*|name\.|icon\.)"
+)
+_PRIVATE: dict[str, Callable[[str], bool]] = {
+    "privatereplyto": lambda cell: cell not in _NOTHING and cell != "0",
+    **dict.fromkeys(("private", "isprivate", "internal", "isinternal"), TRUE.__contains__),
+    **dict.fromkeys(("public", "ispublic"), ("0", "false", "no").__contains__),
+}
+_LINKS = ("url", "link", "permalink", "htmlurl", "weburl")
+_MARKS = ("thread", "url", "bot", "accepted", "outcome")  # Keys that have a meaning here.
 # Discourse and chat programs fill these in only when somebody pressed "reply".
 _OPTIONAL_REPLY = ("replytopostnumber", "replytomessageid", "replytomsgid")
 _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
 def drafts_of(
-    fields: Columns,
-    others: Columns,
-    numbers: list[int],
-    name: str,
-    source: Source,
-    context: ReadContext,
+    grid: Grid, found: Mapping[str, str], name: str, source: Source, context: ReadContext
 ) -> Iterator[Draft]:
-    """`fields` are the mapped columns, and `others` all of them by their plain names."""
-    blank = [""] * len(numbers)
-    fields, others = defaultdict(lambda: blank, fields), defaultdict(lambda: blank, others)
+    """`found` gives each field's column."""
+    numbers, blank = grid.numbers, [""] * len(grid.numbers)
+    fields = defaultdict(lambda: blank, {field: grid.columns[x] for field, x in found.items()})
+    others = defaultdict(lambda: blank, {plain(x): cells for x, cells in grid.columns.items()})
     posts = _posts(fields, others, source, context)
+    _keep_columns(
+        {x: grid.columns[x] for x in grid.columns if x not in found.values()}, posts, context
+    )
     streams, titles = _streams(fields, posts, source), fields["title"]
     threaded = any(streams)
     if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
@@ -68,23 +86,26 @@ def drafts_of(
 def _posts(
     fields: Columns, others: Columns, source: Source, context: ReadContext
 ) -> list[DraftPost]:
-    ids, accounts = _ids(fields["id"], source), Accounts()
+    ids, accounts = _ids(fields["id"], source), Accounts(context)
     optional = any(others[name] is fields["parent"] for name in _OPTIONAL_REPLY)
+    is_discord = all(name in others for name in ("authorid", "content", "attachments"))
     posts = [
         DraftPost(
             text,
-            None if author in _NO_AUTHOR else accounts.name(account, author),
-            day if ":" in day or day.isdigit() else f"{day} {clock}".strip(),
+            None if author in _NO_AUTHOR else accounts.name(account, author) if account else author,
+            f"{day} {hour}".strip() if hour and ":" not in day and not day.isdigit() else day,
             id,
             parents,
-            notice.strip().lower() in TRUE or deleted in TRUE,
+            notice.strip().lower() in TRUE
+            or deleted in TRUE
+            or (is_discord and bool(_DISCORD_NOTICE.fullmatch(text))),
         )
-        for text, author, account, day, clock, id, parents, notice, deleted in zip(
+        for text, author, account, day, hour, id, parents, notice, deleted in zip(
             _texts(fields["text"], others, context),
             fields["author"],
             _ids(fields["account"], None),
             (day.removesuffix("T00:00:00") for day in fields["time"]),
-            fields["clock"],
+            fields["hour"],
             ids,
             _parents(fields["parent"], set(ids), source, optional=optional),
             fields["notice"],
@@ -92,18 +113,38 @@ def _posts(
             strict=True,
         )
     ]
-    if private := sum(cell not in ("", "0") for cell in others["privatereplyto"]):
-        context.report.note("private replies are among the messages", str(source), private)
+    for name, is_private in _PRIVATE.items():
+        for post, cell in zip(posts, others.get(name, ()), strict=False):
+            post.private |= is_private(cell.strip().lower())
     context.settle_times(posts, source)
     return posts
 
 
+def _keep_columns(unmapped: Columns, posts: list[DraftPost], context: ReadContext) -> None:
+    """The user's own columns travel with their messages, and come back in exports."""
+    for name, cells in unmapped.items():
+        if not any(cells) or plain(name) in ("topicmessage", "parent"):
+            continue
+        context.report.note("other columns were kept with their messages", name)
+        key = f"{name} (column)" if name in KNOWN_KEYS or name in _MARKS else name
+        for post, cell in zip(posts, cells, strict=True):
+            if cell and cell != "[]":
+                post.extra |= (plain(name) in _LINKS and marks(url=cell)) or {key: cell}
+
+
 def _texts(texts: list[str], others: Columns, context: ReadContext) -> list[str]:
-    """A column that is mostly HTML becomes text; a stray tag is what somebody wrote."""
-    marked = sum(bool(_HTML.match(text)) for text in texts)
-    if marked * 2 > sum(map(bool, texts)) or "1" in others["messageformat"]:
-        context.report.note("HTML cells were turned into text", count=marked)
-        texts = [html_to_text(x) if "</" in x or "<br" in x else x for x in texts]
+    """A column of HTML becomes text; a stray tag or entity is what somebody wrote."""
+    filled = sum(map(bool, texts))
+    with_markup = [text for text in texts if "<" in text or "&" in text]
+    marked = sum(bool(_HTML.match(text)) for text in with_markup)
+    escaped = sum(bool(_ENTITY.search(text)) for text in with_markup)
+    all_escaped = escaped * 10 > filled and not any(map(_UNESCAPED.search, with_markup))
+    if marked * 2 > filled or all_escaped or "1" in others["messageformat"]:
+        context.report.note("HTML cells were turned into text", count=max(marked, escaped))
+        texts = [
+            html_to_text(x) if _TAG.search(x) else html.unescape(x) if _ENTITY.search(x) else x
+            for x in texts
+        ]
     return [text or files for text, files in zip(texts, others["attachments"], strict=True)]
 
 

@@ -1,0 +1,64 @@
+"""The words that make a twelve-hour clock morning or evening, from Unicode CLDR."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import cache
+
+Hours = tuple[float, float]
+"""Where a part of the day begins and ends. A night ends before it begins."""
+
+_HALVES: dict[str, Hours] = {"am": (0, 12), "pm": (12, 24)}
+
+
+def is_day_period(words: str) -> bool:
+    return bool(_meanings(_key(words)))
+
+
+def hour_in(words: str, hour: int) -> int:
+    """The hour of 24 that "7 abends" means: the one nearer to that part of the day."""
+    meanings = _meanings(_key(words))
+
+    def distance(hour: int) -> float:
+        middle = hour + 0.5
+        return sum(
+            min((start - middle) % 24, (middle - end) % 24)
+            for start, end in meanings
+            if (middle - start) % 24 >= (end - start) % 24
+        )
+
+    return min(hour % 12, hour % 12 + 12, key=distance)
+
+
+def _key(words: str) -> str:
+    return re.sub(r"[\s.'’]", "", unicodedata.normalize("NFKC", words))
+
+
+def _meanings(key: str) -> list[Hours]:
+    if key.lower() in _HALVES:  # Most files need no more, and loading all languages takes a second.
+        return [_HALVES[key.lower()]]
+    # Letter case comes first: "ÖÖ" is Turkish for morning, and "öö" Estonian for night.
+    return (_all_languages().get(key) or _all_languages().get(key.lower(), [])) if key else []
+
+
+@cache
+def _all_languages() -> dict[str, list[Hours]]:
+    from babel import localedata
+
+    meanings = defaultdict(list)
+    for locale in localedata.locale_identifiers():
+        language = localedata.load(locale.partition("_")[0], merge_inherited=False)
+        hours = _HALVES | {
+            period: (
+                rule.get("from", rule.get("at")) / 3600,
+                rule.get("before", rule.get("at")) / 3600,
+            )
+            for period, (rule, *_) in language.get("day_period_rules", {}).get(None, {}).items()
+        }
+        for widths in (
+            localedata.load(locale, merge_inherited=False).get("day_periods", {}).values()
+        ):
+            for names in (widths.get("abbreviated"), widths.get("wide")):
+                for period in names.keys() & hours.keys() if isinstance(names, dict) else ():
+                    meanings[_key(names[period])].append(hours[period])
+    return dict(meanings)

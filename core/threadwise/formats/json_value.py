@@ -1,0 +1,84 @@
+"""Reading JSON that other programs wrote."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+
+class Json:
+    """A JSON value that can be asked for anything: what is absent or null is empty.
+
+    Exports change, and hold odd entries. Through this no value of an unexpected kind raises an
+    error, so an exception in a reader is the reader's own fault. A path is keys joined by "/".
+    """
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+    def __getitem__(self, path: str) -> "Json":
+        return Json(self._at(path))
+
+    def __contains__(self, key: str) -> bool:
+        return type(self.value) is dict and key in self.value
+
+    def __bool__(self) -> bool:
+        return bool(self.value) and self.value not in ("false", "False", "0")
+
+    def __iter__(self) -> Iterator["Json"]:
+        """The items of a list, with inner lists opened up. Any other value is its own one item."""
+        if type(self.value) is list:
+            for item in self.value:
+                yield from Json(item)
+        elif self.value is not None and self.value != "":
+            yield self
+
+    def under(self, *keys: str) -> "Json":
+        """What the first of these envelopes holds; the value itself if it has none."""
+        return next((self[key] for key in keys if key in self), self)
+
+    def values(self) -> list["Json"]:
+        return list(map(Json, self.value.values())) if type(self.value) is dict else []
+
+    def text(self, *paths: str) -> str:
+        """The first text at these paths. Words that are wrapped in a list or an object count."""
+        for path in paths:
+            if text := _text(self._at(path)):
+                return text
+        return "" if paths else _text(self.value)
+
+    def id(self, *paths: str) -> str | None:
+        """The first id, name or time at these paths."""
+        return self.text(*paths).strip() or None
+
+    def number(self, path: str) -> int:
+        digits = self.text(path)
+        return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
+
+    def texts(self, keys: Collection[str]) -> Iterator[str]:
+        """Every string under one of these keys, at any depth, in the file's order."""
+        for item in self:
+            for key, value in item.value.items() if type(item.value) is dict else ():
+                if type(value) is not str:
+                    yield from Json(value).texts(keys)
+                elif value and key in keys:
+                    yield value
+
+    def _at(self, path: str) -> Any:
+        value = self.value
+        for key in path.split("/"):
+            value = value.get(key) if type(value) is dict else None
+        return value
+
+
+def _text(value: Any) -> str:
+    match value:
+        case str():
+            return value
+        case bool() | None:
+            return ""
+        case list():
+            return "".join(map(_text, value))
+        case dict():
+            return _text(value.get("text"))
+    return str(value).removesuffix(".0")
