@@ -17,7 +17,7 @@ def main() -> None:
         ("Agreement", "handshake", me.sees_everything),
         ("Adjudicate", "gavel", me.adjudicates),
         ("Models", "model_training", me.is_owner),
-        ("Solutions", "lightbulb", me.reads_solutions),
+        ("Solutions", "lightbulb", me.reads_solutions and me.settings.codebook.labels_on),
         ("Project", "tune", me.is_owner),
     ]
     menu = [

@@ -1,7 +1,13 @@
 import streamlit as st
 
 from threadwise.web.agreement.explorer import explorer
-from threadwise.web.agreement.heading import downloads, how_to_begin, model_switch
+from threadwise.web.agreement.heading import (
+    downloads,
+    how_to_begin,
+    left_out_notice,
+    model_switch,
+    who_is_compared,
+)
 from threadwise.web.agreement.loading import current_study
 from threadwise.web.session import visitor
 from threadwise.web.widgets import errors_shown, stop_if_empty
@@ -16,6 +22,9 @@ with heading:
 
 with errors_shown():
     study = current_study(me.project, model=with_model)
+    with heading:
+        who_is_compared(me, study)
+    left_out_notice(study)
     if study.topics:
         with heading:
             downloads(me, study)

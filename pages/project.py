@@ -19,7 +19,7 @@ with study:
         team_list(me)
     with assigning:
         st.header("Assign work")
-        assignment_form(me.project)
+        assignment_form(me)
     st.header("Progress")
     progress_table(me.project)
     study_switches(me.project)

@@ -5,6 +5,7 @@ from threadwise.web.session import visitor
 from threadwise.web.streams.adding import add_button, import_panel, welcome
 from threadwise.web.streams.downloads import export_button
 from threadwise.web.streams.listing import queue_banner, stream_list
+from threadwise.web.streams.remarks import remark_list
 
 me = visitor()
 streams, _ = count_streams(me.project)
@@ -22,4 +23,6 @@ import_panel(me, empty=not streams)
 
 if streams:
     queue_banner(me)
-    stream_list(me)
+    listing, remarks = st.tabs(["Streams", "Flags and notes"], key="streams-tab", on_change="rerun")
+    with listing if listing.open else remarks:
+        (stream_list if listing.open else remark_list)(me)

@@ -2,14 +2,14 @@ import csv
 import json
 
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
 from tests.agreement.studies import annotated
 from threadwise import formats
+from threadwise.agreement.export import nested
 from threadwise.agreement.frames import measure_agreement
+from threadwise.agreement.report import NOTHING_SHARED, study_text
 from threadwise.agreement.study import study_of
-from threadwise.agreement.summary import nested
-from threadwise.agreement.text import study_text
-from threadwise.agreement.wording import NOTHING_SHARED
 from threadwise.metrics.kappa import ONE_CATEGORY
 from threadwise.store.imports import add_streams
 
@@ -49,7 +49,7 @@ def test_a_file_and_a_project_give_the_same_json(run, project, tmp_path):
     printed = run("agreement", tmp_path / "study.jsonl", "--json").stdout
     assert printed == run("agreement", "--project", project.folder, "--json").stdout
     assert [(x["annotators"], x["items"], x["kappa"]) for x in json.loads(printed)["links"]] == [
-        (["a", "b"], 36, pytest.approx(0.2)),
+        (["a", "b"], 35, pytest.approx(cohen_kappa_score([*"0112" * 9][1:], [*"0121" * 9][1:]))),
         (["a", "c"], 0, None),
         (["b", "c"], 0, None),
     ]
@@ -85,9 +85,10 @@ def test_the_methods_paragraph_states_the_design_and_the_figures():
     links = {"a": "0112" * 10, "b": "0121" * 10, "c": "0112" * 9 + "...."}
     stream = annotated(links, assisted={("a", n) for n in range(4)})
     methods = measure_agreement([stream], seed=7).methods()
+    low = cohen_kappa_score([*links["b"][1:36]], [*links["c"][1:36]])
     for fact in (
-        "3 annotators on 40 messages from 1 stream",
-        "(blind decisions), Cohen’s kappa between annotators ranged from 0.20 to 1.00 over 3 pairs",
+        "3 annotators on 39 messages from 1 stream",
+        f"(blind decisions), Cohen’s kappa between annotators ranged from {low:.2f} to 1.00 over 3",
         "(assisted decisions)",
         "Krippendorff’s alpha was",
         "blocks of consecutive messages (seed 7)",

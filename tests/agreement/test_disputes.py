@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 from tests.builders import stream_of
 from threadwise.agreement.disputes import disputes
 from threadwise.agreement.effects import link_effects
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.conversation import conversations
-from threadwise.domain.gold import gold_of
 from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.layers import GOLD, answers_in
 from threadwise.domain.stream import Annotation, Span
 
 
@@ -58,13 +59,13 @@ def test_an_item_is_in_dispute_exactly_when_it_was_reviewed_and_has_no_gold(vote
     stream = stream_of("a", "b", post | {"by": {str(n): vote for n, vote in enumerate(votes)}})
 
     def answered(a):
-        kinds = {"parents": a.parents is not None, "sentence": a.sentences, "phrases": a.phrases}
+        kinds = {"parents": a.parents is not None, "sentence": a.sentences, "phrase": a.phrases}
         return {kind for kind, present in kinds.items() if present}
 
     without_gold = set().union(*map(answered, votes)) - answered(
-        gold_of(stream.messages[2], labels)
+        answers_in(stream.messages[2], GOLD, labels)
     )
-    assert {x.kind for x in disputes(stream, labels)} == without_gold
+    assert {x.item.kind for x in disputes(stream, Codebook(labels))} == without_gold
 
 
 @given(st.lists(st.sets(st.integers(0, 30), max_size=2), min_size=2, max_size=25))

@@ -6,14 +6,13 @@ from sklearn.metrics import cohen_kappa_score, confusion_matrix
 from tests.agreement.studies import LABELS, annotated
 from tests.builders import stream_of
 from threadwise.agreement.comparison import Scope
-from threadwise.agreement.disagreements import differing, disagreements
+from threadwise.agreement.export import nested
 from threadwise.agreement.frames import measure_agreement
-from threadwise.agreement.measures import WITHOUT_NOTICES, figure
+from threadwise.agreement.measures import WITHOUT_NOTICES, differing, disagreements, figure
 from threadwise.agreement.model import ModelAnnotator
-from threadwise.agreement.report import methods_paragraph
+from threadwise.agreement.report import methods_paragraph, number
 from threadwise.agreement.study import study_of
-from threadwise.agreement.summary import nested
-from threadwise.agreement.wording import number
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import RICH, THREE
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import NotFoundError
@@ -36,15 +35,21 @@ def test_links_are_pooled_over_streams_on_the_messages_that_both_reviewed():
         annotated({"a": "01120", "b": "0121."}),
         annotated({"a": ".0113", "b": "00103"}, id="t"),
     )
-    assert found["items"] == 8
-    assert found["kappa"] == pytest.approx(cohen_kappa_score(list("01120113"), list("01210103")))
-    assert found["f1"] == 5 / 8
+    assert found["items"] == 7
+    assert found["kappa"] == pytest.approx(cohen_kappa_score(list("1120113"), list("1210103")))
+    assert found["f1"] == 4 / 7
+
+
+def test_first_messages_with_their_one_possible_answer_do_not_raise_kappa():
+    threads = [annotated({"a": "011", "b": "012" if n % 2 else "011"}, id=str(n)) for n in range(8)]
+    found = first("links", *threads)
+    assert (found["items"], found["kappa"]) == (16, 0)
 
 
 def test_pair_kappa_equals_kappa_over_every_pair_of_messages():
     links = {"a": "0112013", "b": "0121003"}
     cells = [
-        [int(x) == back for n, x in enumerate(own) for back in range(n + 1)]
+        [int(x) == back for n, x in enumerate(own) if n for back in range(n + 1)]
         for own in links.values()
     ]
     assert first("links", annotated(links))["pair_kappa"] == pytest.approx(
@@ -60,9 +65,9 @@ def test_the_order_of_parents_is_no_disagreement_but_a_second_parent_is():
 
 
 def test_blind_and_assisted_decisions_are_reported_apart():
-    helped = {("a", 3), ("b", 3), ("b", 4), ("a", 5)}
+    helped = {("a", 4), ("b", 4), ("b", 5), ("a", 6)}
     stream = annotated(
-        {"a": "001123", "b": "011123"}, {"a": "ppipis", "b": "piipis"}, assisted=helped
+        {"a": "0001123", "b": "0011123"}, {"a": ".ppipis", "b": ".piipis"}, assisted=helped
     )
     for topic in ("links", "sentences"):
         found = first(topic, stream)
@@ -71,8 +76,8 @@ def test_blind_and_assisted_decisions_are_reported_apart():
 
 
 def test_an_assisted_third_annotator_is_a_missing_rating_in_the_blind_alpha():
-    blind = {"a": "00112", "b": "01112"}
-    stream = annotated(blind | {"c": "01111"}, assisted={("c", n) for n in range(5)})
+    blind = {"a": "000112", "b": "001112"}
+    stream = annotated(blind | {"c": "001111"}, assisted={("c", n) for n in range(6)})
     group = nested(study_of([stream]))["group"]["links"]["blind"]
     assert (group["items"], group["fleiss_kappa"]) == (5, None)
     assert group["alpha"] == pytest.approx(1 - 9 * 2 / (100 - 9 - 25 - 4))
@@ -82,7 +87,7 @@ def test_an_assisted_third_annotator_is_a_missing_rating_in_the_blind_alpha():
 def test_rich_collapsed_and_per_label_figures_match_scikit_learn(labels):
     keys = {"a": "pqsgipqsgs", "b": "qqsiippggs"}
     one, other = ([LABELS[key] for key in own] for own in keys.values())
-    found = first("sentences", annotated(labels=keys), labels=labels)
+    found = first("sentences", annotated(labels=keys), codebook=Codebook(labels))
     assert found["kappa"] == pytest.approx(cohen_kappa_score(one, other))
     collapsed = ([RICH.collapse(x) for x in own] for own in (one, other))
     assert found["collapsed"]["kappa"] == pytest.approx(cohen_kappa_score(*collapsed))
@@ -135,7 +140,7 @@ def test_adjudication_changes_no_figure(project):
 
 def test_intervals_resample_streams_when_there_are_enough_and_blocks_otherwise():
     def blocks(*repeats):
-        streams = [annotated({"a": "0112" * n, "b": "0121" * n}) for n in repeats]
+        streams = [annotated({"a": "0" + "1120" * n, "b": "0" + "1210" * n}) for n in repeats]
         comparison = study_of(streams).compare(Scope("links", PAIR))
         assert figure(comparison, "kappa").interval
         return str(comparison.blocks), len(set(comparison.blocks.numbers))
@@ -151,7 +156,7 @@ def test_each_figure_leads_to_its_own_disagreements():
 
     def behind(topic, annotators, *figure):
         comparison = study.compare(Scope(topic, annotators))
-        return [x.position for x in disagreements(comparison, differing(comparison, *figure))]
+        return [x.spot.position for x in disagreements(comparison, differing(comparison, *figure))]
 
     assert behind("links", PAIR, "kappa") == behind("links", tuple(links), "alpha") == [2, 3]
     assert behind("links", PAIR, "one_to_one") == [3]
@@ -174,9 +179,9 @@ def test_a_model_is_one_more_annotator_except_where_it_trained():
     seen = {"links": {digest(stream.messages[3])}}
     summary = nested(study_of([stream], model=ModelAnnotator(shipped_models("previous"), seen)))
     assert [(x["annotators"], x["items"], x["f1"]) for x in summary["links"]] == [
-        (("Model", "b"), 6, 4 / 6),
-        (("Model", "Model (predicted)"), 5, 4 / 5),
-        (("b", "Model (predicted)"), 5, 1),
+        (("Model", "b"), 5, 3 / 5),
+        (("Model", "Model (predicted)"), 4, 3 / 4),
+        (("b", "Model (predicted)"), 4, 1),
     ]
     assert summary["group"]["links"] is None
 
@@ -196,6 +201,6 @@ def test_kappa_is_also_given_without_the_notices_that_raise_it():
     study = study_of([replace(stream, messages=messages)])
     expected = cohen_kappa_score(*(list(answers[6:]) for answers in links.values()))
     assert figure(study.compare(scope), WITHOUT_NOTICES).value == pytest.approx(expected)
-    assert differing(study.compare(scope), WITHOUT_NOTICES) == [7, 8]
-    assert "6 notices" in methods_paragraph(study)
+    assert differing(study.compare(scope), WITHOUT_NOTICES) == [6, 7]  # From the second message on.
+    assert "5 notices" in methods_paragraph(study)
     assert f"without notices it was {expected:.2f}" in methods_paragraph(study)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import cohen_kappa_score
 
 from tests.agreement.studies import annotated
-from threadwise.agreement.wording import NOTHING_SHARED
+from threadwise.agreement.report import NOTHING_SHARED
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 

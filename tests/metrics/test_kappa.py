@@ -1,8 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from nltk.metrics.agreement import AnnotationTask
+from nltk.metrics.distance import masi_distance
 from sklearn.metrics import cohen_kappa_score
 
 from threadwise.metrics.bootstrap import interval
@@ -13,6 +16,7 @@ from threadwise.metrics.kappa import (
     cohen_kappa,
     fleiss_kappa,
     krippendorff_alpha,
+    masi,
 )
 
 MEASURES = [lambda ratings: cohen_kappa(*ratings[:2]), fleiss_kappa, krippendorff_alpha]
@@ -37,7 +41,7 @@ def test_cohens_kappa_on_a_table_worked_out_on_paper():
     figure = cohen_kappa("y" * 25 + "n" * 25, "y" * 20 + "n" * 5 + "y" * 10 + "n" * 15)
     assert (figure.items, figure.observed, figure.expected) == (50, 0.7, 0.5)
     assert figure.value == pytest.approx(0.4)
-    assert binary_kappa(20, 25, 30, 50) == figure
+    assert binary_kappa([[20, 25, 30, 50]]) == figure
 
 
 def test_fleiss_kappa_on_the_textbook_table_of_fourteen_raters():
@@ -77,6 +81,39 @@ def test_alpha_matches_nltk(ratings):
     figure = krippendorff_alpha(ratings)
     assume(figure.value is not None)
     assert figure.value == pytest.approx(nltk_task(ratings).alpha())
+
+
+@given(tables([*map(frozenset, ["", "a", "b", "ab", "bc", "abc"]), None], 3))
+def test_alpha_with_masi_distance_matches_nltk(ratings):
+    figure = krippendorff_alpha(ratings, likeness=masi)
+    assume(figure.value is not None)
+    rows = [(n, item, x) for n, own in enumerate(ratings) for item, x in enumerate(own)]
+    task = AnnotationTask(
+        [row for row in rows if row[2] is not None], lambda a, b: a != b and masi_distance(a, b)
+    )
+    assert figure.value == pytest.approx(task.alpha())
+
+
+def test_an_interval_is_that_of_scoring_each_resample_from_scratch():
+    first, second = np.random.default_rng(0).integers(0, 9, (2, 8, 5))
+    second[::2] = first[::2]
+
+    def from_scratch(copies):
+        one, other = (np.repeat(x, copies.astype(int), axis=0).ravel() for x in (first, second))
+        chance = np.bincount(one, minlength=9) @ np.bincount(other, minlength=9) / len(one) ** 2
+        return ((one == other).mean() - chance) / (1 - chance)
+
+    figure = cohen_kappa(first.ravel(), second.ravel(), blocks=np.arange(40) // 5)
+    assert figure.interval == pytest.approx(interval(np.eye(8), from_scratch))
+
+
+def test_a_category_for_every_item_takes_little_memory():
+    distances = range(20_000)
+    tracemalloc.start()
+    assert cohen_kappa(distances, distances, blocks=np.arange(20_000) // 50).interval == (1, 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
 
 
 @pytest.mark.parametrize("measure", MEASURES)

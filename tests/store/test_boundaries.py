@@ -50,7 +50,7 @@ def test_both_halves_of_a_split_keep_everyones_label(project):
     assert [span.assisted for span in message(project).by["Ada"].sentences] == [True, True]
     assert list(message(project).by) == ["Ada", "Bo"]
     assert list_streams(project)[0].sentences == 4
-    assert stream_progress(project, ["s"], "Bo")["s"].sentences == 3
+    assert stream_progress(project, ["s"], "Bo")["s"].tasks["sentences"].done == 3
 
 
 def test_a_join_keeps_only_a_label_that_was_given_to_both(project):
@@ -71,7 +71,7 @@ def test_a_join_never_makes_the_one_label_that_it_can_carry_gold(project):
     before = message(project)
     mend(project, JOINED)
     assert answers_in(message(project), GOLD).sentences == ()
-    assert stream_progress(project, ["s"])["s"].sentences == 0
+    assert stream_progress(project, ["s"])["s"].overall.done == 0
     mend(project, CUT)
     assert message(project) == before
 

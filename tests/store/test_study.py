@@ -1,8 +1,4 @@
-from collections import Counter
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise.domain.stream import Annotation, Span
@@ -10,13 +6,9 @@ from threadwise.errors import InputError
 from threadwise.store import people
 from threadwise.store.access import Visitor
 from threadwise.store.activity import (
-    StreamProgress,
     late_changes,
-    queue,
-    stream_progress,
-    workloads,
 )
-from threadwise.store.assignments import Assignment, assign, assignments_of, plan
+from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import Role, add_person
@@ -78,37 +70,6 @@ def test_tokens_are_hashed_replaced_and_revoked(study):
     assert (people.holder_of(study, first), people.holder_of(study, second).name) == (None, "Al")
     people.revoke(study, "Al")
     assert people.holder_of(study, second) is None
-
-
-@given(st.lists(st.integers(1, 900), min_size=1, max_size=9), st.sampled_from([0, 0.3, 1]))
-def test_a_plan_gives_each_message_to_one_annotator_or_blind_to_all(sizes, overlap):
-    planned = plan([(str(n), range(size)) for n, size in enumerate(sizes)], "ABC", overlap=overlap)
-    copies = Counter((p.stream, n, p.blind) for p in planned for n in range(p.start, p.stop))
-    assert len(copies) == sum(sizes)
-    assert all(count == (3 if blind else 1) for (*_, blind), count in copies.items())
-    shared = sum(blind for *_, blind in copies)
-    assert abs(shared - overlap * sum(sizes)) < 200 and bool(shared) == bool(overlap)
-
-
-def test_assigning_again_replaces_only_the_same_messages(study):
-    assign(study, [Assignment("Al", "s", 0, 4, blind=False)])
-    assign(study, [Assignment("Bo", "s", 1, 2, blind=False)])
-    assert [(p.start, p.stop) for p in assignments_of(study, "Al")] == [(0, 1), (2, 4)]
-
-
-def test_queue_and_progress_follow_the_standing_decisions(study):
-    first, second = Assignment("Al", "s", 0, 2, False), Assignment("Al", "s", 2, 4, True)
-    assign(study, [first, second])
-    assert queue(study, "Al") == [second, first]
-    record(study, "Al", [Edit("s", name, "parents", []) for name in "0123"])
-    record(
-        study, "Al", [Edit("s", "1", "parents", None), Edit("s", "0", "sentence", "IGNORE", 0, 5)]
-    )
-    assert queue(study, "Al") == [first]
-    assert stream_progress(study, ["s"], "Al") == {"s": StreamProgress(3, 1, 1)}
-    assert stream_progress(study, ["s"]) == {"s": StreamProgress(4, 1, 2)}
-    loads = [(w.annotator, w.assigned, w.assigned_done, w.reviewed) for w in workloads(study)]
-    assert loads == [("Al", 4, 3, 3), ("Bo", 0, 0, 1)]
 
 
 def test_a_change_after_adjudication_is_reported_until_adjudicated_again(study):

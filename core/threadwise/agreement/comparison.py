@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -10,12 +10,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from threadwise.agreement.ratings import NO_PHRASE, Item, Ratings, Topic
-from threadwise.domain.labels import COLLAPSED, LabelSet
+from threadwise.agreement.ratings import Ratings, Spot, Topic
 from threadwise.domain.stream import Links
 from threadwise.metrics.conversations import conversation_numbers, conversation_tallies
-from threadwise.metrics.kappa import Figure, cohen_kappa
-from threadwise.metrics.links import parent_counts
+from threadwise.metrics.kappa import Figure
 
 Decisions = Literal["blind", "assisted", "all"]
 
@@ -30,7 +28,7 @@ class Scope(NamedTuple):
     that have such an answer.
     """
 
-    topic: Topic
+    topic: str
     annotators: tuple[str, ...]
     decisions: Decisions = "all"
     collapsed: bool = False
@@ -47,14 +45,26 @@ class Blocks(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class SideBySide:
     topic: Topic
     annotators: tuple[str, ...]
-    items: list[Item]
-    answers: list[list[Any]]  # For each annotator, for each item. None is a missing rating.
-    label_order: Sequence[str]
+    spots: list[Spot]
+    answers: list[list[Any]]  # For each annotator, for each spot. None is a missing rating.
     seed: int
     figures: dict[Hashable, Figure] = field(default_factory=dict)  # Those computed so far.
+
+    @classmethod
+    def of(cls, ratings: Ratings, scope: Scope, seed: int) -> "SideBySide":
+        rows = [ratings.names.index(name) for name in scope.annotators]
+        given, assisted = ratings.given[rows], ratings.assisted[rows]
+        if scope.decisions == "blind":
+            given[assisted] = 0
+        shared = np.count_nonzero(given, axis=0) > 1
+        if scope.decisions == "assisted":
+            shared &= assisted.any(axis=0)
+        spots = [ratings.spots[n] for n in np.flatnonzero(shared).tolist()]
+        answers = [[ratings.values[n] for n in own] for own in given[:, shared].tolist()]
+        return cls(ratings.topic, scope.annotators, spots, answers, seed)
 
     @property
     def is_pair(self) -> bool:
@@ -63,7 +73,7 @@ class Comparison:
     @cached_property
     def blocks(self) -> Blocks:
         """Whole streams if there are enough of like size, else runs of about √n messages."""
-        places = [(item.place - item.position, item.place) for item in self.items]
+        places = [(spot.place - spot.position, spot.place) for spot in self.spots]
         offset, place = np.array(places, dtype=np.int64).reshape(-1, 2).T
         sizes = np.unique(offset, return_counts=True)[1]
         if sizes.sum() ** 2 >= ENOUGH_STREAMS * (sizes**2).sum():
@@ -74,44 +84,58 @@ class Comparison:
         return Blocks(offset + within_stream // length, length)
 
     @cached_property
-    def kappa(self) -> Figure:
-        """Without an interval, which is quick enough for a heat map of many pairs."""
-        return cohen_kappa(*self.answers)
-
-    @cached_property
     def notices(self) -> NDArray[np.bool_]:
-        """For each item, whether its message is a notice."""
-        return np.array([x.stream.messages[x.position].notice for x in self.items], dtype=bool)
+        """For each spot, whether its message is a notice."""
+        return np.array([spot.message.notice for spot in self.spots], dtype=bool)
 
     @cached_property
     def differs(self) -> list[bool]:
         return [len(set(answers) - {None}) > 1 for answers in zip(*self.answers, strict=True)]
 
     @cached_property
-    def labels(self) -> list[str]:
-        """The labels in use, in the order of their set."""
-        used = set().union(*self.answers) - {None}
-        return [x for x in self.label_order if x in used] + sorted(used - set(self.label_order))
+    def codes(self) -> list[str]:
+        """Those in use, in the order of their scheme."""
+        if self.topic.of_links or not self.topic.scheme:
+            return []
+        used = set().union(*self._distinct) if self.topic.several else self._distinct
+        order = [code.name for code in self.topic.scheme.codes]
+        return [x for x in order if x in used] + sorted(used - set(order))
+
+    def gave(self, code: str) -> list[list[bool | None]]:
+        """`answers`, as whether each holds the code."""
+        says = {x: code in x if self.topic.several else x == code for x in self._distinct}
+        return [list(map(says.get, own)) for own in self.answers]
+
+    @cached_property
+    def _distinct(self) -> set[Any]:
+        return set().union(*self.answers) - {None}
+
+    @cached_property
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """How often the first gave one code and the second another. Empty unless that is so."""
+        is_single = self.is_pair and self.codes and not self.topic.several
+        return Counter(zip(*self.answers, strict=True) if is_single else ())
 
     @cached_property
     def links(self) -> list[Links]:
-        """Each annotator's links, by place."""
+        """Each of a pair's links, by place."""
         return [
             {
-                item.place: tuple(item.place - distance for distance in distances)
-                for item, distances in zip(self.items, answers, strict=True)
-                if distances is not None
+                spot.place: tuple([spot.place - distance for distance, _ in links])
+                for spot, links in zip(self.spots, answers, strict=True)
             }
             for answers in self.answers
         ]
 
     @cached_property
     def link_tallies(self) -> NDArray[np.float64]:
-        """For each message: links in common, each one's links, and the links it could have."""
-        counts = map(parent_counts, *self.answers)
+        """For each message: links in common, each one's links, and the links it could have.
+
+        Starting a conversation is one link.
+        """
         rows = [
-            (x.correct, x.gold, x.predicted, item.position + 1)
-            for x, item in zip(counts, self.items, strict=True)
+            (len({*one} & {*other}) or one == other, len(one) or 1, len(other) or 1, x.position + 1)
+            for x, one, other in zip(self.spots, *self.answers, strict=True)
         ]
         return np.array(rows, dtype=float).reshape(-1, 4)
 
@@ -129,22 +153,3 @@ class Comparison:
             for child, parents in links.items()
             if any(other.get(parent) != other[child] for parent in parents)
         }
-
-
-def comparison_of(ratings: Ratings, scope: Scope, labels: LabelSet, seed: int) -> Comparison:
-    given = [ratings.answers.get(name, {}) for name in scope.annotators]
-    if scope.decisions == "blind":
-        given = [{n: answer for n, answer in own.items() if not answer.assisted} for own in given]
-    shared = {n for n, raters in Counter(n for own in given for n in own).items() if raters > 1}
-    if scope.decisions == "assisted":
-        shared &= {n for own in given for n, answer in own.items() if answer.assisted}
-    numbers = sorted(shared)
-    answers: list[list[Any]] = [
-        [own[n].value if n in own else None for n in numbers] for own in given
-    ]
-    if scope.collapsed:
-        kept = (None, NO_PHRASE)
-        answers = [[x if x in kept else labels.collapse(x) for x in own] for own in answers]
-    items = [ratings.items[n] for n in numbers]
-    order = COLLAPSED if scope.collapsed else labels.names
-    return Comparison(scope.topic, scope.annotators, items, answers, order, seed)

@@ -1,26 +1,24 @@
 """What an adjudicator has to settle: items on which annotators differ, without their names."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from threadwise.agreement.effects import Effect, link_effects, stake_of
-from threadwise.domain.gold import gold_of
-from threadwise.domain.labels import THREE, LabelSet
-from threadwise.domain.stream import Annotation, Links, Message, Span, Stream
+from threadwise.domain.answers import answers_of
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import PARENTS, Item
+from threadwise.domain.layers import ADJUDICATED, GOLD, REFERENCE, answers_in
+from threadwise.domain.stream import Annotation, Message, Span, Stream
 
-Kind = Literal["parents", "sentence", "phrases"]
-Subject = tuple[Kind, int, int]
-
-_PARENTS: Subject = ("parents", 0, 0)
-_PHRASES: Subject = ("phrases", 0, 0)
+ALL_PHRASES = Item("phrase")  # People choose where phrases lie, so a message's are one dispute.
 
 
 @dataclass(frozen=True, slots=True)
 class Alternative:
-    value: Any  # Parent ids, a label, or all of a message's phrases as a tuple of Spans.
+    value: Any  # As in an `Answer`. For ALL_PHRASES, a tuple of Spans.
     votes: int
     effect: Effect | None = None  # Of parents only.
 
@@ -29,62 +27,71 @@ class Alternative:
 class Dispute:
     position: int
     message: str
-    kind: Kind
-    start: int  # Only a sentence has offsets.
-    end: int
+    item: Item
     alternatives: tuple[Alternative, ...]  # Shuffled, the same way every time.
     settled: bool
     stake: int = 0  # Pairs of messages that one alternative joins and another keeps apart.
 
 
-def disputes(stream: Stream, labels: LabelSet = THREE, *, settled: bool = False) -> list[Dispute]:
+def disputes(
+    stream: Stream, codebook: Codebook | None = None, *, settled: bool = False
+) -> list[Dispute]:
     """The open disputes, those that merge or split the most first, then in posting order.
 
     With `settled`, those that have a verdict are listed too.
     """
-    found = [
-        dispute
-        for position, message in enumerate(stream.messages)
-        if len(message.by) > 1
-        for dispute in _message_disputes(stream, position, labels)
-        if settled or not dispute.settled
-    ]
+    found = list(disputes_in_order(stream, codebook, settled=settled))
     return sorted(_with_effects(stream, found), key=lambda dispute: -dispute.stake)
 
 
-def _message_disputes(stream: Stream, position: int, labels: LabelSet) -> Iterator[Dispute]:
-    message = stream.messages[position]
-    votes: dict[Subject, Counter[Hashable]] = {}
+def disputes_in_order(
+    stream: Stream, codebook: Codebook | None = None, *, settled: bool = False
+) -> Iterator[Dispute]:
+    """`disputes` as they come, without their effects: quick for asking whether there is any."""
+    for position, message in enumerate(stream.messages):
+        if len(message.by) > 1:
+            found = disputes_at(stream, position, codebook)
+            yield from (dispute for dispute in found if settled or not dispute.settled)
+
+
+def disputes_at(
+    stream: Stream, position: int, codebook: Codebook | None = None
+) -> Iterator[Dispute]:
+    """One message's disputes, settled or not, without their effects."""
+    message, codebook = stream.messages[position], codebook or stream.codebook
+    votes: dict[Item, Counter[Hashable]] = defaultdict(Counter)
     for annotation in message.by.values():
-        for subject, value in _answers(annotation, stream, labels):
-            votes.setdefault(subject, Counter())[value] += 1
-    if not (split := {subject: tally for subject, tally in votes.items() if len(tally) > 1}):
+        for item, value in _answers(annotation, stream, codebook):
+            votes[item][value] += 1
+    if not (split := [item for item, tally in votes.items() if len(tally) > 1]):
         return
-    golden = dict(_answers(gold_of(message, labels), stream, labels))
-    sentences: list[Subject] = [
-        ("sentence", span.start, span.end) for span in message.sentences or ()
-    ]
-    for subject in (_PARENTS, *sentences, _PHRASES):
-        if subject in split:
-            alternatives = _shuffled(split[subject], (stream.id, message.id, subject))
-            yield Dispute(position, message.id, *subject, alternatives, subject in golden)
+    verdicts = dict(_answers(answers_in(message, ADJUDICATED), stream, codebook))
+    sentences = {(span.start, span.end) for span in message.sentences or ()}
+    for item in sorted(split, key=lambda x: (x != PARENTS, x == ALL_PHRASES, x.end, x)):
+        if item.follows_sentence and (item.start, item.end) not in sentences:
+            continue
+        parents = answers_in(message, GOLD, codebook.labels).parents if item.parent else None
+        if parents is None or item.parent in parents:  # Else a verdict has removed the link.
+            alternatives = _shuffled(votes[item], (stream.id, message.id, item[:4]))
+            yield Dispute(position, message.id, item, alternatives, item in verdicts)
 
 
 def _answers(
-    annotation: Annotation, stream: Stream, labels: LabelSet
-) -> Iterator[tuple[Subject, Hashable]]:
-    """Each answer in a form that is equal wherever gold takes two answers to agree."""
-    if annotation.parents is not None:
-        in_order = sorted(set(annotation.parents), key=stream.positions.__getitem__)
-        yield _PARENTS, tuple(in_order)
-    for span in annotation.sentences:
-        if span.label:
-            yield ("sentence", span.start, span.end), labels.show(span.label)
-    if annotation.phrases:
-        shown = {
-            (span.start, span.end, labels.show(span.label or "")) for span in annotation.phrases
-        }
-        yield _PHRASES, tuple(Span(*fields) for fields in sorted(shown))
+    annotation: Annotation, stream: Stream, codebook: Codebook
+) -> Iterator[tuple[Item, Hashable]]:
+    """Each answer to a present task, in a form that is equal wherever gold takes two to agree."""
+    phrases = set()
+    for item, (value, _) in answers_of(annotation).items():
+        if item == PARENTS:
+            yield item, tuple(sorted(set(value), key=stream.positions.__getitem__))
+        elif item.task not in codebook.tasks:
+            continue
+        elif item.kind == "phrase":
+            phrases.add((item.start, item.end, codebook.labels.show(value)))
+        else:
+            yield item, codebook.scheme(item.task).value(value if item.is_coded else [value])
+    if phrases:
+        yield ALL_PHRASES, tuple(Span(*fields) for fields in sorted(phrases))
 
 
 def _shuffled(votes: Mapping[Hashable, int], place: object) -> tuple[Alternative, ...]:
@@ -100,14 +107,14 @@ def _with_effects(stream: Stream, found: list[Dispute]) -> Iterator[Dispute]:
     options = {
         dispute.position: [positions(option.value) for option in dispute.alternatives]
         for dispute in found
-        if dispute.kind == "parents"
+        if dispute.item == PARENTS
     }
     effects: Mapping[int, list[Effect]] = {}
     if options:
-        likeliest: Links = {n: positions(_likeliest(m)) for n, m in enumerate(stream.messages)}
+        likeliest = {n: positions(_likeliest(m)) for n, m in enumerate(stream.messages)}
         effects = link_effects(likeliest, options)
     for dispute in found:
-        if dispute.kind == "parents":
+        if dispute.item == PARENTS:
             own = effects[dispute.position]
             pairs = zip(dispute.alternatives, own, strict=True)
             alternatives = tuple(replace(option, effect=effect) for option, effect in pairs)
@@ -117,7 +124,7 @@ def _with_effects(stream: Stream, found: list[Dispute]) -> Iterator[Dispute]:
 
 def _likeliest(message: Message) -> Iterable[str]:
     """The verdict, else the answer with most votes, else the reference."""
-    if message.adjudicated and message.adjudicated.parents is not None:
-        return message.adjudicated.parents
+    if (verdict := answers_in(message, ADJUDICATED).parents) is not None:
+        return verdict
     votes = sorted(tuple(sorted(a.parents)) for a in message.by.values() if a.parents is not None)
-    return max(votes, key=votes.count) if votes else message.parents or ()
+    return max(votes, key=votes.count) if votes else answers_in(message, REFERENCE).parents or ()

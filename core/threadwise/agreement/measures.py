@@ -1,79 +1,91 @@
-"""The figures that a comparison gives."""
+"""The figures that a comparison gives, and the disagreements behind each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from threadwise.agreement.comparison import Comparison, Scope
-from threadwise.agreement.study import Study
+from threadwise.agreement.comparison import SideBySide
+from threadwise.agreement.ratings import NO_CODE, PHRASES, Spot
+from threadwise.domain.item import LINKS
 from threadwise.metrics import kappa
+from threadwise.metrics.bootstrap import Resamples
 from threadwise.metrics.conversations import ConversationCounts
 from threadwise.metrics.counts import Counts
-from threadwise.metrics.kappa import NO_ITEMS, Figure, binary_kappa, estimate
+from threadwise.metrics.kappa import NO_ITEMS, Figure
 
 WITHOUT_NOTICES = "kappa_without_notices"
+
+BlockNumbers = NDArray[np.int64] | None
 
 
 @dataclass(frozen=True)
 class Measure:
     title: str
     meaning: str
-    compute: Callable[..., Figure]  # Takes a comparison, `blocks` and `seed`.
+    compute: Callable[..., Figure]  # Takes a `SideBySide`, `blocks` and `seed`.
     of_conversations: bool = False
 
 
-def _kappa_without_notices(comparison: Comparison, blocks: NDArray[np.int64], seed: int) -> Figure:
-    written = ~comparison.notices
-    one, other = (list(compress(answers, written)) for answers in comparison.answers)
-    return kappa.cohen_kappa(one, other, blocks=blocks[written], seed=seed)
+class Disagreement(NamedTuple):
+    spot: Spot
+    answers: dict[str, Any]  # Each annotator's code, or links as pairs of a position and codes.
+
+    @property
+    def text(self) -> str:
+        return self.spot.message.text[self.spot.item.start : self.spot.item.end or None]
 
 
-def _pair_kappa(comparison: Comparison, **resampling: Any) -> Figure:
-    return estimate(comparison.link_tallies, _binary_kappa, **resampling)
+def _kappa_without_notices(compared: SideBySide, blocks: BlockNumbers, seed: int) -> Figure:
+    written = ~compared.notices
+    one, other = (list(compress(answers, written)) for answers in compared.answers)
+    return kappa.cohen_kappa(
+        one, other, blocks=None if blocks is None else blocks[written], seed=seed
+    )
 
 
-def _link_f1(comparison: Comparison, **resampling: Any) -> Figure:
-    def score(totals: NDArray[np.float64]) -> Figure:
-        return _share(comparison, Counts(*totals[:3].tolist()).f1, NO_ITEMS)
-
-    return estimate(comparison.link_tallies, score, **resampling)
+def _link_f1(compared: SideBySide, **resampling: Any) -> Figure:
+    return _share(compared.link_tallies, lambda x: Counts(*x[:3]).f1, NO_ITEMS, **resampling)
 
 
-def _conversation_score(name: str, why: str, comparison: Comparison, **resampling: Any) -> Figure:
-    def score(totals: NDArray[np.float64]) -> Figure:
-        return _share(comparison, getattr(ConversationCounts.from_tally(totals), name), why)
+def _conversation_score(name: str, why: str, compared: SideBySide, **resampling: Any) -> Figure:
+    def score(totals: NDArray[np.float64]) -> Any:
+        return getattr(ConversationCounts.from_tally(totals), name)
 
-    return estimate(comparison.conversation_tallies, score, **resampling)
-
-
-def _share(comparison: Comparison, value: float | None, why: str) -> Figure:
-    """A score with no correction for chance."""
-    items = len(comparison.items)
-    if value is None:
-        return Figure(items, None, why_undefined=why if items else NO_ITEMS)
-    return Figure(items, value, observed=value)
+    return _share(compared.conversation_tallies, score, why, **resampling)
 
 
-def _binary_kappa(totals: NDArray[np.float64]) -> Figure:
-    return binary_kappa(*totals.tolist())
+def _share(
+    tallies: NDArray[np.float64], score: Callable[[Any], Any], why: str, **resampling: Any
+) -> Figure:
+    """A score of the summed tallies, with no correction for chance."""
+    sample = Resamples(len(tallies), **resampling)
+    values = [score(totals) for totals in np.column_stack([sample.sums(x) for x in tallies.T])]
+    if values[0] is None:
+        return Figure(len(tallies), None, why_undefined=why if len(tallies) else NO_ITEMS)
+    value = float(values[0])
+    return Figure(len(tallies), value, value, interval=sample.interval(values))
 
 
 MEASURES = {
     "kappa": Measure(
         "Cohen’s kappa",
         "Exactly the same answer, beyond chance",
-        lambda comparison, **resampling: kappa.cohen_kappa(*comparison.answers, **resampling),
+        lambda compared, **resampling: kappa.cohen_kappa(*compared.answers, **resampling),
     ),
     WITHOUT_NOTICES: Measure(
         "Kappa without notices", "Joins and quits are easy to agree on", _kappa_without_notices
     ),
-    "pair_kappa": Measure("Pair kappa", "Each pair of messages: linked or not", _pair_kappa),
-    "f1": Measure("Link F1", "Links that both drew", _link_f1),
+    "pair_kappa": Measure(
+        "Pair kappa",
+        "Each pair of messages: linked or not",
+        lambda compared, **resampling: kappa.binary_kappa(compared.link_tallies, **resampling),
+    ),
+    "f1": Measure("Link F1", "Links that both drew alike", _link_f1),
     "vi": Measure(
         "1 − scaled VI",
         "Overall likeness of conversations",
@@ -95,57 +107,106 @@ MEASURES = {
     "fleiss_kappa": Measure(
         "Fleiss’ kappa",
         "Items that everyone reviewed",
-        lambda comparison, **resampling: kappa.fleiss_kappa(comparison.answers, **resampling),
+        lambda compared, **resampling: kappa.fleiss_kappa(compared.answers, **resampling),
     ),
     "alpha": Measure(
         "Krippendorff’s alpha",
         "Items that two or more reviewed",
-        lambda comparison, **resampling: kappa.krippendorff_alpha(comparison.answers, **resampling),
+        lambda compared, **resampling: kappa.krippendorff_alpha(compared.answers, **resampling),
+    ),
+    "alpha_masi": Measure(
+        "Krippendorff’s alpha with MASI distance",
+        "Partial credit for sharing some codes",
+        lambda compared, **resampling: kappa.krippendorff_alpha(
+            compared.answers, likeness=kappa.masi, **resampling
+        ),
     ),
 }
 
 
-def measures_of(comparison: Comparison) -> tuple[str, ...]:
-    if not comparison.is_pair:
-        return "fleiss_kappa", "alpha"
-    if comparison.topic == "links":
-        written = (WITHOUT_NOTICES,) if comparison.notices.any() else ()
+def measures_of(compared: SideBySide) -> tuple[str, ...]:
+    topic = compared.topic
+    alphas = ("alpha", "alpha_masi") if topic.several else ("alpha",)
+    if not compared.is_pair:
+        return "fleiss_kappa", *alphas
+    if topic.key == LINKS:
+        written = (WITHOUT_NOTICES,) if compared.notices.any() else ()
         return "kappa", *written, "pair_kappa", "f1", "vi", "one_to_one", "exact_match"
-    return ("kappa",)
+    return ("kappa", "f1", *alphas) if topic.of_links else ("kappa", *alphas)
 
 
-def figure(comparison: Comparison, measure: str) -> Figure:
-    """One of `measures_of(comparison)`, with its interval."""
-    if measure not in comparison.figures:
-        comparison.figures[measure] = MEASURES[measure].compute(
-            comparison, blocks=comparison.blocks.numbers, seed=comparison.seed
-        )
-    return comparison.figures[measure]
+def figure(compared: SideBySide, measure: str, *, interval: bool = True) -> Figure:
+    """One of `measures_of(compared)`."""
+    return _kept(compared, measure, interval, partial(MEASURES[measure].compute, compared))
 
 
-def figures(comparison: Comparison) -> dict[str, Figure]:
-    return {measure: figure(comparison, measure) for measure in measures_of(comparison)}
+def figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Figure]:
+    return {name: figure(compared, name, interval=interval) for name in measures_of(compared)}
 
 
-def label_figures(comparison: Comparison) -> dict[str, Figure]:
-    """A pair's kappa on each label against all the rest. Empty for links and for groups."""
-    if comparison.topic == "links" or not comparison.is_pair:
-        return {}
-    answers = np.array(comparison.answers, dtype=object)
-    for label in comparison.labels:
-        if ("label", label) not in comparison.figures:
-            one, other = answers == label
-            tallies = np.column_stack([one & other, one, other, np.ones(len(one))])
-            comparison.figures["label", label] = estimate(
-                tallies, _binary_kappa, blocks=comparison.blocks.numbers, seed=comparison.seed
-            )
-    return {label: comparison.figures["label", label] for label in comparison.labels}
+def code_measure(compared: SideBySide) -> str:
+    return "kappa" if compared.is_pair else "alpha"
 
 
-def pair_kappas(study: Study, scope: Scope) -> dict[tuple[str, str], Figure]:
-    """The plain kappa of every pair that overlaps, in both orders."""
-    kappas = {}
-    for one, other in study.pairs(scope.topic):
-        comparison = study.compare(scope._replace(annotators=(one, other)))
-        kappas[one, other] = kappas[other, one] = comparison.kappa
-    return kappas
+def code_figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Figure]:
+    """Agreement on whether each code applies, by the `code_measure`."""
+
+    def compute(code: str, **resampling: Any) -> Figure:
+        if not compared.is_pair:
+            return kappa.krippendorff_alpha(compared.gave(code), **resampling)
+        one, other = np.array(compared.gave(code))
+        tallies = np.column_stack([one & other, one, other, np.ones(len(one))])
+        return kappa.binary_kappa(tallies, **resampling)
+
+    return {x: _kept(compared, ("code", x), interval, partial(compute, x)) for x in compared.codes}
+
+
+def _kept(compared: SideBySide, name: Any, interval: bool, make: Callable[..., Figure]) -> Figure:
+    if (name, interval) not in compared.figures:
+        blocks = compared.blocks.numbers if interval else None
+        compared.figures[name, interval] = make(blocks=blocks, seed=compared.seed)
+    return compared.figures[name, interval]
+
+
+def differing(
+    compared: SideBySide, measure: str | None = None, codes: Sequence[str] = ()
+) -> list[int]:
+    """The indexes of the spots that lower a measure.
+
+    One code keeps those that only some gave it; two keep one cell of the confusion matrix.
+    """
+    found = [n for n, differs in enumerate(compared.differs) if differs]
+    answers = compared.answers
+    if len(codes) == 2:
+        return [n for n in found if (answers[0][n], answers[1][n]) == tuple(codes)]
+    if codes:
+        gave = compared.gave(codes[0])
+        return [n for n in found if {own[n] for own in gave} >= {True, False}]
+    if measure == "fleiss_kappa":
+        return [n for n in found if all(own[n] is not None for own in answers)]
+    if measure == WITHOUT_NOTICES:
+        return [n for n in found if not compared.notices[n]]
+    if measure and MEASURES[measure].of_conversations:
+        return [n for n in found if compared.spots[n].place in compared.crossings]
+    return found
+
+
+def disagreements(compared: SideBySide, indexes: Iterable[int]) -> list[Disagreement]:
+    """These spots with everyone's answers. Neighbouring words answered alike become one stretch."""
+
+    def shown(spot: Spot, value: Any) -> Any:
+        if compared.topic.of_links:
+            return tuple((spot.position - back, codes) for back, codes in reversed(value))
+        return (", ".join(value) or NO_CODE) if compared.topic.several else value
+
+    found: list[Disagreement] = []
+    last = None
+    for n in indexes:
+        spot = compared.spots[n]
+        given = zip(compared.annotators, compared.answers, strict=True)
+        answers = {name: shown(spot, own[n]) for name, own in given if own[n] is not None}
+        if compared.topic.key == PHRASES and last == (n - 1, spot.place, answers):
+            spot = spot._replace(item=spot.item._replace(start=found.pop().spot.item.start))
+        found.append(Disagreement(spot, answers))
+        last = (n, spot.place, answers)
+    return found

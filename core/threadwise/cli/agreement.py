@@ -1,9 +1,9 @@
 """`agreement`: how far annotators agree."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
 from threadwise.cli.options import DEFAULT_PROJECT, AsJson, DatabaseUrl, OptionalProject
@@ -22,8 +22,12 @@ def agreement(
     project: OptionalProject = None,
     as_json: AsJson = False,
     details: Annotated[
-        bool, typer.Option("--details", help="Also print per-label kappas and confusion matrices.")
+        bool, typer.Option("--details", help="Also print per-code figures and confusion matrices.")
     ] = False,
+    annotators: Annotated[
+        list[str] | None,
+        typer.Option("--annotator", metavar="NAME", help="Compare only these. Give it repeatedly."),
+    ] = None,
     model: Annotated[
         bool, typer.Option("--model", help="Compare the model as one more annotator.")
     ] = False,
@@ -36,10 +40,10 @@ def agreement(
     seed: Annotated[int, typer.Option(min=0, help="Seeds the intervals.")] = 0,
     database: DatabaseUrl = None,
 ) -> None:
-    """Measure how far annotators agree on links, sentences and phrases."""
-    from threadwise.agreement import summary
+    """Measure how far annotators agree on links, labels and codes."""
+    from threadwise.agreement import export
+    from threadwise.agreement.report import html_report, study_text
     from threadwise.agreement.study import study_in
-    from threadwise.agreement.text import study_text
 
     for file in (report, disagreements):
         if file and file.exists():
@@ -52,14 +56,12 @@ def agreement(
 
         opened = open_project(project or DEFAULT_PROJECT, database=database)
         streams = reading.streams(path) if path else load_streams(opened, min_annotators=1)
-    study = study_in(opened, streams, model=model, seed=seed)
+    study = study_in(opened, streams, annotators=annotators or None, model=model, seed=seed)
     if report:
-        from threadwise.agreement.report import html_report
-
         report.write_text(html_report(study), "utf-8")
     if disagreements:
-        disagreements.write_bytes(summary.disagreements_csv(study))
+        disagreements.write_bytes(export.disagreements_csv(study))
     if as_json:
-        print(json.dumps(summary.nested(study), indent=2))
+        print(msgspec.json.format(msgspec.json.encode(export.nested(study))).decode())
     else:
         print(study_text(study, details=details))

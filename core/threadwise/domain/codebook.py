@@ -54,6 +54,10 @@ class Codebook:
             raise NotFoundError(f"There is no scheme {task!r}.")
         return scheme
 
+    def title(self, task: str) -> str:
+        """What pages call a task."""
+        return "Reply links" if task == LINKS else self.scheme(task).title
+
     def task_id(self, task: str) -> str:
         """What to store for a task, as it outlasts a rename."""
         scheme = self.find(task)

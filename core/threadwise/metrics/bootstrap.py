@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 1000
@@ -14,42 +12,55 @@ FEWEST_BLOCKS = 5
 MOST_BLOCKS = 200  # Beyond this neighbours are merged, which bounds the cost and loses little.
 
 Interval = tuple[float, float]
-Tallies: TypeAlias = NDArray[np.float64] | csr_array
+
+
+class Resamples:
+    """Items in blocks, and how often each resample holds each block.
+
+    Sums come with one value a row of `weights`. The first row is the sample itself, and the only
+    one if there are no blocks, or fewer than FEWEST_BLOCKS.
+    """
+
+    def __init__(self, items: int, blocks: ArrayLike | None = None, *, seed: int = 0) -> None:
+        self.block, self.size, self.weights = np.zeros(items, dtype=int), 1, np.ones((1, 1))
+        if blocks is None:
+            return
+        numbers, block = np.unique(blocks, return_inverse=True)
+        if len(numbers) >= FEWEST_BLOCKS:
+            self.size = min(len(numbers), MOST_BLOCKS)
+            self.block, self.weights = block * self.size // len(numbers), _weights(self.size, seed)
+
+    def sums(self, values: ArrayLike) -> NDArray[np.float64]:
+        """Of one value an item."""
+        return self.weights @ np.bincount(self.block, values, self.size)
+
+    def interval(self, values: ArrayLike) -> Interval | None:
+        """From a statistic's value on each row, leaving out NaN.
+
+        Plain percentiles are too narrow on few blocks, so they are widened as far as Student's t
+        is wider than the normal.
+        """
+        resampled = np.asarray(values, dtype=float)[1:]
+        if not len(defined := resampled[np.isfinite(resampled)]):
+            return None
+        tail = ndtr(np.sqrt(self.size / (self.size - 1)) * stdtrit(self.size - 1, 0.025))
+        low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
+        return low, high
 
 
 def interval(
     blocks: ArrayLike, statistic: Callable[[NDArray[np.float64]], float | None], *, seed: int = 0
 ) -> Interval | None:
-    """The 95% interval of `statistic`, given one row of counts a block.
-
-    `statistic` takes the sum of some rows. Plain percentiles are too narrow on few blocks, so they
-    are widened as far as Student's t is wider than the normal. Resamples on which the statistic is
-    undefined are left out. None with fewer than FEWEST_BLOCKS blocks.
-    """
+    """The 95% interval of `statistic`, which takes the sum of some rows of counts, one a block."""
     rows = np.asarray(blocks, dtype=float)
-    size = min(len(rows), MOST_BLOCKS)
-    if size < FEWEST_BLOCKS:
+    if len(rows) < FEWEST_BLOCKS:
         return None
-    rows = np.add.reduceat(rows, np.arange(size) * len(rows) // size)
-    values = [x for x in map(statistic, _draws(size, seed) @ rows) if x is not None]
-    if not values:
-        return None
-    tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.025))
-    low, high = np.quantile(values, [tail, 1 - tail]).tolist()
-    return low, high
-
-
-def block_sums(tallies: Tallies, blocks: ArrayLike) -> NDArray[np.float64]:
-    """One row a block, from one row an item and each item's block number."""
-    numbers, block = np.unique(blocks, return_inverse=True)
-    size = min(len(numbers), MOST_BLOCKS)
-    cells = (block * size // max(len(numbers), 1), np.arange(len(block)))
-    membership = csr_array((np.ones(len(block)), cells), shape=(size, len(block)))
-    return (membership @ csr_array(tallies)).toarray()
+    sample = Resamples(len(rows), np.arange(len(rows)), seed=seed)
+    merged = np.add.reduceat(rows, np.searchsorted(sample.block, np.arange(sample.size)))
+    return sample.interval(np.array(list(map(statistic, sample.weights @ merged)), dtype=float))
 
 
 @lru_cache(maxsize=8)
-def _draws(size: int, seed: int) -> NDArray[np.float64]:
-    """How often each resample holds each block."""
-    generator = np.random.default_rng(seed)
-    return generator.multinomial(size, np.full(size, 1 / size), RESAMPLES).astype(float)
+def _weights(size: int, seed: int) -> NDArray[np.float64]:
+    draws = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), RESAMPLES)
+    return np.vstack([np.ones(size), draws])

@@ -1,27 +1,33 @@
 """Agreement beyond chance: (observed - expected) / (1 - expected), with three kinds of chance.
 
 Categories are any hashable values. Given each item's block number, a figure comes with a seeded
-95% interval that resamples those blocks.
+95% interval that resamples those blocks. Time and memory do not grow with the number of categories.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
-from threadwise.metrics.bootstrap import Interval, Tallies, block_sums, interval
+from threadwise.metrics.bootstrap import Interval, Resamples
 
-Ratings = Sequence[Sequence[Hashable]]
+Categories = Sequence[Sequence[Hashable]]
 """One sequence an annotator, with one category an item. None is a missing rating."""
+
+Likeness = Callable[[Sequence[Any]], csr_array]
+"""How alike every two of some categories are, from 0 to 1."""
+
+Sums = NDArray[np.float64]
 
 NO_ITEMS = "No item was reviewed by everyone compared."
 ONE_CATEGORY = "Every answer is the same, so chance alone would give full agreement."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Figure:
     """A score, with what a reader needs to judge it."""
 
@@ -44,92 +50,116 @@ def cohen_kappa(
 
     Items that either annotator left as None are not counted.
     """
-    one, other = _one_hot([first, second])
-    both = one.sum(axis=1) * other.sum(axis=1)
-    tallies = hstack([np.column_stack([both, (one * other).sum(axis=1)]), one, other], "csr")
-
-    def score(totals: NDArray[np.float64]) -> Figure:
-        items, agreed = totals[:2].tolist()
-        ones, others = totals[2:].reshape(2, -1)
-        return _beyond_chance(items, agreed, items, float(ones @ others), items * items)
-
-    return estimate(tallies, score, counted=both > 0, blocks=blocks, seed=seed)
+    (one, other), categories, sample = _rated([first, second], 2, blocks, seed)
+    items = sample.sums(np.ones(len(one)))
+    ones, others = (_counts(sample.block, x, (sample.size, len(categories))) for x in (one, other))
+    by_chance = _pairings(sample, ones @ others.T)
+    return _beyond_chance(sample, items, sample.sums(one == other), items, by_chance, items**2)
 
 
-def binary_kappa(both: float, first: float, second: float, items: float) -> Figure:
-    """Cohen's kappa on a yes-or-no question, from how often both, and each, said yes."""
+def binary_kappa(tallies: ArrayLike, *, blocks: ArrayLike | None = None, seed: int = 0) -> Figure:
+    """Cohen's kappa on yes-or-no questions.
+
+    A row of `tallies` says how often both said yes, the first, the second, and out of how many.
+    """
+    rows = np.asarray(tallies, dtype=float).reshape(-1, 4)
+    sample = Resamples(len(rows), blocks, seed=seed)
+    both, first, second, items = map(sample.sums, rows.T)
     by_chance = first * second + (items - first) * (items - second)
-    return _beyond_chance(items, items - first - second + 2 * both, items, by_chance, items * items)
+    agreed = items - first - second + 2 * both
+    return _beyond_chance(sample, items, agreed, items, by_chance, items**2)
 
 
-def fleiss_kappa(ratings: Ratings, *, blocks: ArrayLike | None = None, seed: int = 0) -> Figure:
+def fleiss_kappa(ratings: Categories, *, blocks: ArrayLike | None = None, seed: int = 0) -> Figure:
     """Fleiss' kappa over the items that every annotator rated. Chance pools all their ratings."""
-    return _pooled(ratings, fewest=len(ratings), replacing=True, blocks=blocks, seed=seed)
+    return _pooled(*_rated(ratings, max(len(ratings), 2), blocks, seed), replacing=True)
 
 
 def krippendorff_alpha(
-    ratings: Ratings, *, blocks: ArrayLike | None = None, seed: int = 0
-) -> Figure:
-    """Krippendorff's nominal alpha over the items that two or more annotators rated.
-
-    Chance draws two of all their ratings, without replacement.
-    """
-    return _pooled(ratings, fewest=2, replacing=False, blocks=blocks, seed=seed)
-
-
-def estimate(
-    tallies: Tallies,
-    score: Callable[[NDArray[np.float64]], Figure],
+    ratings: Categories,
     *,
-    counted: NDArray[np.bool_] | slice = slice(None),
+    likeness: Likeness | None = None,
     blocks: ArrayLike | None = None,
     seed: int = 0,
 ) -> Figure:
-    """Score the sum of the `counted` rows of `tallies`, with an interval if they have blocks."""
-    tallies = tallies[counted]
-    figure = score(tallies.sum(axis=0))
-    if blocks is None or figure.value is None:
-        return figure
-    sums = block_sums(tallies, np.asarray(blocks)[counted])
-    return replace(figure, interval=interval(sums, lambda totals: score(totals).value, seed=seed))
+    """Krippendorff's alpha over the items that two or more annotators rated.
+
+    Chance draws two of all their ratings, without replacement. The distance is 1 - `likeness`,
+    and nominal without it.
+    """
+    return _pooled(*_rated(ratings, 2, blocks, seed), replacing=False, likeness=likeness)
+
+
+def masi(sets: Sequence[Collection[Hashable]]) -> csr_array:
+    """Passonneau's MASI likeness of distinct sets: Jaccard's index, times 1 for the same set, 2/3
+    where one holds the other, and 1/3 where they only overlap. The empty set is like itself alone.
+    """
+    numbers = {member: n for n, member in enumerate(set().union(*sets))}
+    sizes = np.array(list(map(len, sets)), dtype=int)
+    members = np.array([numbers[member] for each in sets for member in each], dtype=int)
+    holds = _counts(np.repeat(np.arange(len(sets)), sizes), members, (len(sets), len(numbers)))
+    shared = (holds @ holds.T).tocoo()
+    apart = shared.row != shared.col
+    row, column, common = shared.row[apart], shared.col[apart], shared.data[apart]
+    weight = np.where(common == np.minimum(sizes[row], sizes[column]), 2 / 3, 1 / 3)
+    alike = weight * common / (sizes[row] + sizes[column] - common)
+    return csr_array((alike, (row, column)), shape=shared.shape) + _identity(len(sets))
+
+
+def _rated(
+    ratings: Categories, fewest: int, blocks: ArrayLike | None, seed: int
+) -> tuple[NDArray[np.int64], list[Hashable], Resamples]:
+    """The items with enough ratings, as numbers into the categories. -1 is a missing rating."""
+    categories = list(dict.fromkeys(chain([None], *ratings)))
+    number = {category: n - 1 for n, category in enumerate(categories)}
+    numbers = np.array([[number[x] for x in own] for own in ratings], dtype=int)
+    kept = (numbers >= 0).sum(axis=0) >= fewest
+    in_blocks = None if blocks is None else np.asarray(blocks)[kept]
+    return numbers[:, kept], categories[1:], Resamples(kept.sum(), in_blocks, seed=seed)
 
 
 def _pooled(
-    ratings: Ratings, *, fewest: int, replacing: bool, blocks: ArrayLike | None, seed: int
+    numbers: NDArray[np.int64],
+    categories: list[Hashable],
+    sample: Resamples,
+    *,
+    replacing: bool,
+    likeness: Likeness | None = None,
 ) -> Figure:
-    first, *others = _one_hot(ratings)
-    votes = sum(others, first)
-    raters = votes.sum(axis=1)
-    agreeing = ((votes * votes).sum(axis=1) - raters) / np.maximum(raters - 1, 1)
-    tallies = hstack([np.column_stack([np.ones(len(raters)), agreeing, raters]), votes], "csr")
+    given = numbers >= 0
+    item, raters = given.nonzero()[1], given.sum(axis=0)
+    alike = likeness(categories) if likeness else _identity(len(categories))
+    votes = _counts(item, numbers[given], (len(raters), len(categories)))
+    agreeing = (((votes @ alike) * votes).sum(axis=1) - raters) / (raters - 1)
+    in_blocks = _counts(sample.block[item], numbers[given], (sample.size, len(categories)))
+    items, agreed, total = map(sample.sums, (np.ones(len(raters)), agreeing, raters))
+    same_twice = 0 if replacing else total
+    by_chance = _pairings(sample, in_blocks @ alike @ in_blocks.T) - same_twice
+    return _beyond_chance(sample, items, agreed, total, by_chance, total**2 - same_twice)
 
-    def score(totals: NDArray[np.float64]) -> Figure:
-        items, agreed, given = totals[:3].tolist()
-        same_twice = 0 if replacing else given
-        by_chance = float(totals[3:] @ totals[3:]) - same_twice
-        return _beyond_chance(items, agreed, given, by_chance, given * given - same_twice)
 
-    return estimate(tallies, score, counted=raters >= max(fewest, 2), blocks=blocks, seed=seed)
+def _counts(rows: ArrayLike, columns: NDArray[np.int64], shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(columns)), (rows, columns)), shape=shape)
+
+
+def _identity(size: int) -> csr_array:
+    return _counts(np.arange(size), np.arange(size), (size, size))
+
+
+def _pairings(sample: Resamples, between_blocks: csr_array) -> Sums:
+    """The pairs of like ratings in each resample, from those between every two blocks."""
+    return np.asarray(((sample.weights @ between_blocks.toarray()) * sample.weights).sum(axis=1))
 
 
 def _beyond_chance(
-    items: float, agreed: float, out_of: float, by_chance: float, chances: float
+    sample: Resamples, items: Sums, agreed: Sums, out_of: Sums, by_chance: Sums, chances: Sums
 ) -> Figure:
-    if not items:
+    if not (count := round(items[0])):
         return Figure(0, None, why_undefined=NO_ITEMS)
-    observed, expected = agreed / out_of, by_chance / chances
-    if by_chance == chances:
-        return Figure(round(items), None, observed, expected, why_undefined=ONE_CATEGORY)
-    return Figure(round(items), (observed - expected) / (1 - expected), observed, expected)
-
-
-def _one_hot(ratings: Ratings) -> list[csr_array]:
-    """For each annotator, a matrix of items by categories."""
-    categories: Iterable[Hashable] = dict.fromkeys(chain([None], *ratings))
-    numbers = {category: number for number, category in enumerate(categories)}
-    matrices = []
-    for answers in ratings:
-        columns = np.array([numbers[answer] for answer in answers], dtype=int)
-        cells = (columns > 0).astype(float), columns, np.arange(len(columns) + 1)
-        matrices.append(csr_array(cells, shape=(len(columns), len(numbers))))
-    return matrices
+    with np.errstate(divide="ignore", invalid="ignore"):
+        observed, expected = agreed / out_of, by_chance / chances
+        values = (observed - expected) / (1 - expected)
+    shares = float(observed[0]), float(expected[0])
+    if by_chance[0] == chances[0]:
+        return Figure(count, None, *shares, why_undefined=ONE_CATEGORY)
+    return Figure(count, float(values[0]), *shares, sample.interval(values))

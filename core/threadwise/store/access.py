@@ -44,7 +44,7 @@ class Visitor:
 
     @property
     def adjudicates(self) -> bool:
-        return self.person.role in (Role.OWNER, Role.ADJUDICATOR)
+        return self.person.role.adjudicates
 
     @property
     def sees_everything(self) -> bool:
@@ -78,7 +78,11 @@ class View:
 
     def is_blind(self, position: int) -> bool:
         """Whether this person must decide here without a suggestion or the reference."""
-        return any(part.blind and part.start <= position < part.stop for part in self.assigned)
+        return any(part.blind and position in part.positions for part in self.assigned)
+
+    def tasks_at(self, position: int) -> tuple[str, ...]:
+        """What this person's assignments ask of them here."""
+        return next((part.tasks for part in self.assigned if position in part.positions), ())
 
     @property
     def unmasked(self) -> Stream:

@@ -1,32 +1,59 @@
-"""How far the work has come: counts from the log, without loading any stream."""
+"""How far the work has come. Nothing here is stored: it all follows from the log as it stands."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
+from cachetools import LRUCache
 
-from threadwise.store.assignments import Assignment
+from threadwise.domain.answers import Answers, answers_of, items_of
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import LINKS, PARENTS, Item
+from threadwise.domain.stream import Message, Stream
+from threadwise.store.assignments import Assignment, assignments_of, unassign
 from threadwise.store.project import Project
-from threadwise.store.schema import assignments, decisions, messages, streams
+from threadwise.store.rows import stored_message
+from threadwise.store.schema import decisions, messages, streams
+from threadwise.store.streams import load_stream, load_streams
 
 BREAK_SECONDS = 300
 RECENT_EDITS = 2_000
+SAMPLED_MESSAGES = 500
+FEW_STREAMS = 20  # So many are loaded one by one, through the cache that the editor keeps warm.
+
+T = TypeVar("T")
+
+
+class Share(NamedTuple):
+    done: int = 0
+    total: int = 0
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means finished."""
+        return 100 * self.done // (self.total or 1)
 
 
 @dataclass(frozen=True)
 class StreamProgress:
-    messages: int = 0  # With a decision on their parents.
-    sentences: int = 0  # With a decision on their label.
+    tasks: Mapping[str, Share] = field(default_factory=dict)  # In items. Empty until it is begun.
     annotators: int = 0
+
+    @property
+    def overall(self) -> Share:
+        return Share(*map(sum, zip(*self.tasks.values(), strict=True)))
 
 
 @dataclass(frozen=True)
 class Workload:
     annotator: str
-    assigned: int
-    assigned_done: int
-    reviewed: int  # Messages with a link or label decision, assigned or not.
+    queue: Share  # Assigned messages, done once they have no open item.
+    reviewed: int  # Messages with any decision of theirs, assigned or not.
     per_hour: float | None  # Messages, over recent work, with breaks left out.
     last_active: float | None
 
@@ -38,42 +65,116 @@ class LateChange:
     stream: str
     message: str
     annotator: str
-    kind: str
+    item: Item
     time: float
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One person's flag or note on a message, or both."""
+
+    stream: str
+    message: str
+    annotator: str
+    flagged: bool
+    note: str
+    time: float
+
+
+def open_items(
+    message: Message, annotator: str, tasks: Iterable[str], codebook: Codebook
+) -> list[Item]:
+    """What these tasks still ask of a person here. The one definition of "done" is: nothing."""
+    answers = answers_of(message.by.get(annotator))
+    asked = (item for task in tasks for item in _asked(message, answers, task, codebook))
+    return [item for item in dict.fromkeys(asked) if item not in answers]
+
+
+def messages_left(project: Project, parts: Sequence[Assignment]) -> dict[Assignment, int]:
+    """How many messages of each assignment have an open item."""
+    codebook, left = project.settings.codebook, {part: len(part.positions) for part in parts}
+    theirs: dict[str, dict[str, list[Assignment]]] = defaultdict(lambda: defaultdict(list))
+    for part in parts:
+        theirs[part.annotator][part.stream].append(part)
+
+    def count(own: tuple[Assignment, ...], stream: Stream) -> dict[Assignment, int]:
+        return {part: len(_open_positions(stream, part, codebook)) for part in own}
+
+    for annotator, by_stream in theirs.items():
+        begun = begun_streams(project, annotator)
+        # Links ask something of every message, so an untouched stream need not be read.
+        wanted = {
+            name: tuple(own)
+            for name, own in by_stream.items()
+            if name in begun or any(LINKS not in part.tasks for part in own)
+        }
+        for counts in derived(project, wanted, count).values():
+            left |= counts
+    return left
+
+
+def queue(project: Project, annotator: str) -> list[Assignment]:
+    """The person's assignments that hold an open item, blind ones first."""
+    left = messages_left(project, assignments_of(project, annotator))
+    return sorted((part for part in left if left[part]), key=lambda part: not part.blind)
+
+
+def take_back(project: Project, annotator: str) -> None:
+    """Free the person's unfinished messages for others. What they finished stays theirs."""
+    codebook, waiting = project.settings.codebook, defaultdict(list)
+    for part in queue(project, annotator):
+        waiting[part.stream].append(part)
+    unfinished = {
+        stream.id: {
+            n for part in waiting[stream.id] for n in _open_positions(stream, part, codebook)
+        }
+        for stream in load_streams(project, waiting)
+    }
+    unassign(project, annotator, unfinished)
 
 
 def stream_progress(
     project: Project, stream_ids: Collection[str], annotator: str | None = None
 ) -> dict[str, StreamProgress]:
     """What one annotator, or anyone, has decided in each of these streams."""
-    keys = sa.select(streams.c.pk).where(streams.c.id.in_(stream_ids))
-    where: list[sa.ColumnElement[bool]] = [decisions.c.stream.in_(keys)]
-    if annotator is not None:
-        where.append(decisions.c.annotator == annotator)
-    standing = _standing(*where)
-
-    def count(kind: str, identity: sa.ColumnElement[str]) -> sa.ColumnElement[int]:
-        return sa.func.count(identity.distinct()).filter(standing.c.kind == kind)
-
-    query = sa.select(
-        streams.c.id,
-        count("parents", standing.c.message),
-        count("sentence", standing.c.message + " " + standing.c.start.cast(sa.Text)),
-        sa.func.count(standing.c.annotator.distinct()),
-    ).join_from(standing, streams, standing.c.stream == streams.c.pk)
-    with project.database.reading() as connection:
-        rows = connection.execute(query.group_by(streams.c.id))
-        found = {name: StreamProgress(*counts) for name, *counts in rows}
+    begun = begun_streams(project, annotator, stream_ids)
+    compute = partial(_progress, project.settings.codebook)
+    found = derived(project, dict.fromkeys(begun, annotator), compute, name="progress")
     return {name: found.get(name, StreamProgress()) for name in stream_ids}
 
 
-def queue(project: Project, annotator: str) -> list[Assignment]:
-    """The person's assignments that hold an unreviewed message, overlap first."""
+def reference_shares(project: Project, stream_ids: Collection[str]) -> dict[str, dict[str, Share]]:
+    """How much of each task came answered in the file, from an even sample of a long stream."""
+    codebook, step = project.settings.codebook, 1 + streams.c.size // SAMPLED_MESSAGES
+    query = sa.select(streams.c.id, messages.c.record).join_from(streams, messages)
+    query = query.where(streams.c.id.in_(stream_ids), messages.c.position % step == 0)
+    sampled = defaultdict(list)
     with project.database.reading() as connection:
-        parts = [
-            part for part, done in _assigned(connection, annotator) if done < part.stop - part.start
-        ]
-    return sorted(parts, key=lambda part: not part.blind)
+        for name, record in connection.execute(query):
+            message = stored_message(record, codebook.named)
+            sampled[name].append((message, answers_of(message.answers)))
+    return {name: _shares(sampled[name], codebook) for name in stream_ids}
+
+
+def begun_streams(
+    project: Project, annotator: str | None = None, among: Collection[str] | None = None
+) -> set[str]:
+    """Those in which the person, or anyone, has ever decided anything."""
+    decided = sa.exists().where(decisions.c.stream == streams.c.pk)
+    if annotator is not None:
+        decided = decided.where(decisions.c.annotator == annotator)
+    with project.database.reading() as connection:
+        found = connection.scalars(sa.select(streams.c.id).where(decided, *_among(among)))
+        return set(found) if among is None else set(found).intersection(among)
+
+
+def latest_activity(project: Project, annotator: str | None = None) -> dict[str, float]:
+    """When the person, or anyone, last decided something in each stream."""
+    query = sa.select(streams.c.id, sa.func.max(decisions.c.time)).join_from(streams, decisions)
+    if annotator is not None:
+        query = query.where(decisions.c.annotator == annotator)
+    with project.database.reading() as connection:
+        return dict(connection.execute(query.group_by(streams.c.id)).all())
 
 
 def annotators(project: Project) -> list[str]:
@@ -85,70 +186,149 @@ def annotators(project: Project) -> list[str]:
 
 def workloads(project: Project) -> list[Workload]:
     """Everyone who has an assignment or a decision."""
+    queues: dict[str, Share] = defaultdict(Share)
+    for part, left in messages_left(project, assignments_of(project)).items():
+        done, total = queues[part.annotator]
+        queues[part.annotator] = Share(
+            done + len(part.positions) - left, total + len(part.positions)
+        )
+    standing = _standing(decisions.c.kind.in_(_DECIDING))
+    places = sa.select(standing.c.annotator, standing.c.stream, standing.c.message).distinct()
+    whose = places.subquery().c.annotator
+    names = sorted({*queues, *annotators(project)})
     with project.database.reading() as connection:
-        assigned = connection.scalars(sa.select(assignments.c.annotator).distinct())
-        return [_workload(connection, name) for name in sorted({*assigned, *annotators(project)})]
+        reviewed = dict(connection.execute(sa.select(whose, sa.func.count()).group_by(whose)).all())
+        return [Workload(x, queues[x], reviewed.get(x, 0), *_pace(connection, x)) for x in names]
 
 
 def late_changes(project: Project) -> list[LateChange]:
     """Adjudications that someone has since decided again, newest first."""
-    verdicts = _standing(adjudication=True)
+    codebook, verdicts = project.settings.codebook, _standing(adjudication=True)
     same_item = (decisions.c[name] == verdicts.c[name] for name in _ITEM)
     changed = sa.func.max(decisions.c.time)
-    columns = (streams.c.id, decisions.c.message, decisions.c.annotator, decisions.c.kind)
+    columns = (streams.c.id, decisions.c.message, decisions.c.annotator)
+    item = [decisions.c[name] for name in Item._fields]
     query = (
-        sa.select(*columns, changed)
+        sa.select(*columns, changed, *item)
         .join_from(verdicts, decisions, sa.and_(*same_item))
         .join(streams, streams.c.pk == decisions.c.stream)
         .where(decisions.c.seq > verdicts.c.seq, ~decisions.c.adjudication, ~decisions.c.stale)
     )
     with project.database.reading() as connection:
-        rows = connection.execute(query.group_by(*columns).order_by(changed.desc()))
-        return [LateChange(*row) for row in rows]
+        rows = connection.execute(query.group_by(*columns, *item).order_by(changed.desc()))
+        found = [
+            LateChange(stream, message, who, codebook.named(Item(*fields), None)[0], time)
+            for stream, message, who, time, *fields in rows
+        ]
+    return [change for change in found if change.item.task in codebook.tasks]
 
 
-_ITEM = ("stream", "message", "kind", "start", "end")
+def remarks(project: Project, annotator: str | None = None) -> list[Remark]:
+    """One person's flags and notes, or everyone's, newest first."""
+    where = [decisions.c.kind.in_(("flag", "note"))]
+    if annotator is not None:
+        where.append(decisions.c.annotator == annotator)
+    found: dict[tuple[str, str, str], dict[str, Any]] = defaultdict(dict)
+    with project.database.reading() as connection:
+        for adjudication in (False, True):
+            log = _standing(*where, adjudication=adjudication)
+            query = sa.select(streams.c.id, log).join_from(
+                log, streams, log.c.stream == streams.c.pk
+            )
+            for row in connection.execute(query.order_by(log.c.seq)):
+                found[row.id, row.message, row.annotator] |= {row.kind: row.value, "time": row.time}
+    made = (Remark(*key, "flag" in x, x.get("note", ""), x["time"]) for key, x in found.items())
+    return sorted(made, key=lambda remark: -remark.time)
+
+
+_derived: LRUCache[Hashable, Any] = LRUCache(200_000)
+_derived_turn = threading.Lock()
+
+
+def derived(
+    project: Project, wanted: Mapping[str, Any], compute: Callable[[Any, Stream], T], name: str = ""
+) -> dict[str, T]:
+    """`compute(argument, stream)` for each stream's id and argument, kept until the stream or the
+    codebook changes. Computations that take like arguments need a `name` each.
+    """
+    book = hash(project.settings.codebook)
+    query = sa.select(streams.c.id, streams.c.revision).where(*_among(wanted))
+    with project.database.reading() as connection:
+        stamps = connection.execute(query).all()
+    keys = {id: (project.folder, x, book, name, wanted[id]) for id, x in stamps if id in wanted}
+    with _derived_turn:
+        found = {id: _derived[key] for id, key in keys.items() if key in _derived}
+    stale = keys.keys() - found.keys()
+    few = len(stale) <= FEW_STREAMS
+    for stream in (
+        map(partial(load_stream, project), stale) if few else load_streams(project, stale)
+    ):
+        found[stream.id] = compute(wanted[stream.id], stream)
+        with _derived_turn:
+            _derived[keys[stream.id]] = found[stream.id]
+    return found
+
+
+def _among(ids: Collection[str] | None) -> list[sa.ColumnElement[bool]]:
+    """Narrows a query to a few streams. Many would pass the database's limit on parameters."""
+    return [] if ids is None or len(ids) > 500 else [streams.c.id.in_(list(ids))]
+
+
+def _asked(message: Message, answers: Answers, task: str, codebook: Codebook) -> list[Item]:
+    """A link scheme asks about the person's own links, and so first for those."""
+    if PARENTS in answers:
+        return items_of(message, task, codebook, answers[PARENTS].value)
+    if task == LINKS or codebook.scheme(task).unit != "link":
+        return items_of(message, task, codebook)
+    return [item for item in answers if item.task == task] or [PARENTS]
+
+
+def _open_positions(stream: Stream, part: Assignment, codebook: Codebook) -> list[int]:
+    return [
+        position
+        for position in part.positions[: len(stream.messages) - part.start]
+        if open_items(stream.messages[position], part.annotator, part.tasks, codebook)
+    ]
+
+
+def _progress(codebook: Codebook, annotator: str | None, stream: Stream) -> StreamProgress:
+    names = [name for name in stream.annotators if annotator in (None, name)]
+
+    def answers(message: Message) -> Answers:
+        given = (answers_of(own) for name, own in message.by.items() if annotator in (None, name))
+        return {item: answer for each in given for item, answer in each.items()}
+
+    shares = _shares(((message, answers(message)) for message in stream.messages), codebook)
+    return StreamProgress(shares, len(names)) if names else StreamProgress()
+
+
+def _shares(answered: Iterable[tuple[Message, Answers]], codebook: Codebook) -> dict[str, Share]:
+    counts = {task: [0, 0] for task in codebook.tasks}
+    for message, answers in answered:
+        for task, count in counts.items():
+            asked = _asked(message, answers, task, codebook)
+            count[0] += len(answers.keys() & asked)
+            count[1] += len(asked)
+    return {task: Share(*count) for task, count in counts.items()}
+
+
+_ITEM = ("stream", "message", *Item._fields)
+_DECIDING = ("parents", "sentence", "phrase", "message", "link")
 
 
 def _standing(*where: sa.ColumnElement[bool], adjudication: bool = False) -> sa.Subquery:
-    """The link and label decisions that nothing later has replaced or withdrawn."""
+    """The decisions that nothing later has replaced or withdrawn."""
     owner = () if adjudication else ("annotator",)
     latest = (
         sa.select(sa.func.max(decisions.c.seq))
         .where(decisions.c.adjudication == adjudication, ~decisions.c.stale, *where)
-        .where(decisions.c.kind.in_(("parents", "sentence", "phrase")))
         .group_by(*(decisions.c[name] for name in (*_ITEM, *owner)))
     )
     log = decisions.alias()
     return log.select().where(log.c.seq.in_(latest), log.c.value.is_not(None)).subquery()
 
 
-def _reviewed(annotator: str) -> sa.Subquery:
-    standing = _standing(decisions.c.annotator == annotator)
-    same = (messages.c.stream == standing.c.stream) & (messages.c.id == standing.c.message)
-    places = sa.select(messages.c.stream, messages.c.position).join_from(standing, messages, same)
-    return places.distinct().subquery()
-
-
-def _assigned(connection: sa.Connection, annotator: str) -> list[tuple[Assignment, int]]:
-    """Each of the person's assignments, with the number of its messages that they reviewed."""
-    reviewed, part = _reviewed(annotator), assignments.c
-    inside = (reviewed.c.stream == part.stream) & reviewed.c.position.between(
-        part.start, part.stop - 1
-    )
-    columns = (streams.c.id, part.start, part.stop, part.blind)
-    query = (
-        sa.select(*columns, sa.func.count(reviewed.c.position))
-        .select_from(assignments.join(streams).outerjoin(reviewed, inside))
-        .where(part.annotator == annotator)
-        .group_by(streams.c.pk, *columns)
-        .order_by(streams.c.pk, part.start)
-    )
-    return [(Assignment(annotator, *row), done) for *row, done in connection.execute(query)]
-
-
-def _workload(connection: sa.Connection, annotator: str) -> Workload:
-    assigned = _assigned(connection, annotator)
+def _pace(connection: sa.Connection, annotator: str) -> tuple[float | None, float | None]:
     recent = connection.execute(
         sa.select(decisions.c.time, decisions.c.stream, decisions.c.message)
         .where(decisions.c.annotator == annotator, decisions.c.client.is_not(None))
@@ -157,12 +337,5 @@ def _workload(connection: sa.Connection, annotator: str) -> Workload:
     ).all()
     gaps = (later.time - earlier.time for later, earlier in pairwise(recent))
     seconds = sum(gap for gap in gaps if gap < BREAK_SECONDS)
-    return Workload(
-        annotator,
-        assigned=sum(part.stop - part.start for part, _ in assigned),
-        assigned_done=sum(done for _, done in assigned),
-        reviewed=connection.scalar(sa.select(sa.func.count()).select_from(_reviewed(annotator)))
-        or 0,
-        per_hour=3600 * len({row[1:] for row in recent}) / seconds if seconds >= 10 else None,
-        last_active=recent[0].time if recent else None,
-    )
+    per_hour = 3600 * len({row[1:] for row in recent}) / seconds if seconds >= 10 else None
+    return per_hour, recent[0].time if recent else None

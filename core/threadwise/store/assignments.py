@@ -1,18 +1,18 @@
-"""Who annotates which messages."""
+"""Who is asked to decide what, on which messages. A person has one assignment a message at most."""
 
-import random
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import sqlalchemy as sa
 
+from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.store.project import Project
 from threadwise.store.schema import assignments, streams
-
-BLOCK_SIZE = 200
+from threadwise.store.settings import read_codebook
 
 
 @dataclass(frozen=True)
@@ -22,63 +22,38 @@ class Assignment:
     start: int  # Positions, as in `range`.
     stop: int
     blind: bool  # No suggestions are shown.
+    tasks: tuple[str, ...] = (LINKS, SENTENCES)  # As in `Item.task`.
 
-
-def plan(
-    parts: Sequence[tuple[str, range]],
-    annotators: Sequence[str],
-    *,
-    overlap: float,
-    blind: bool = True,
-    seed: int = 0,
-) -> list[Assignment]:
-    """Share out parts of streams: about `overlap` of the messages go to everyone, the rest to one.
-
-    Long parts are cut into blocks, so that even a single chat log can be shared evenly.
-    """
-    if not annotators or not 0 <= overlap <= 1:
-        raise InputError("Choose at least one annotator, and an overlap from 0 to 100%.")
-    total = sum(len(positions) for _, positions in parts)
-    size = max(20, min(BLOCK_SIZE, total // (4 * len(annotators))))
-    blocks = [(stream, block) for stream, positions in parts for block in _cut(positions, size)]
-    random.Random(seed).shuffle(blocks)
-    planned, shared, load = [], 0, Counter(dict.fromkeys(annotators, 0))
-    for stream, block in blocks:
-        # A block is shared if that comes closer to the overlap, and some block always is.
-        is_wanted = shared + len(block) / 2 <= overlap * total or (overlap and not shared)
-        if len(annotators) > 1 and is_wanted:
-            shared += len(block)
-            planned += [Assignment(a, stream, block.start, block.stop, blind) for a in annotators]
-        else:
-            least_busy = min(annotators, key=load.__getitem__)
-            load[least_busy] += len(block)
-            planned.append(Assignment(least_busy, stream, block.start, block.stop, False))
-    return planned
+    @property
+    def positions(self) -> range:
+        return range(self.start, self.stop)
 
 
 def assign(project: Project, planned: Collection[Assignment]) -> None:
-    """Store a plan. It replaces earlier assignments of the same messages, and no others."""
-    ranges: dict[str, set[range]] = {}
-    for part in planned:
-        ranges.setdefault(part.stream, set()).add(range(part.start, part.stop))
+    """Add to people's queues, and take nothing from anyone.
+
+    Where a person has the messages already, the tasks add up, and blind work stays blind.
+    """
+    theirs = defaultdict(list)
     with project.database.writing() as connection:
-        keys = dict(connection.execute(sa.select(streams.c.id, streams.c.pk)).all())
-        if unknown := ranges.keys() - keys.keys():
-            raise InputError(f"This project has no stream {min(unknown)!r}.")
-        kept = [
-            rest
-            for old in _select(connection)
-            for rest in _without(old, ranges.get(old.stream, ()))
-        ]
-        connection.execute(assignments.delete())
-        if rows := [vars(part) | {"stream": keys[part.stream]} for part in (*kept, *planned)]:
-            connection.execute(assignments.insert(), rows)
+        codebook = read_codebook(connection)
+        for part in planned:
+            ids = tuple(map(codebook.task_id, part.tasks))
+            theirs[part.annotator, part.stream].append(replace(part, tasks=ids))
+        for part in _select(connection, assignments.c.annotator.in_({who for who, _ in theirs})):
+            if (part.annotator, part.stream) in theirs:
+                theirs[part.annotator, part.stream].append(part)
+        _replace(connection, {key: list(_joined(parts)) for key, parts in theirs.items()})
 
 
-def unassign(project: Project) -> None:
-    """Empty every queue. Decisions stay."""
+def unassign(project: Project, annotator: str, positions: Mapping[str, Collection[int]]) -> None:
+    """Take these messages of these streams out of a person's queue. Decisions stay."""
+    kept: dict[tuple[str, str], list[Assignment]] = {(annotator, name): [] for name in positions}
     with project.database.writing() as connection:
-        connection.execute(assignments.delete())
+        for part in _select(connection, assignments.c.annotator == annotator):
+            if part.stream in positions:
+                kept[annotator, part.stream] += _without(part, positions[part.stream])
+        _replace(connection, kept)
 
 
 def move_assignments(connection: sa.Connection, key: int, old: Stream, new: Stream) -> None:
@@ -91,32 +66,54 @@ def move_assignments(connection: sa.Connection, key: int, old: Stream, new: Stre
 
 
 def assignments_of(
-    project: Project, annotator: str, stream_id: str | None = None
+    project: Project, annotator: str | None = None, stream_id: str | None = None
 ) -> list[Assignment]:
-    where = [assignments.c.annotator == annotator]
+    """One person's or everyone's, in the order of import and of reading. Retired tasks rest."""
+    where = [] if annotator is None else [assignments.c.annotator == annotator]
     if stream_id is not None:
         where.append(streams.c.id == stream_id.replace("\0", ""))
     with project.database.reading() as connection:
-        return _select(connection, *where)
+        codebook, stored = read_codebook(connection), _select(connection, *where)
+    names = {codebook.task_id(task): task for task in codebook.tasks}
+    return [
+        replace(part, tasks=tasks)
+        for part in stored
+        if (tasks := tuple(name for id, name in names.items() if id in part.tasks))
+    ]
 
 
 def _select(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[Assignment]:
-    column = assignments.c
-    query = sa.select(column.annotator, streams.c.id, column.start, column.stop, column.blind)
-    query = query.join_from(assignments, streams).where(*where).order_by(streams.c.pk, column.start)
-    return [Assignment(*row) for row in connection.execute(query)]
+    """As they are stored: with their tasks' ids, which outlast a rename."""
+    part = assignments.c
+    query = sa.select(part.annotator, streams.c.id, part.start, part.stop, part.blind, part.tasks)
+    query = query.join_from(assignments, streams).where(*where)
+    rows = connection.execute(query.order_by(streams.c.pk, part.start, part.annotator))
+    return [Assignment(a, s, start, stop, x, tuple(tasks)) for a, s, start, stop, x, tasks in rows]
 
 
-def _cut(positions: range, size: int) -> Iterator[range]:
-    """Blocks of near-equal length, none shorter than `size` unless the whole is."""
-    count = max(1, len(positions) // size)
-    for index in range(count if positions else 0):
-        yield positions[index * len(positions) // count : (index + 1) * len(positions) // count]
+def _replace(connection: sa.Connection, parts: Mapping[tuple[str, str], list[Assignment]]) -> None:
+    """All that these people have of these streams."""
+    keys = dict(connection.execute(sa.select(streams.c.id, streams.c.pk)).all())
+    if unknown := {stream for _, stream in parts} - keys.keys():
+        raise InputError(f"This project has no stream {min(unknown)!r}.")
+    same = assignments.delete().filter_by(annotator=sa.bindparam("who"), stream=sa.bindparam("key"))
+    if parts:
+        connection.execute(same, [{"who": who, "key": keys[stream]} for who, stream in parts])
+    if rows := [vars(x) | {"stream": keys[x.stream]} for own in parts.values() for x in own]:
+        connection.execute(assignments.insert(), rows)
 
 
-def _without(old: Assignment, holes: Collection[range]) -> Iterator[Assignment]:
-    start = old.start
-    for hole in sorted([*holes, range(old.stop, old.stop)], key=lambda hole: hole.start):
-        if start < (stop := min(hole.start, old.stop)):
-            yield Assignment(old.annotator, old.stream, start, stop, old.blind)
-        start = max(start, hole.stop)
+def _joined(parts: list[Assignment]) -> Iterator[Assignment]:
+    """One person's ranges in one stream, cut so that none overlaps another."""
+    for start, stop in pairwise(sorted({end for x in parts for end in (x.start, x.stop)})):
+        if over := [x for x in parts if x.start <= start < x.stop]:
+            tasks = tuple(dict.fromkeys(task for x in over for task in x.tasks))
+            blind = any(x.blind for x in over)
+            yield replace(over[0], start=start, stop=stop, blind=blind, tasks=tasks)
+
+
+def _without(part: Assignment, holes: Iterable[int]) -> Iterator[Assignment]:
+    inside = sorted(hole for hole in holes if hole in part.positions)
+    for before, stop in pairwise([part.start - 1, *inside, part.stop]):
+        if before + 1 < stop:
+            yield replace(part, start=before + 1, stop=stop)

@@ -5,14 +5,14 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import sqlalchemy as sa
 
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store.project import Project
 from threadwise.store.rows import new_stamp
-from threadwise.store.schema import assignments, decisions, people, settings, streams
+from threadwise.store.schema import assignments, decisions, people, streams
+from threadwise.store.settings import read_settings, write_settings
 
 MAX_NAME_LENGTH = 60
 STAND_IN = "owner"  # The name under which a team server's first start invites its owner.
@@ -23,6 +23,10 @@ class Role(StrEnum):
     ANNOTATOR = "annotator"
     ADJUDICATOR = "adjudicator"
     OWNER = "owner"
+
+    @property
+    def adjudicates(self) -> bool:
+        return self in (Role.ADJUDICATOR, Role.OWNER)
 
 
 @dataclass(frozen=True)
@@ -87,11 +91,10 @@ def rename_person(project: Project, name: str, new_name: str) -> None:
             connection.execute(streams.update().filter_by(pk=key).values(stamps))
         for table in (decisions, assignments):
             connection.execute(table.update().filter_by(annotator=name).values(annotator=new_name))
-        moved = {name: new_name}
-        former = {old: moved.get(now, now) for old, now in former_names(connection).items()}
-        _store(connection, "former_names", former | moved)
-        compared = _setting(connection, "compared")
-        _store(connection, "compared", {moved.get(who, who): x for who, x in compared.items()})
+        moved, settings = {name: new_name}, read_settings(connection)
+        former = {old: moved.get(now, now) for old, now in settings.former_names.items()}
+        compared = {moved.get(who, who): counts for who, counts in settings.compared.items()}
+        write_settings(connection, former_names=former | moved, compared=compared)
 
 
 def remove_person(project: Project, name: str) -> None:
@@ -105,7 +108,7 @@ def remove_person(project: Project, name: str) -> None:
 
 def former_names(connection: sa.Connection) -> dict[str, str]:
     """Today's name for each one that a rename replaced, oldest first."""
-    return _setting(connection, "former_names")
+    return dict(read_settings(connection).former_names)
 
 
 def invite(project: Project, name: str) -> str:
@@ -176,12 +179,3 @@ def _select(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[P
 def _update(connection: sa.Connection, who: str, /, **values: str | None) -> None:
     if not connection.execute(people.update().filter_by(name=who).values(values)).rowcount:
         raise NotFoundError(f"Nobody in this project is called {who!r}.")
-
-
-def _setting(connection: sa.Connection, name: str) -> dict[str, Any]:
-    return connection.scalar(sa.select(settings.c.value).filter_by(name=name)) or {}
-
-
-def _store(connection: sa.Connection, name: str, value: dict[str, Any]) -> None:
-    connection.execute(settings.delete().filter_by(name=name))
-    connection.execute(settings.insert(), {"name": name, "value": value})

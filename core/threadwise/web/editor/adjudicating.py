@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
-from threadwise.agreement.disputes import Alternative, Dispute, disputes
+from threadwise.agreement.disputes import (
+    ALL_PHRASES,
+    Alternative,
+    Dispute,
+    disputes,
+    disputes_in_order,
+)
 from threadwise.domain.answers import answers_of
-from threadwise.domain.item import Item
 from threadwise.domain.stream import Annotation
 from threadwise.store.access import Visitor
 from threadwise.store.activity import late_changes
@@ -16,13 +21,12 @@ PHRASES = "phrases"  # All of a message's phrases are one dispute.
 
 def dispute_payloads(document: Document) -> list[Payload]:
     """Every dispute, settled or not. First come the verdicts that an annotator has since upset."""
-    labels = document.visitor.settings.labels
     found = {
         (dispute.position, _subject(dispute)): {
             "alternatives": [_alternative(document, dispute, x) for x in dispute.alternatives],
             "settled": dispute.settled,
         }
-        for dispute in disputes(document.stream, labels, settled=True)
+        for dispute in disputes(document.stream, settled=True)
     }
     changed = {place: {"alternatives": agreed} for place, agreed in _changed_verdicts(document)}
     return [
@@ -39,22 +43,22 @@ def disputed_stream(visitor: Visitor, *, other_than: str | None = None) -> str |
         if change.stream != other_than:
             return change.stream
     for stream in load_streams(visitor.project, min_annotators=2):
-        if stream.id != other_than and disputes(stream, visitor.settings.labels):
+        if stream.id != other_than and any(disputes_in_order(stream)):
             return stream.id
     return None
 
 
 def _subject(dispute: Dispute) -> str:
-    if dispute.kind == "phrases":
+    if dispute.item == ALL_PHRASES:
         return PHRASES
-    return item_name(Item(dispute.kind, dispute.start, dispute.end))
+    return item_name(dispute.item)
 
 
 def _alternative(document: Document, dispute: Dispute, option: Alternative) -> Payload:
-    if dispute.kind == "sentence":
-        answers = {_subject(dispute): option.value}
+    if dispute.item == ALL_PHRASES:
+        answers = document.answers(Annotation(phrases=option.value))
     else:
-        answers = document.answers(Annotation(**{dispute.kind: option.value}))
+        answers = {_subject(dispute): document.by_position(dispute.item, option.value)}
     return {"answers": answers, "preview": str(option.effect or "")}
 
 
@@ -66,7 +70,7 @@ def _changed_verdicts(document: Document) -> Iterator[tuple[tuple[int, str], lis
         position = document.stream.positions[change.message]
         agreed = document.answers(document.given(position))
         for item in answers_of(document.stream.messages[position].adjudicated):
-            if item.kind == change.kind:
+            if item.kind == change.item.kind:
                 subject, prefix = (
                     (PHRASES, "phrase") if item.kind == "phrase" else (item_name(item), None)
                 )

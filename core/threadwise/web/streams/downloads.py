@@ -1,6 +1,6 @@
 """Exporting from the Streams page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from io import BytesIO
 
@@ -19,11 +19,13 @@ GOLD = "Gold"
 
 def export_button(me: Visitor) -> None:
     if st.button("Export", icon=":material/download:"):
-        _export_dialog(me)
+        export_dialog(me)
 
 
 @st.dialog("Export")
-def _export_dialog(me: Visitor) -> None:
+def export_dialog(me: Visitor, ids: Collection[str] | None = None) -> None:
+    """Of these streams, or of all."""
+    me = me.now()
     sources = _sources(me)
     if not sources:
         st.info("You have no decisions to export yet.")
@@ -36,8 +38,9 @@ def _export_dialog(me: Visitor) -> None:
         _about_gold(me)
     if st.button("Prepare the file"):
         file = BytesIO()
+        streams = (x for x in sources[source]() if ids is None or x.id in ids)
         with st.spinner("Writing"):
-            for warning in formats.write(sources[source](), file, name, labels=me.settings.labels):
+            for warning in formats.write(streams, file, name, labels=me.settings.labels):
                 st.warning(plain(warning))
         writer = formats.WRITERS[name]
         st.download_button(

@@ -1,28 +1,23 @@
-"""The list of streams, and the way into one's own queue."""
-
-from heapq import nlargest
-from typing import Any
+"""The list of streams, what can be done to several at once, and the way into one's own queue."""
 
 import streamlit as st
 
-from threadwise.queueing import ordered_queue, uncertainties
+from threadwise.queueing import ordered_queue
 from threadwise.solutions.refresh import drop_cards
-from threadwise.store.access import Visitor
-from threadwise.store.activity import StreamProgress, stream_progress
+from threadwise.store.access import Visitor, require
+from threadwise.store.activity import Share, StreamProgress, reference_shares, stream_progress
 from threadwise.store.assignments import assignments_of
-from threadwise.store.streams import (
-    StreamSummary,
-    count_streams,
-    delete_stream,
-    list_streams,
-    revisions,
-)
+from threadwise.store.streams import StreamSummary, delete_stream, revisions
+from threadwise.web.project.assigning import assignment_form
+from threadwise.web.streams.choosing import chosen_streams, whose_work
+from threadwise.web.streams.downloads import export_dialog
 from threadwise.web.widgets import page_offset, plain
-from threadwise.words import counted
+from threadwise.words import counted, listed
 
 PAGE_SIZE = 15
-UNSURE = "Least certain"
-COLUMNS = (9, 1.8, 3, 3, 2.8, 0.8)
+MOST_TASK_COLUMNS = 4  # With more tasks than this, one column sums them up.
+
+_TICKED = "ticked-streams"
 
 
 def queue_banner(me: Visitor) -> None:
@@ -37,112 +32,111 @@ def queue_banner(me: Visitor) -> None:
 
 
 def stream_list(me: Visitor) -> None:
-    filters = _filters(me)
-    total, messages = count_streams(me.project, **filters)
-    if not total:
+    if not (streams := chosen_streams(me)):
         st.info("No stream matches.")
         return
+    ticked: set[str] = st.session_state.setdefault(_TICKED, set())
+    ticked &= {stream.id for stream in streams}  # No action reaches what the filters hide.
     rows = st.container(key="stream-rows", gap=None)
-    offset = page_offset(total, PAGE_SIZE, "streams")
-    streams = list_streams(me.project, offset=offset, limit=PAGE_SIZE, **filters)
-    if ranked := filters.get("ids"):
-        streams.sort(key=lambda stream: ranked.index(stream.id))
-    ids = [stream.id for stream in streams]
-    own = stream_progress(me.project, ids, me.name)
-    progress = stream_progress(me.project, ids) if me.sees_everything else own
-    with rows:
-        size = f"{counted(total, 'stream')}, {counted(messages, 'message')}"
-        people = "Annotators" if me.sees_everything else ""
-        headings = (size, "Messages", "Links reviewed", "Sentences reviewed", people, "")
-        for column, heading in zip(
-            st.columns(COLUMNS, vertical_alignment="center"), headings, strict=True
-        ):
-            column.caption(heading)
-        for stream in streams:
-            _row(me, stream, progress[stream.id], own[stream.id])
-
-
-def _filters(me: Visitor) -> dict[str, Any]:
-    whose = None if me.sees_everything else me.name
-    choices: dict[str, dict[str, Any]] = {
-        "All": {},
-        "Assigned to me": {"assigned_to": me.name},
-        "Started": {"started": True, "annotator": whose},
-        "Not started": {"started": False, "annotator": whose},
-    }
     with st.container(horizontal=True, vertical_alignment="center"):
-        search = st.text_input(
-            "Search streams",
-            placeholder="Search titles and first lines",
-            icon=":material/search:",
-            label_visibility="collapsed",
+        offset = page_offset(len(streams), PAGE_SIZE, "streams")
+        st.space("stretch")
+        _actions(me, [stream for stream in streams if stream.id in ticked])
+    with rows:
+        _table(me, streams, streams[offset : offset + PAGE_SIZE])
+
+
+def _table(me: Visitor, streams: list[StreamSummary], page: list[StreamSummary]) -> None:
+    ids, codebook = [stream.id for stream in page], me.settings.codebook
+    own = stream_progress(me.project, ids, me.name)
+    progress = stream_progress(me.project, ids, whose_work(me))
+    in_file = reference_shares(me.project, ids if me.sees_everything else [])
+    tasks = codebook.tasks if len(codebook.tasks) <= MOST_TASK_COLUMNS else (None,)
+    widths = (0.5, 9, 1.7, *[3] * len(tasks), 2.3)
+
+    tick, *columns = st.columns(widths, vertical_alignment="center")
+    with tick:
+        _tick_box(f"Select all {len(streams):,}", {stream.id for stream in streams})
+    size = f"{counted(len(streams), 'stream')}, {counted(sum(x.size for x in streams), 'message')}"
+    titles = (plain(codebook.title(task)) if task else "Reviewed" for task in tasks)
+    headings = (size, "Messages", *titles, "Annotators" if me.sees_everything else "")
+    for column, heading in zip(columns, headings, strict=True):
+        column.caption(heading)
+
+    for stream in page:
+        tick, name, count, *cells, people = st.columns(widths, vertical_alignment="center")
+        with tick:
+            _tick_box(f"Select {plain(stream.name[:120])}", {stream.id})
+        name.page_link(
+            "pages/annotate.py",
+            label=f"**{plain(stream.name[:120])}** &ensp;:gray[{plain(stream.opening[:140])}]",
+            query_params={"stream": stream.id},
+            width="stretch",
         )
-        shown = st.segmented_control(
-            "Show", [*choices, UNSURE], default="All", required=True, label_visibility="collapsed"
-        )
-    if shown == UNSURE:
-        return {"search": search, "ids": _least_certain(me)}
-    return {"search": search} | choices[shown or "All"]
+        count.text(f"{stream.size:,}")
+        both = progress[stream.id], StreamProgress(in_file.get(stream.id, {}))
+        for cell, task in zip(cells, tasks, strict=True):
+            cell.html(_bar(*(x.tasks.get(task, Share()) if task else x.overall for x in both)))
+        if me.sees_everything:
+            people.text(_annotators(progress[stream.id], own[stream.id]))
 
 
-def _least_certain(me: Visitor) -> list[str]:
-    """A page of the streams that the models are least sure of, worst first."""
-    everything = revisions(me.project)
-    doubt = uncertainties(me.project, everything)
-    if waiting := len(everything) - len(doubt):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                f"The models have {counted(waiting, 'stream')} left to read.", width="content"
-            )
-            st.button("Refresh", type="tertiary", icon=":material/refresh:")
-    unstarted = list_streams(me.project, started=False, annotator=me.name, limit=None)
-    return nlargest(PAGE_SIZE, {s.id for s in unstarted} & doubt.keys(), doubt.__getitem__)
+def _tick_box(label: str, ids: set[str]) -> None:
+    ticked: set[str] = st.session_state[_TICKED]
+    is_on = ids <= ticked
+    key = f"tick-{label}-{min(ids)}"
+    st.session_state[key] = is_on
+    change = ticked.difference_update if is_on else ticked.update
+    st.checkbox(label, key=key, on_change=change, args=(ids,), label_visibility="collapsed")
 
 
-def _row(me: Visitor, stream: StreamSummary, progress: StreamProgress, own: StreamProgress) -> None:
-    name, size, links, sentences, people, remove = st.columns(COLUMNS, vertical_alignment="center")
-    name.page_link(
-        "pages/annotate.py",
-        label=f"**{plain(stream.name[:120])}** &ensp;:gray[{plain(stream.opening[:140])}]",
-        query_params={"stream": stream.id},
-        width="stretch",
+def _bar(reviewed: Share, in_file: Share) -> str:
+    """What people have reviewed, over a paler bar for the answers that came with the file."""
+    came = f"{in_file.percent}% came with the file" if in_file.done else ""
+    said = "in file" if came and not reviewed.done else f"{reviewed.percent}%"
+    title = ", ".join(filter(None, [f"{reviewed.percent}% reviewed", came]))
+    return (
+        f'<label class="share" title="{title}" style="--file: {in_file.percent}%">'
+        f'<progress value="{reviewed.done}" max="{reviewed.total or 1}"></progress>{said}</label>'
     )
-    size.text(f"{stream.size:,}")
-    for column, done, total in (
-        (links, progress.messages, stream.size),
-        (sentences, progress.sentences, stream.sentences),
-    ):
-        column.html(
-            f'<label class="share"><progress value="{done}" max="{total or 1}"></progress>'
-            f"{100 * done // (total or 1)}%</label>"
-        )
-    if me.sees_everything:
-        people.text(_annotators(stream, progress, own))
-    if me.is_owner and remove.button(
-        "", icon=":material/delete:", type="tertiary", help="Delete", key=f"delete-{stream.id}"
-    ):
-        _confirm_deletion(me, stream, progress)
 
 
-def _annotators(stream: StreamSummary, progress: StreamProgress, own: StreamProgress) -> str:
-    """Such as "3 · you 40%": one's own share is of links or of sentences, whichever is further."""
+def _annotators(progress: StreamProgress, own: StreamProgress) -> str:
+    """Such as "3 · you 40%"."""
     if not own.annotators:
         return str(progress.annotators or "–")
-    share = max(100 * own.messages // stream.size, 100 * own.sentences // (stream.sentences or 1))
-    return f"{progress.annotators} · you {share}%"
+    return f"{progress.annotators} · you {own.overall.percent}%"
 
 
-@st.dialog("Delete this stream?")
-def _confirm_deletion(me: Visitor, stream: StreamSummary, progress: StreamProgress) -> None:
-    st.text(stream.name)
-    if progress.annotators:
-        st.warning(
-            f"Decisions by {counted(progress.annotators, 'annotator')} on "
-            f"{counted(progress.messages, 'message')} and "
-            f"{counted(progress.sentences, 'sentence')} go with it."
-        )
-    st.caption("Its notes and assignments are deleted too. This cannot be undone.")
-    if st.button("Delete for good", type="primary"):
-        delete_stream(me.project, stream.id)
-        drop_cards(me.project, stream.id)
+def _actions(me: Visitor, chosen: list[StreamSummary]) -> None:
+    if not chosen:
+        return
+    st.caption(f"{counted(len(chosen), 'stream')} selected", width="content")
+    if me.is_owner and st.button("Assign…", icon=":material/assignment_ind:"):
+        _assign(me, chosen)
+    if st.button("Export these…", icon=":material/download:"):
+        export_dialog(me, {stream.id for stream in chosen})
+    if me.is_owner and st.button("Delete…", icon=":material/delete:"):
+        _confirm_deletion(me, chosen)
+
+
+@st.dialog("Assign these streams", width="medium")
+def _assign(me: Visitor, chosen: list[StreamSummary]) -> None:
+    assignment_form(me, {stream.id: range(stream.size) for stream in chosen})
+
+
+@st.dialog("Delete for good?")
+def _confirm_deletion(me: Visitor, chosen: list[StreamSummary]) -> None:
+    names = [stream.name for stream in chosen[:5]]
+    st.text(listed([*names, f"{len(chosen) - 5:,} more"] if len(chosen) > 5 else names))
+    progress = stream_progress(me.project, [stream.id for stream in chosen]).values()
+    if begun := [found for found in progress if found.annotators]:
+        decided = counted(sum(found.overall.done for found in begun), "item")
+        st.warning(f"People's decisions on {decided}, in {counted(len(begun), 'stream')}, go too.")
+    st.caption("Notes and assignments are deleted as well. This cannot be undone.")
+    if st.button(f"Delete {counted(len(chosen), 'stream')}", type="primary"):
+        require(me.now().is_owner)
+        for name in revisions(me.project).keys() & {stream.id for stream in chosen}:
+            delete_stream(me.project, name)
+            drop_cards(me.project, name)
         st.rerun()

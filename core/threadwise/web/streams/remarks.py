@@ -1,0 +1,79 @@
+"""Flags and notes: one's own, or everyone's for those who may see them."""
+
+import io
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from threadwise.formats.tabular.spreadsheet import write_csv
+from threadwise.store.access import Visitor
+from threadwise.store.activity import Remark, remarks
+from threadwise.web.streams.choosing import whose_work
+from threadwise.web.widgets import page_offset, plain
+from threadwise.words import counted
+
+PAGE_SIZE = 10
+COLUMNS = ("stream", "message", "annotator", "flagged", "note", "time")
+
+
+def remark_list(me: Visitor) -> None:
+    if not remarks(me.project, whose_work(me)):
+        st.info("Messages that are flagged or given a note in the editor are listed here.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = st.text_input(
+            "Search notes",
+            placeholder="Search notes, people and streams",
+            icon=":material/search:",
+            label_visibility="collapsed",
+        )
+        flagged = st.toggle("Flagged only")
+        found = _matching(me, search, flagged)
+        st.download_button(
+            counted(len(found), "row"),
+            lambda: _csv(_matching(me.now(), search, flagged)),
+            "flags-and-notes.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    rows = st.container(key="remarks", gap="xsmall")
+    offset = page_offset(len(found), PAGE_SIZE, "remarks")
+    for remark in found[offset : offset + PAGE_SIZE]:
+        with rows.container(border=True, gap="xxsmall"):
+            _row(me, remark)
+
+
+def _matching(me: Visitor, search: str, flagged: bool) -> list[Remark]:
+    words = search.casefold().split()
+    return [
+        x
+        for x in remarks(me.project, whose_work(me))
+        if (x.flagged or not flagged)
+        and all(word in f"{x.note} {x.annotator} {x.stream}".casefold() for word in words)
+    ]
+
+
+def _row(me: Visitor, remark: Remark) -> None:
+    stream = me.view(remark.stream).unmasked
+    message = stream.messages[stream.positions[remark.message]]
+    flag = ":orange-badge[:material/flag: Flagged] " if remark.flagged else ""
+    st.markdown(f"{flag}**{plain(remark.annotator)}** :gray[in {plain(stream.title or stream.id)}]")
+    if remark.note:
+        st.text(remark.note)
+    st.page_link(
+        "pages/annotate.py",
+        label=f":gray[{plain(message.text[:200]) or 'Open the message'}]",
+        icon=":material/forum:",
+        query_params={"stream": remark.stream, "message": remark.message},
+        width="stretch",
+    )
+
+
+def _csv(found: list[Remark]) -> bytes:
+    def row(x: Remark) -> tuple[object, ...]:
+        time = datetime.fromtimestamp(x.time, UTC).isoformat(timespec="seconds")
+        return x.stream, x.message, x.annotator, x.flagged, x.note, time
+
+    write_csv(file := io.BytesIO(), COLUMNS, map(row, found))
+    return file.getvalue()
