@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import Literal
 
+from threadwise.text.mail_headers import mail_opening
+
 Kind = Literal["quote", "signature", "code"]
 Kinds = list[Kind | None]
 
@@ -18,19 +20,33 @@ WROTE = re.compile(
     r"|пишет|написал|писал)\b.*:$|^(?=.*\w@\w).*(:|writes\.*)$|^Quoting .*:$"
 )
 ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Em|Il|Op|Den) .*\d|In (article )?<")
-DATED_ATTRIBUTION = re.compile(r"On .*\d:\d\d.* wrote:$")
+WROTE_ON = re.compile(r"@\S+>:? (\w+ ){1,3}.{0,40}\d:\d\d.{0,20}:$|@\S+> [\w ]{4,12} ?:$")
 QUOTE_MARKS = (">", "|>")
 POSSIBLE_MARK = re.compile(r"[>|:]|\w{1,10}>")
-ORIGINAL = re.compile(r"-{2,} ?(Original Message|Ursprüngliche Nachricht|Message d'origine)", re.I)
-SENDER = re.compile(r"\*?(From|Von|De|Da|Van|Fra|Od|От) ?:")
-SENT = re.compile(r"\*?(Sent|Gesendet|Envoyé|Enviado|Inviato|Verzonden|Sendt|Отправлено|Date) ?:")
+ANSWERED_INSIDE = re.compile(
+    r"(?i)\b(answers?|comments?|repl(y|ies)|responses?|see)\b.{0,20}\bin-?line\b"
+    r"|\b(answers|comments|replies|responses) (are )?(below|in (red|blue|bold))"
+)
 RULE = re.compile(r"[-_]{20,}$")
-FOOTER = re.compile(r"\[\[alternative \w+ version deleted]]$|Sent from my [\w ]{1,30}\.?$")
+FOOTER = re.compile(
+    r"\[\[alternative \w+ version deleted]]$"
+    r"|(Sent from (my|Mail for|Outlook|Yahoo Mail)|(Verstuurd|Verzonden) (vanaf|vanuit) mijn"
+    r"|Envoyé (de|depuis) mon|Enviado (desde|de|do) (mi|meu)|Skickat från min|Sendt fra min"
+    r"|Wysłane z|Inviato da(?= (il mio |iP))|Отправлено (с|из))[\w -]{1,30}\.?$"
+    r"|Von meinem [\w /.-]{1,40} gesendet\.?$|(发自我的|從我的)\s?\w{1,20}$|\w{1,12}から送信$"
+    r"|(\w+ )?Outlook (for|für|pour|para|per|voor) (iOS|Android|Mac)( \w+)?\s?([<(]\S+)?$"
+)
+SIGNATURE_MARK = re.compile(r"(\*{0,2})--\s?\1$")
 LIST_FOOTER = re.compile(r"\S+ mailing list( --.*)?$")
 CODE = re.compile(
     r"[;{}]$|^(\$ |#include|Traceback \(|File \".*line \d|at [\w.$]+\(|\[\d+,?] |</?\w+[ >/])"
     r"|<-|\w\(.*[),]$|^[\w.$\[\]]+ ?[-+]?= ?\S|^(def|class|for|if|while) .*[)\]]:$"
 )
+TRACE = re.compile(
+    r"Exception in thread |Caused by: [\w$]+\.|\.\.\. \d+ (more|common frames)"
+    r"|([\w$]+\.){2,}\w*(Exception|Error)(:|$)"
+)
+LAST_OF_TRACE = re.compile(r"[\w.]*(Error|Exception):")
 PROSE = re.compile(r"(?<!\S)(?:[A-Za-z][a-z']*,? ){5}")
 COMMENT_OR_STRING = re.compile(r"(#|//).*|\"[^\"]*\"")
 
@@ -71,7 +87,8 @@ def regions(text: str) -> tuple[Region, ...]:
 def looks_like_code(line: str) -> bool:
     """Whether one line reads as source code, a command or a stack trace."""
     line = line.strip()[:LINE_LIMIT]
-    return bool(CODE.search(line)) and not PROSE.search(COMMENT_OR_STRING.sub("", line))
+    is_code = CODE.search(line) and not PROSE.search(COMMENT_OR_STRING.sub("", line))
+    return bool(is_code or TRACE.match(line))
 
 
 def _mark_fences(lines: list[str], kinds: Kinds) -> None:
@@ -110,24 +127,30 @@ def _attribution(lines: list[str], last: int) -> range:
     """The lines of the "On Monday, Ann wrote:" that ends at `last`; mailers may wrap it."""
     if last and ATTRIBUTION_START.match(lines[last - 1]) and lines[last].endswith(":"):
         return range(last - 1, last + 1)
+    if last and "@" in lines[last - 1] and WROTE_ON.search(" ".join(lines[last - 1 : last + 1])):
+        return range(last - 1, last + 1)
     return range(last, last + 1) if WROTE.search(lines[last]) else range(0)
 
 
 def _mark_original(lines: list[str], kinds: Kinds) -> None:
     """The earlier mail under a top-posted reply, which has headers but no quote marks."""
-    for n, line in enumerate(lines):
-        has_headers = SENDER.match(line) and any(map(SENT.match, lines[n + 1 : n + 4]))
-        if not kinds[n] and (has_headers or ORIGINAL.match(line) or DATED_ATTRIBUTION.match(line)):
-            start = n - 1 if n and RULE.match(lines[n - 1]) else n
-            # With nothing above it, the reply is below or inside, so only the headers go.
-            is_top_posted = any(lines[k] and not kinds[k] for k in range(start))
-            end = len(lines) if is_top_posted else _next_blank(lines, n)
-            kinds[start:end] = ["quote"] * (end - start)
-            return
-
-
-def _next_blank(lines: list[str], start: int) -> int:
-    return next((n for n in range(start, len(lines)) if not lines[n]), start + 1)
+    own: list[str] = []
+    n = 0
+    while n < len(lines):
+        opening = None if kinds[n] else mail_opening(lines, n)
+        if opening is None:
+            own += [lines[n]] if lines[n] and not kinds[n] else []
+            n += 1
+            continue
+        start, n = (n - 1 if n and RULE.match(lines[n - 1]) else n), opening.end
+        body = next((lines[k] for k in range(n, len(lines)) if lines[k]), "")
+        # The reply may be below or inside instead, and then only the headers go.
+        is_inside = (
+            not own or body.startswith(QUOTE_MARKS) or any(map(ANSWERED_INSIDE.search, own[:20]))
+        )
+        is_pasted = not opening.is_sure and bool(own) and own[-1].endswith(":")
+        n = n if is_inside or is_pasted else len(lines)
+        kinds[start:n] = ["quote"] * (n - start)
 
 
 def _mark_signatures(lines: list[str], kinds: Kinds) -> None:
@@ -145,7 +168,7 @@ def _mark_signatures(lines: list[str], kinds: Kinds) -> None:
 
 def _is_signature(block: list[str], kinds: Kinds) -> bool:
     is_footer = RULE.match(block[0]) and any(map(LIST_FOOTER.match, block[1:3]))
-    opens = block[0] == "--" or bool(is_footer)
+    opens = bool(SIGNATURE_MARK.match(block[0]) or is_footer)
     return opens and "code" not in kinds and sum(map(bool, block)) <= SIGNATURE_LINES
 
 
@@ -155,6 +178,7 @@ def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:
         if line and not kinds[n]:
             continues = n > 0 and kinds[n - 1] == "code" and not FENCE.match(lines[n - 1])
             is_inside = continues and (raw[n][0] in " \t" or line.startswith(("#", "//", ")")))
+            is_inside = is_inside or (continues and bool(LAST_OF_TRACE.match(line)))
             is_wrapped_prose = n > 0 and not kinds[n - 1] and _breaks_off(lines[n - 1])
             if is_inside or (looks_like_code(line) and not is_wrapped_prose):
                 kinds[n] = "code"

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sentencex import get_sentence_boundaries
-
 from threadwise.domain.stream import Message, Span, Stream
+from threadwise.text.full_stops import sentence_starts
 from threadwise.text.layout import regions
 
 WRAP_WIDTHS = range(50, 101)  # Lines of this length may have been broken by a mail program.
@@ -66,21 +65,9 @@ def _split_prose(text: str, start: int, end: int) -> Iterator[Span]:
     for offset, passage in _passages(text[start:end], start):
         cuts = [0]
         if POSSIBLE_END.search(passage):
-            cuts += _sentence_starts(passage)
+            cuts += sentence_starts(passage)
         for left, right in zip(cuts, [*cuts[1:], len(passage)], strict=True):
             yield _trimmed(text, offset + left, offset + right)
-
-
-def _sentence_starts(passage: str) -> Iterator[int]:
-    """Where each sentence but the first begins. A list number or a smiley is no sentence."""
-    # The splitter cannot take the lone surrogates that broken exports contain.
-    pieces = get_sentence_boundaries("en", passage.encode(errors="replace").decode())
-    has_begun = False
-    for piece in pieces:
-        if any(map(str.isalpha, piece["text"])):
-            if has_begun and not piece["text"].startswith(("=", ",")):
-                yield piece["start_index"]
-            has_begun = True
 
 
 def _passages(prose: str, offset: int) -> Iterator[tuple[int, str]]:

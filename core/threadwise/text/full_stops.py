@@ -1,0 +1,81 @@
+"""Where sentences begin in a passage of technical prose.
+
+sentencex decides. It reads a copy of the same length in which the marks that would mislead it are
+painted over: dots inside names and addresses, list numbers, and quotation marks that open nothing.
+"""
+
+import re
+from collections.abc import Iterator
+
+from sentencex import get_sentence_boundaries
+
+WINDOW = 4000  # Characters at a time, since sentencex takes quadratic time on some scripts.
+
+_OPENER = r"(?:I|It|The|This|That|Then|There|But|So|If|We|You|My|Any|Please|Thanks?|What|How|Now)\b"
+_LETTERED = "drive disk partition volume plan option type column port slot key button grade press"
+_ABBREVIATED = "approx appr ca incl excl resp esp al cf ver rev min max avg etc fig sec vs misc"
+_AFTER_LETTERED = "|".join(rf"(?<={word}[ ][A-Z]\.)" for word in _LETTERED.split())
+_AFTER_ABBREVIATED = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATED.split())
+_MISLEADING = re.compile(
+    rf"""(?=[.?!"']|\ [A-Z]\.)(?:
+        (?P<glued> (?<=[a-z]{{2}}) [.?!] (?={_OPENER}[ ,']) )             # It fails.Then I
+      | (?P<inside> (?<!\.) (?:\.|(?<!\w)\.\.) (?=[\w/\\*]) (?![A-Za-z]\.(?!\w)) )  # .NET, not e.g.
+      | (?P<query> [?!] (?=[\w&=/%-]) )                                 # /page?Id=1
+      | (?P<doubled> (?<!\.) \.\. (?=\ +[A-Z]) )                          # It hangs.. Then
+      | (?P<abbreviated> \. (?=\ [a-z\d\[(]) (?:{_AFTER_ABBREVIATED}) )   # approx. two
+      | (?P<lettered> \ [A-Z]\. (?=\ [A-Z]) (?:(?=\ {_OPENER})|{_AFTER_LETTERED}) )  # drive E. Then
+      | (?P<stray> '' | (?<=\d)" | (?<!\w)'(?=\d|em\b|til|cause\b) )      # 27", the '90s
+    )""",
+    re.VERBOSE,
+)
+_QUOTED_NUMBER = re.compile(r'(?<!\S)"[^"]{0,200}\Z')
+_LIST_NUMBER = re.compile(r"(?:^|(?<=[.:;!?] ))(\d\d?)\.(?= \S)")
+
+
+def sentence_starts(passage: str) -> Iterator[int]:
+    """Where each sentence but the first begins. A list number or a smiley is no sentence."""
+    # The splitter cannot take the lone surrogates that broken exports contain.
+    painted = _MISLEADING.sub(
+        _painted, _without_list_numbers(passage.encode(errors="replace").decode())
+    )
+    offset = 0
+    while offset < len(passage):
+        starts = list(_starts(painted[offset : offset + WINDOW]))
+        yield from (offset + start for start in starts)
+        is_last = offset + WINDOW >= len(passage)
+        offset += starts[-1] if starts and not is_last else WINDOW
+
+
+def _starts(painted: str) -> Iterator[int]:
+    has_begun = False
+    for piece in get_sentence_boundaries("en", painted):
+        if any(map(str.isalpha, piece["text"])):
+            if has_begun and not piece["text"].startswith(("=", ",")):
+                yield piece["start_index"]
+            has_begun = True
+
+
+def _painted(mark: re.Match[str]) -> str:
+    match mark.lastgroup:
+        case "glued":
+            return mark[0]
+        case "doubled":
+            return "x."
+        case "lettered":
+            return "xx."
+        case "stray" if mark[0] == '"' and _QUOTED_NUMBER.search(
+            mark.string, max(mark.start() - 200, 0), mark.start()
+        ):
+            return mark[0]
+    return "X" * len(mark[0])
+
+
+def _without_list_numbers(passage: str) -> str:
+    """Numbers that count up, as in "1. Stop it. 2. Start it.", begin sentences and end none."""
+    numbers = {int(number) for number in _LIST_NUMBER.findall(passage)}
+
+    def painted(number: re.Match[str]) -> str:
+        counts = not numbers.isdisjoint((int(number[1]) - 1, int(number[1]) + 1))
+        return "X" * len(number[0]) if counts else number[0]
+
+    return _LIST_NUMBER.sub(painted, passage) if len(numbers) > 1 else passage
