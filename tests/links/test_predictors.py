@@ -43,6 +43,33 @@ def test_every_message_gets_earlier_parents_and_a_reason(predictor, messages):
         assert all(candidate.reason for candidate in suggestion.candidates)
 
 
+@given(st.lists(st.tuples(posts, st.sampled_from([None, None, "0", "1", "topic"])), max_size=9))
+def test_no_suggestion_leaves_a_stated_thread(predictor, messages):
+    stream = stream_of(*(post | {"extra": {"thread": thread}} for post, thread in messages))
+    suggestions = predictor.predict(stream)
+    for position, (message, suggestion) in enumerate(
+        zip(stream.messages, suggestions, strict=True)
+    ):
+        offered = [x.parent for x in suggestion.candidates if x.parent is not None]
+        assert all(n < position and stream.messages[n].thread == message.thread for n in offered)
+        assert set(suggestion.parents) <= set(offered)
+    assert parents(predictor.predict(stream, span=range(3, 6))) == parents(suggestions[3:6])
+    assert list(map(parents, predictor.predict_many([stream] * 2))) == [parents(suggestions)] * 2
+
+
+def test_a_thread_that_hangs_from_a_message_is_one_conversation(predictor):
+    questions = ["how do I mount a disk?", "hi all, anyone know why my wifi drops?"] * 3
+    stream = stream_of(
+        *(
+            {"text": text, "author": f"user{n}", "extra": {"thread": "0" if n != 1 else None}}
+            for n, text in enumerate(questions)
+        )
+    )
+    suggestions = predictor.predict(stream)
+    assert [bool(x.parents) for x in suggestions] == [False, False, True, True, True, True]
+    assert suggestions[2].confidence in (None, pytest.approx(1, abs=0.01))
+
+
 def test_a_streams_own_links_are_never_read(predictor):
     stream = next(iter(example_streams()))
     starts = with_parents(stream, dict.fromkeys(range(len(stream.messages)), ()))

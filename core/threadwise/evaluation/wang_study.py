@@ -12,6 +12,7 @@ import numpy as np
 
 from threadwise.domain.stream import Stream
 from threadwise.links import PAPER_METHODS
+from threadwise.links.predictor import stated_threads
 from threadwise.links.wang import TERM, Grid, WangMethod, grid, scorable
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.scores import scored_links
@@ -52,7 +53,7 @@ class WangStudy:
 
 
 def study(streams: Sequence[Stream], *, progress: Progress = silent) -> WangStudy:
-    threads = scorable(streams)
+    threads = scorable(stated_threads(streams))
     result = WangStudy(len(threads), [], [], [], [], [])
     for number, method in enumerate(PAPER_METHODS):
         progress(number / len(PAPER_METHODS), f"Tuning {method}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.links.predictor import LinkPredictor, links_of
+from threadwise.links.predictor import LinkPredictor, links_of, stated_threads
 from threadwise.manifest import loader
 from threadwise.progress import Progress, silent
 
@@ -45,16 +45,17 @@ def fit(
     A learned method adapts `base` if that is a model of the same method, and otherwise starts from
     nothing. The paper's methods search their grid. The same data and seed give the same model.
     """
+    streams = stated_threads(streams)
     if not _is_learned(method):
         from threadwise.links.wang import tuned
 
-        return tuned(method, list(streams), progress=progress)
+        return tuned(method, streams, progress=progress)
     from threadwise.links.ranker.model import Ranker
     from threadwise.links.ranker.training import adapt_ranker, fit_ranker
 
     if isinstance(base, Ranker) and base.method == method:
-        return adapt_ranker(base, list(streams), seed=seed, progress=progress)
-    return fit_ranker(method, list(streams), seed=seed, progress=progress)
+        return adapt_ranker(base, streams, seed=seed, progress=progress)
+    return fit_ranker(method, streams, seed=seed, progress=progress)
 
 
 @loader

@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from threadwise.batching import batched
+from threadwise.domain.excerpt import with_context
 from threadwise.domain.stream import Links, Message, Stream
 from threadwise.links.predictor import LinkQuery
 from threadwise.links.ranker.words import (
@@ -50,14 +51,12 @@ class Stretch(NamedTuple):
 
 def stretches(query: LinkQuery, reach: int = REACH) -> Iterator[Stretch]:
     """Stretches that cover the query, in order. The first post is in each. There is always one."""
-    messages, start = query.stream.messages, query.asked.start
-    root = next((n for n, message in enumerate(messages) if not message.notice), 0)
+    stream, start = query.stream, query.asked.start
     while True:
         ahead = range(start, min(start + BATCH, query.asked.stop))
-        stop = start + _fitting(query.stream, ahead, BATCH_CHARACTERS)
-        behind = range(start - 1, max(start - reach, 0) - 1, -1)
-        first = start - _fitting(query.stream, behind, REACH_CHARACTERS)
-        read = [root] * (root < first) + list(range(first, min(stop + LEAD_OUT, len(messages))))
+        stop = start + _fitting(stream, ahead, BATCH_CHARACTERS)
+        behind = _fitting(stream, range(start - 1, max(start - reach, 0) - 1, -1), REACH_CHARACTERS)
+        read = with_context(stream, range(start, stop), before=behind, after=LEAD_OUT)
         yield Stretch(query, range(start, stop), read)
         if (start := stop) >= query.asked.stop:
             return
