@@ -70,6 +70,8 @@ def train(
 def _variants(name: str, threads: list[Stream], random: Random) -> list[Stream]:
     if name == "reddit-danish":  # Small, and the only source of wide, branching threads.
         return threads + [sometimes_bare(thread, random, 0.4) for thread in threads]
+    if name == "help-threads":  # The only forums whose replies to the first post are labelled.
+        return 2 * threads + [sometimes_bare(without_quotes(x), random, 0.2) for x in threads]
     if name == "urho3d":
         return [sometimes_bare(without_quotes(thread), random, 0.1) for thread in threads]
     unquoted = list(map(without_quotes, threads))
