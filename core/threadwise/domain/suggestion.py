@@ -1,6 +1,7 @@
 """What a model proposes. A suggestion is never stored as anyone's decision."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,3 +33,10 @@ class LabelSuggestion:
     end: int
     label: str
     confidence: float | None
+
+
+class CodeSuggestion(NamedTuple):
+    """The proposed codes of one item of a project's own scheme."""
+
+    codes: tuple[str, ...]
+    confidence: float  # That exactly these apply.
