@@ -54,7 +54,7 @@ def export(corpora: Path) -> None:
     example = next(labelled_discussions(linked(corpora, DEV[0])))
     features = fine_tuning.export(encoder.download(), CHECKPOINT, example, SHIPPED)
     weights = checksum(SHIPPED / CHANGES)[:16]
-    choices = [Tuned(SHIPPED, weights, features, {}, share) for share in STACKED_SHARES]
+    choices = [Tuned(weights, features, {}, share) for share in STACKED_SHARES]
     leaned(choices, corpora).save(SHIPPED)
 
 

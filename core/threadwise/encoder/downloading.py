@@ -107,7 +107,7 @@ def _install(name: str, source: Path | None, draft: Path, progress: Progress) ->
         longest,
         pools_first_token,
     )
-    Encoder(name, draft / GRAPH, installed).embed(["Does it run?"])
+    Encoder(name, draft / GRAPH, installed)  # It runs once, or fails here.
     (draft / MANIFEST).write_bytes(msgspec.json.encode(installed))
 
 

@@ -13,7 +13,7 @@ from threadwise.encoder.installed import is_downloaded, require
 from threadwise.errors import InputError
 from threadwise.manifest import loader
 from threadwise.progress import Progress, silent
-from threadwise.sentences.adapted import Adapted, Scales
+from threadwise.sentences.adapted import FROM_SCRATCH, Adapted, Scales
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions, question_groups
 from threadwise.sentences.estimate import OUTCOMES
@@ -88,7 +88,7 @@ def fit(
     if base or method == "encoder":
         from threadwise.sentences.adapting import adapt
 
-        scales = Scales() if base else Scales(prior=0, opinion=0, context=0)
+        scales = Scales() if base else FROM_SCRATCH
         return adapt(base or load(method), batch, labels, glossary, scales, seed, progress)
     if method == "stacked":
         from threadwise.sentences.stacked.training import fit_stacked

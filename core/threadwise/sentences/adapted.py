@@ -26,14 +26,15 @@ class Scales:
 
     prior: float = 1.0
     opinion: float = 0.5
-    structure: float = 0.5
+    structure: float = 0.15
     bias: float = 2.0
     context: float = 0.5
-    sentence_vector: float = 0.1
+    sentence_vector: float = 0.2
     message_vector: float = 0.1
 
 
 FORMAT_1_SCALES = Scales(1.0, 0.5, 0.5, 2.0, 0.0, 0.0, 0.0)
+FROM_SCRATCH = Scales(prior=0.0, opinion=0.0, structure=0.5, context=0.0)
 
 
 class Evidence(NamedTuple):

@@ -32,8 +32,7 @@ CHANGES, HEAD = "encoder-changes.npz", "encoder-head.onnx"
 class Tuned(Labeller):
     """Its weights are too large to copy into each of a project's versions, which only name them."""
 
-    folder: Path  # Holds CHANGES, HEAD and `stacked`.
-    weights: str  # Names this set of them.
+    weights: str  # Names the shipped CHANGES that it was made with.
     features: Sequence[str]
     leaning: Leaning
     stacked_share: float
@@ -67,7 +66,7 @@ class Tuned(Labeller):
 
     def vectors(self, discussions: Iterable[Discussion]) -> np.ndarray:
         """One row a sentence."""
-        reader = self.encoder
+        reader = tuned_encoder()
         return reader.read([part for each in discussions for part in passages(each, reader)])
 
     def stream_vectors(self, streams: Iterable[Stream]) -> Iterator[np.ndarray]:
@@ -75,10 +74,6 @@ class Tuned(Labeller):
         for stream in map(with_sentences, streams):
             spoken = tuple(n for n, message in enumerate(stream.messages) if message.sentences)
             yield self.vectors([Discussion(stream, spoken, {})] if spoken else [])
-
-    @property
-    def encoder(self) -> encoder.Encoder:
-        return encoder.load(changes=self.folder / CHANGES)
 
     def top_features(self) -> list[tuple[str, float]]:
         share = self.stacked_share
@@ -97,12 +92,16 @@ class Tuned(Labeller):
         saved, shipped = (read_model(x, file_name(cls.method))[0] for x in (folder, SHIPPED))
         if saved.settings["weights"] != shipped.settings["weights"]:
             raise DamagedModelError("This model adapts another release's encoder. Retrain it.")
-        return cls(SHIPPED, features=saved.features, **saved.settings, **saved.constants)
+        return cls(features=saved.features, **saved.settings, **saved.constants)
 
     @cached_property
     def _head(self) -> Any:
-        return runtime.session(self.folder / HEAD)
+        return runtime.session(SHIPPED / HEAD)
 
     @cached_property
     def _stacked(self) -> Stacked:
-        return Stacked.load(self.folder)
+        return Stacked.load(SHIPPED)
+
+
+def tuned_encoder() -> encoder.Encoder:
+    return encoder.load(changes=SHIPPED / CHANGES)
