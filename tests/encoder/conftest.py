@@ -82,6 +82,7 @@ def hub(tiny, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tiny.parent / "hub client"))
+        monkeypatch.delenv("HF_HUB_DISABLE_TELEMETRY", raising=False)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield asked
         server.shutdown()

@@ -16,6 +16,7 @@ def test_a_download_by_name_contacts_the_hub_once(hub, run):
     assert "is ready" in run("download", "someone/tiny").stdout
     assert encoder.load("someone/tiny").embed(TEXTS).shape == (2, 16)
     assert len(hub) == requests > 0
+    assert all("someone/tiny" in path for path in hub)
 
 
 def test_wrong_files_are_refused_and_the_small_models_work_without_the_hub(hub, run, tmp_path):

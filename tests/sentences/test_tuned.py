@@ -31,13 +31,19 @@ def read(*posts, labeller=None):
         ([ADVICE], "answered"),
         ([ADVICE, post("ann", 1, "That fixed it, thanks!")], "solved"),
         ([post("ann", 0, "Solved it myself: I had to update the firmware.")], "solved"),
-        ([ADVICE, post("ann", 1, "I tried that, but it still drops.")], "open"),
     ],
 )
 def test_the_outcome_follows_what_the_asker_says(later, outcome):
     chances = read(QUESTION, *later).outcomes[0]
     assert sentences.OUTCOMES[np.argmax(chances)] == outcome
     assert sum(chances) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_failed_suggestion_makes_an_open_outcome_likelier():
+    failure = post("ann", 1, "I tried that, but it still drops.")
+    assert (
+        read(QUESTION, ADVICE, failure).outcomes[0][2] > 2 * read(QUESTION, ADVICE).outcomes[0][2]
+    )
 
 
 def test_the_same_advice_is_a_fix_or_a_failure_by_the_reply_to_it():

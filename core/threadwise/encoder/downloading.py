@@ -1,6 +1,7 @@
 """Installing an encoder from the model hub or from a folder: all of it, or nothing."""
 
 import json
+import os
 import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -133,6 +134,7 @@ def _in_folder(folder: Path) -> tuple[Collection[str], Fetch]:
 
 
 def _on_hub(name: str, scratch: Path) -> tuple[Collection[str], Fetch]:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The client reads it on import.
     from huggingface_hub import hf_hub_download, list_repo_files
 
     revision = STOCK_REVISION if name == STOCK else None
