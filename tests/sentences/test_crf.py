@@ -7,7 +7,14 @@ from scipy.sparse import csc_array, csr_array
 
 from threadwise.progress import silent
 from threadwise.sentences.crf import Chain, fit_chain
-from threadwise.sentences.induction import VARIANCE, conjoined, gains, induce
+from threadwise.sentences.induction import (
+    PARTNERS,
+    VARIANCE,
+    best_partners,
+    conjoined,
+    gains,
+    induce,
+)
 
 
 def test_marginals_and_best_path_equal_those_from_listing_every_path():
@@ -60,3 +67,13 @@ def test_induction_finds_the_conjunction_that_no_single_feature_can_replace():
     features = induce(present, targets, marginals, silent)
     assert (1, 3) in features
     assert list(marginals(features).argmax(axis=1)) == list(targets)
+
+
+def test_a_late_feature_that_gains_much_becomes_a_partner():
+    random = np.random.default_rng(0)
+    atoms = random.random((400, 3 * PARTNERS)) < 0.3
+    targets = (atoms[:, 0] & atoms[:, 1]).astype(int)
+    features = [(), *((n,) for n in range(2, atoms.shape[1])), (0, 1)]
+    already_learned = np.eye(2)[targets] * 0.98 + 0.01
+    partners = best_partners(csr_array(atoms, dtype="f4"), features, targets, already_learned)
+    assert (0, 1) in partners and len(partners) == PARTNERS

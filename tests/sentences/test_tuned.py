@@ -71,7 +71,7 @@ def test_a_version_made_for_other_weights_is_refused(tmp_path):
 
 def test_passages_hold_every_sentence_once_and_stay_short():
     stream = stream_of(*(post(f"p{n % 3}", None, "word " * n + ".") for n in range(80)))
-    [discussion] = discussions(stream, {n: (0,) for n in range(1, 80)})
+    [discussion] = discussions(stream, dict.fromkeys(range(1, 80), (0,)))
     found = list(passages(discussion, encoder.load()))
     assert sum(len(passage.stretches) for passage in found) == 80
     assert max(len(passage.tokens) for passage in found) <= PASSAGE_TOKENS

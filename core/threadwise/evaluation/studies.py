@@ -1,7 +1,9 @@
 """Both papers' own experiments, on any labelled streams."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 
 from threadwise import links
 from threadwise.domain.labels import THREE, LabelSet
@@ -10,10 +12,10 @@ from threadwise.errors import InputError
 from threadwise.evaluation.blocks import MOST_ITEMS, item_count
 from threadwise.evaluation.evaluation import with_answers
 from threadwise.evaluation.label_scores import LabellerScores, labeller_scores
+from threadwise.evaluation.raghavan_study import ablation
 from threadwise.evaluation.wang_study import WangStudy, study
 from threadwise.models.prediction import TASKS, Task, all_completed_links, with_parents
 from threadwise.progress import Progress, part_of, silent
-from threadwise.sentences.ablation import ablation
 
 
 @dataclass
@@ -45,9 +47,10 @@ def paper_studies(
         except InputError as error:
             studies.notes.append(f"No ablation. {error}")
         else:
-            studies.raghavan = [
-                labeller_scores(x.name, "sentence", THREE.names, x.confusion) for x in experiments
-            ]
+            for x in experiments:
+                pairs = product(THREE.names, repeat=2)
+                confusion = Counter({pair: int(x.scores.confused(*pair)) for pair in pairs})
+                studies.raghavan.append(labeller_scores(x.name, "sentence", THREE.names, confusion))
             studies.notes += dict.fromkeys(x.note for x in experiments if x.note)
     return studies
 

@@ -1,6 +1,5 @@
 """The experiments of Raghavan et al. (2010), on any labelled streams."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -9,8 +8,7 @@ from random import Random
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
-from threadwise.metrics.counts import Counts
-from threadwise.metrics.labels import confusion, label_counts
+from threadwise.metrics.scores import Scores, score
 from threadwise.progress import Progress, silent, steps
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions
@@ -32,13 +30,11 @@ RICH_EXPERIMENT = "Words, trained on rich labels"
 
 @dataclass(frozen=True)
 class Experiment:
-    """One row of the table. `counts` and `confusion` are in the three collapsed labels."""
+    """One row of the table."""
 
     name: str
-    counts: dict[str, Counts]
-    confusion: Counter[tuple[str, str]]  # By (gold, predicted).
-    own_counts: dict[str, Counts]  # In the labels that the model was trained on.
-    own_confusion: Counter[tuple[str, str]]
+    scores: Scores  # In the three collapsed labels.
+    own_scores: Scores  # In the labels that the model was trained on.
     note: str = ""
 
 
@@ -70,10 +66,7 @@ def ablation(
         gold = [x and own.show(x) for x in _collapsed(scored, labels, own).labels]
         coarse = [x and own.collapse(x) for x in gold], [own.collapse(x) for x in found]
         note = _stand_in_note([*streams, *(test or ())]) if options.phrases else ""
-        scores = label_counts(*coarse), confusion(*coarse)
-        table.append(
-            Experiment(name, *scores, label_counts(gold, found), confusion(gold, found), note)
-        )
+        table.append(Experiment(name, score(*coarse), score(gold, found), note))
     return table
 
 
