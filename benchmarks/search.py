@@ -1,70 +1,131 @@
-"""How often search puts a duplicate report in the top ten, and how fast on 100,000 cards."""
+"""How often search finds a described thread or a duplicate, and how fast on 100,000 cards."""
 
 import json
+import random
 import zlib
+from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus, cpu_seconds
-from threadwise.models.prediction import shipped_models
-from threadwise.solutions.card import Card
+from scripts.solution_models import unlabelled
+from threadwise import encoder
+from threadwise.domain.stream import Stream
+from threadwise.encoder.cache import forget
+from threadwise.models.prediction import Models
+from threadwise.solutions.card import Outcome
 from threadwise.solutions.extract import cards_of
-from threadwise.solutions.index import CardIndex, StreamCards, open_index
+from threadwise.solutions.index import CardFilter, CardIndex, IndexedCard, StreamCards, open_index
+from threadwise.solutions.refresh import indexed
 from threadwise.solutions.search import closest
 
 SIZES = (1_000, 10_000, 100_000)
+ENCODERS = {"words alone": None, "with meaning": encoder.load()}
 
 
-def recall(index: CardIndex, reports: dict[str, str], queries: list[dict], joint: str) -> str:
-    """Settings were chosen on one half of the queries. Reports of one bug share a half."""
-    halves: list[list[bool]] = [[], []]
-    for query in queries:
-        hits = closest(index, reports[query["id"]].replace("\n", joint), limit=11)
-        top_ten = [hit.card.stream for hit in hits if hit.card.stream != query["id"]][:10]
-        half = zlib.crc32(min(query["id"], *query["duplicates"]).encode()) % 2
-        halves[half].append(not set(top_ten).isdisjoint(query["duplicates"]))
-    parts = {"all": halves[0] + halves[1], "tuning half": halves[0], "other half": halves[1]}
-    return ", ".join(f"{name} {fmean(part):.1%} of {len(part)}" for name, part in parts.items())
+def fill(index: CardIndex, streams: list[Stream]) -> list[IndexedCard]:
+    """Cards from raw text. The small sentence model makes them, so that only search differs."""
+    made = [
+        [indexed(card, None, index, encoder.load()) for card in cards]
+        for cards in cards_of(list(map(unlabelled, streams)), Models(sentence_method="stacked"))
+    ]
+    index.update([StreamCards(x.id, "", cards) for x, cards in zip(streams, made, strict=True)])
+    return [card for cards in made for card in cards]
 
 
-def speed(index: CardIndex, cards: list[Card], reports: list[str]) -> None:
-    """The index is filled with copies of the cards."""
+def report(title: str, found: list[tuple[str, bool]]) -> None:
+    """Settings were chosen on one half of the queries. Those about one problem share a half."""
+    halves = defaultdict(list)
+    for problem, is_found in found:
+        halves["all"].append(is_found)
+        halves["other half" if zlib.crc32(problem.encode()) % 2 else "tuning half"].append(is_found)
+    shares = (f"{name} {fmean(x):.1%} of {len(x)}" for name, x in sorted(halves.items()))
+    print(f"{title}: {', '.join(shares)}")
+
+
+def mistyped(query: str) -> str:
+    """Two neighbouring letters swapped in every word of six or more."""
+    chance = random.Random(query)
+
+    def slip(word: str) -> str:
+        at = chance.randrange(1, len(word) - 2)
+        return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+
+    return " ".join(slip(word) if len(word) > 5 else word for word in query.split())
+
+
+def described(index: CardIndex, queries: list[dict]) -> None:
+    natural = [query for query in queries if query["kind"] == "natural"]
+    queries += [x | {"kind": "natural, mistyped", "query": mistyped(x["query"])} for x in natural]
+    for name, reader in ENCODERS.items():
+        found = defaultdict(list)
+        for x in queries:
+            top = {hit.card.stream for hit in closest(index, x["query"], limit=5, encoder=reader)}
+            found[x["kind"]].append((x["stream"], x["stream"] in top))
+        for kind, results in found.items():
+            report(f"{kind}, {name}", results)
+
+
+def duplicates(index: CardIndex, title: str, reports: dict[str, str], queries: list[dict]) -> None:
+    for name, reader in ENCODERS.items():
+        found = []
+        for x in queries:
+            hits = closest(index, reports[x["id"]], limit=11, encoder=reader)
+            top = [hit.card.stream for hit in hits if hit.card.stream != x["id"]][:10]
+            found.append((min(x["id"], *x["duplicates"]), not {*top}.isdisjoint(x["duplicates"])))
+        report(f"{title}, {name}", found)
+
+
+def speed(index: CardIndex, cards: list[IndexedCard], typed: list[str], pasted: list[str]) -> None:
+    """The index is filled with copies of the cards and their vectors."""
+    search = partial(closest, index, encoder=encoder.load())
+    filtered = partial(search, only=CardFilter([Outcome.SOLVED], since=date(2020, 1, 1)))
     kinds = {
-        "title": [report.partition("\n")[0] for report in reports[::40]],
-        "report": reports[::40],
-        "common words": ["error", "file not found", "java org apache hadoop"],
-        "300 reports at once": [" ".join(reports[:300])],
+        "typed": (search, typed[::4]),
+        "typed, with filters": (filtered, typed[::4]),
+        "a whole report": (search, pasted[::70]),
+        "a whole report, words alone": (partial(closest, index), pasted[::70]),
+        "common words": (search, ["error", "file not found", "java org apache hadoop"]),
     }
     for before, size in zip((0, *SIZES), SIZES, strict=False):
-        copies = (replace(cards[n % len(cards)], stream=str(n)) for n in range(before, size))
-        entries = [StreamCards(card.stream, "", [card]) for card in copies]
+        copies = ((str(n), cards[n % len(cards)]) for n in range(before, size))
+        entries = [
+            StreamCards(name, "", [replace(x, card=replace(x.card, stream=name))])
+            for name, x in copies
+        ]
         adding = cpu_seconds(partial(index.update, entries))
+        first = cpu_seconds(partial(search, "first"))
         print(f"{size:,} cards, added at {len(entries) / adding:,.0f} a second")
-        for kind, queries in kinds.items():
-            times = [1000 * cpu_seconds(partial(closest, index, query)) for query in queries]
+        print(f"  the first query, which reads the vectors: {1000 * first:.0f} ms")
+        for kind, (run, queries) in kinds.items():
+            forget()
+            times = [1000 * cpu_seconds(partial(run, query)) for query in queries]
             print(f"  {kind}: median {median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
 def main(corpora: Path, scratch: Path) -> None:
-    all_cards, all_reports = [], []
+    def queries(name: str) -> list[dict]:
+        lines = (corpora / f"{name}.queries.jsonl").read_text("utf-8").splitlines()
+        return list(map(json.loads, lines))
+
+    threads = corpus(corpora, "support-threads/train") + corpus(corpora, "support-threads/dev")
+    with open_index(scratch / "threads") as index:
+        cards = fill(index, threads)
+        described(index, queries("support-threads/dev"))
+    pasted: list[str] = []
     for name in ("hadoop", "seamonkey"):
         streams = corpus(corpora, f"duplicates/{name}")
         reports = {stream.id: f"{stream.title}\n{stream.messages[0].text}" for stream in streams}
-        lines = (corpora / f"duplicates/{name}.queries.jsonl").read_text("utf-8").splitlines()
-        cards = [card for cards in cards_of(streams, shipped_models()) for card in cards]
         with open_index(scratch / name) as index:
-            index.update([StreamCards(card.stream, "", [card]) for card in cards])
-            for form, joint in (("as written", "\n"), ("on one line", " ")):
-                print(
-                    f"{name}, {form}: {recall(index, reports, list(map(json.loads, lines)), joint)}"
-                )
-        all_cards += cards
-        all_reports += reports.values()
+            cards += fill(index, streams)
+            duplicates(index, name, reports, queries(f"duplicates/{name}"))
+        pasted += reports.values()
     with open_index(scratch / "large") as index:
-        speed(index, all_cards, all_reports)
+        speed(index, cards, [x["query"] for x in queries("support-threads/dev")], pasted)
 
 
 if __name__ == "__main__":

@@ -1,46 +1,87 @@
-"""Outcome accuracy, and how often the top-ranked answer is the one that forum users accepted."""
+"""Outcomes from raw text, learning them from corrections, and the ranking of answers."""
 
+import random
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean
 
 from benchmarks.common import corpora_folder, corpus
-from scripts.solution_models import FOLDS, example, held_out_examples
+from scripts.solution_models import lessons, unlabelled
+from threadwise import encoder, sentences
 from threadwise.domain.stream import Stream
-from threadwise.models.prediction import shipped_models
-from threadwise.solutions.judge import fit, shipped_judge
+from threadwise.models.prediction import Models
+from threadwise.solutions.card import Outcome
+from threadwise.solutions.extract import cards_of
+from threadwise.solutions.judge import Judge, shipped_judge
+from threadwise.solutions.teaching import Lesson, taught
 
 
-def outcomes(dev: list[Stream]) -> None:
-    examples = [example(thread, shipped_models().sentences) for thread in dev]
-    pairs = Counter((x.outcome, shipped_judge().outcome(x.posts)) for x in examples)
-    accuracy = sum(count for (true, given), count in pairs.items() if true is given) / len(dev)
-    [(commonest, count)] = Counter(x.outcome for x in examples).most_common(1)
-    majority = count / len(dev)
-    print(f"Outcome, {len(dev)} dev threads: {accuracy:.1%}; always {commonest} {majority:.1%}")
-    for (true, given), count in sorted(pairs.items()):
-        print(f"  {true} judged {given}: {count}")
+def share(hits: list[bool]) -> str:
+    return f"{fmean(hits or [0]):.1%} ({sum(hits)} of {len(hits)})"
 
 
-def answers(threads: list[Stream]) -> None:
-    """The shipped models have seen most of these threads, so both stages are trained by fold."""
-    examples = held_out_examples(threads)
-    judges = [fit(x for n, x in enumerate(examples) if n % FOLDS != f) for f in range(FOLDS)]
-    ranked, first_reply, first_helper = [], [], []
-    for n, (thread, (posts, _, accepted)) in enumerate(zip(threads, examples, strict=True)):
-        if thread.id.startswith("urho3d") and accepted:
-            opener, *replies = thread.messages
-            helpers = [reply.id for reply in replies if reply.author != opener.author]
-            ranked.append([x.message for x in judges[n % FOLDS].answers(posts)[:1]] == [accepted])
-            first_reply.append(replies[0].id == accepted)
-            first_helper.append(helpers[:1] == [accepted])
-    print(
-        f"Accepted answer first, {len(ranked)} Urho3D threads: {fmean(ranked):.1%}; first reply "
-        f"{fmean(first_reply):.1%}; first reply by someone else {fmean(first_helper):.1%}"
-    )
+def first_cards(threads: list[Stream], method: str) -> None:
+    raw = [
+        replace(x, messages=tuple(replace(m, sentences=None) for m in x.messages))
+        for x in map(unlabelled, threads)
+    ]
+    cards = [made[0] for made in cards_of(raw, Models(sentence_method=method))]
+    truth = [thread.messages[0].extra["outcome"] for thread in threads]
+    pairs = list(zip(cards, truth, strict=True))
+    accepted = [next((m.id for m in x.messages if m.extra.get("accepted")), None) for x in threads]
+    figures = {
+        "outcome right": [card.outcome == true for card, true in pairs],
+        "always the commonest": [true == Counter(truth).most_common(1)[0][0] for true in truth],
+        "open threads recognised": [card.outcome == true for card, true in pairs if true == "open"],
+        "Solved that are solved": [true == "solved" for x, true in pairs if x.outcome == "solved"],
+        "solved threads recognised": [x.outcome == true for x, true in pairs if true == "solved"],
+        "right when sure": [card.outcome == true for card, true in pairs if not card.unsure],
+        "right when unsure": [card.outcome == true for card, true in pairs if card.unsure],
+        "accepted answer first": [
+            [answer.message for answer in card.answers[:1]] == [wanted]
+            for card, wanted in zip(cards, accepted, strict=True)
+            if wanted
+        ],
+        "first reply accepted": [
+            thread.messages[1].id == wanted
+            for thread, wanted in zip(threads, accepted, strict=True)
+            if wanted
+        ],
+    }
+    for name, hits in figures.items():
+        print(f"  {name}: {share(hits)}")
+
+
+def learning(all_lessons: list[Lesson], runs: int = 20) -> None:
+    """Someone reads half of the cards and sets only the wrong outcomes. The rest are scored."""
+
+    def is_right(judge: Judge, lesson: Lesson) -> bool:
+        return judge.outcome(lesson.posts, lesson.ending)[0] is lesson.outcome
+
+    def stricter(lesson: Lesson) -> Lesson:
+        returns = any(post.by_asker for post in lesson.posts[1:])
+        is_unheard = lesson.outcome is Outcome.ANSWERED and not returns
+        return replace(lesson, outcome=Outcome.OPEN) if is_unheard else lesson
+
+    before = shipped_judge()
+    desks = {"the codebook": all_lessons, "open until heard": list(map(stricter, all_lessons))}
+    for name, desk in desks.items():
+        gains = []
+        for seed in range(runs):
+            shuffled = random.Random(seed).sample(desk, len(desk))
+            read, unread = shuffled[::2], shuffled[1::2]
+            known = [replace(x, outcome=None) if is_right(before, x) else x for x in read]
+            after = taught(before, known + [replace(x, outcome=None) for x in unread])
+            gains.append(100 * fmean(is_right(after, x) - is_right(before, x) for x in unread))
+        print(f"  {name}: {fmean(gains):+.1f} points, from {min(gains):+.1f} to {max(gains):+.1f}")
 
 
 if __name__ == "__main__":
     folder = corpora_folder(__doc__)
-    train, dev = (corpus(folder, f"support-threads/{part}") for part in ("train", "dev"))
-    outcomes(dev)
-    answers(train + dev)
+    parts = {name: corpus(folder, f"support-threads/{name}") for name in ("dev", "wider.dev")}
+    for method in ("stacked", "encoder") if encoder.is_downloaded() else ("stacked",):
+        for name, threads in parts.items():
+            print(f"{method}, {name}")
+            first_cards(threads, method)
+        print(f"{method}, learning from corrections")
+        learning(list(lessons(parts["dev"] + parts["wider.dev"], sentences.load(method))))

@@ -11,26 +11,31 @@ from threadwise.web.widgets import errors_shown, stop_if_empty
 
 me = visitor(lambda me: me.reads_solutions)
 project = me.project
-st.html(parts.STYLE)
+for style in parts.STYLES:
+    st.html(style)
 st.title("Solutions")
 stop_if_empty(project)
 
-parts.resume_search(me)
-query = parts.search_box()
-toolbar = st.container(horizontal=True, vertical_alignment="center")
+one_card = "card" in st.query_params
+if not one_card:
+    parts.resume_search(me)
+    query = parts.search_box()
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
 notices = st.container()
 
 with errors_shown():
     with notices, st.spinner("Making cards"):
         streams_left = refresh_quickly(project)
-    with toolbar:
-        listing = Listing(project, query, parts.outcome_filter())
-        parts.remember_search(me)
-        st.caption(listing.summary, width="stretch")
-        offset = parts.pager(listing)
-        parts.export_menu(listing)
-    parts.show_cards(listing, offset)
+    with errors_shown():
+        if one_card:
+            parts.show_card(me, st.query_params.get("in", ""), st.query_params["card"])
+        else:
+            with toolbar:
+                listing = Listing(me, query, parts.filters(me))
+                st.caption(listing.summary, width="stretch")
+                parts.export_menu(me, listing.cards, disabled=not listing.count)
+            parts.show_listing(listing)
     with notices:
-        parts.show_failures(project)
+        parts.show_notices(project)
         if streams_left:
-            work_off_backlog(project, Listing(project).count)
+            work_off_backlog(project)

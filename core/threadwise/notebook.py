@@ -15,7 +15,8 @@ from threadwise.models.prediction import Models, Task
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.export import CARD_COLUMNS, card_row
 from threadwise.solutions.extract import cards_of
-from threadwise.solutions.refresh import project_index, refresh
+from threadwise.solutions.index import CardFilter
+from threadwise.solutions.refresh import project_encoder, project_index, refresh
 from threadwise.solutions.search import closest
 from threadwise.store.project import Project
 
@@ -80,7 +81,8 @@ def search(
     """The project's closest cards, best first."""
     refresh(project)
     with project_index(project) as index:
-        hits = closest(index, query, outcomes=list(map(Outcome, outcomes)), limit=limit)
+        only = CardFilter(outcomes=list(map(Outcome, outcomes)))
+        hits = closest(index, query, only=only, limit=limit, encoder=project_encoder(project))
     rows = ([hit.score, *card_row(hit.card)] for hit in hits)
     return pd.DataFrame(rows, columns=["score", *CARD_COLUMNS])
 

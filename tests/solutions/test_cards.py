@@ -4,13 +4,18 @@ import pytest
 
 from tests.builders import stream_of
 from tests.solutions.threads import ASKS, CONFIRMS, FIXES, MISSES, RETURNS, SOLVED, thread
-from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+from threadwise import sentences
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.scheme import Code
 from threadwise.domain.stream import Annotation
 from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.formats import read
 from threadwise.models.prediction import Models, predict, shipped_models
-from threadwise.solutions.extract import cards_of, stream_cards
-from threadwise.solutions.posts import posts_by_conversation
+from threadwise.solutions.exchanges import stream_exchanges
+from threadwise.solutions.extract import card_of, cards_of
+from threadwise.solutions.judge import shipped_judge
+
+pytestmark = pytest.mark.usefixtures("no_encoder")
 
 
 def cards(stream, labels=RICH):
@@ -37,8 +42,8 @@ def card_over_predictions(gold, labels):
         for message in predicted.messages
     ]
     stream = relabelled(predicted, gold)
-    posts = posts_by_conversation(stream, stream.links, suggested, labels)
-    return stream_cards(stream, list(posts))[0]
+    [exchange] = stream_exchanges(stream, stream.links, suggested, {})
+    return card_of(exchange, stream, labels, shipped_judge())
 
 
 def test_a_card_sorts_the_sentences_and_says_where_each_is():
@@ -103,7 +108,7 @@ def test_a_missed_link_does_not_split_a_thread():
     stream = thread(ASKS, FIXES, title="Error 49")
     unlinked = replace(stream, messages=tuple(replace(m, parents=None) for m in stream.messages))
     suggested = shipped_models().sentences.predict(unlinked, {})
-    assert len(list(posts_by_conversation(unlinked, {0: (), 1: ()}, suggested, RICH))) == 1
+    assert len(stream_exchanges(unlinked, {0: (), 1: ()}, suggested, {})) == 1
 
 
 def test_gold_overrides_one_prediction_and_leaves_the_rest():
@@ -112,9 +117,9 @@ def test_gold_overrides_one_prediction_and_leaves_the_rest():
     assert len(card.problem) == 3
 
 
-def test_three_label_gold_keeps_what_it_cannot_say_as_predicted():
+def test_three_label_gold_keeps_what_it_cannot_say_and_does_not_call_it_reviewed():
     card = card_over_predictions(RICH.collapse, THREE)
-    assert (card.outcome, card.review) == ("solved", "reviewed")
+    assert (card.outcome, card.review) == ("solved", "partly reviewed")
     assert [x.reviewed for x in card.resolution + card.failed] == [True, True, False]
 
 
@@ -123,7 +128,10 @@ def test_rich_gold_can_deny_a_failed_suggestion():
 
 
 def test_a_projects_own_labels_count_as_what_they_collapse_to():
-    own = LabelSet("own", (Label("Fault", "f", "PROBLEM"), Label("Cure", "c", "RESOLUTION")))
+    own = LabelSet(
+        "own",
+        (Code("Fault", "f", collapses_to="PROBLEM"), Code("Cure", "c", collapses_to="RESOLUTION")),
+    )
     [card] = cards(thread(("ann", ("Fault", "It hums.")), ("bo", ("Cure", "Oil it."))), own)
     assert (texts(card.problem), texts(card.resolution)) == (["It hums."], ["Oil it."])
 
@@ -156,4 +164,69 @@ def test_cards_hold_the_sentences_that_predict_calls_resolution(real_threads):
     for stream in real_threads:
         messages = predict(stream, shipped_models()).messages
         steps = {(m.id, x.start) for m in messages for x in m.sentences if x.label == "RESOLUTION"}
-        assert {(x.message, x.start) for card in cards(stream) for x in card.resolution} == steps
+        shown = [x for card in cards(stream) for x in card.resolution]
+        assert {(x.message, x.start) for x in shown if not x.code} <= steps
+        assert all(any(x.message == m and x.start <= at < x.end for x in shown) for m, at in steps)
+
+
+def with_message(stream, position, **changes):
+    messages = list(stream.messages)
+    messages[position] = replace(messages[position], **changes)
+    return replace(stream, messages=tuple(messages))
+
+
+@pytest.mark.parametrize("bot", [{"extra": {"bot": True}}, {"author": "stale[bot]"}])
+def test_a_bots_notice_is_no_answer(bot):
+    stream = thread(ASKS, FIXES, labelled=False)
+    assert cards(stream)[0].resolution
+    [card] = cards(with_message(stream, 1, **bot))
+    assert (card.outcome, card.resolution, card.answers, card.replies) == ("open", (), (), 0)
+
+
+def test_no_card_leaves_a_stated_thread():
+    stream = thread(ASKS, ASKS, FIXES, FIXES, title="general")
+    for position, root in enumerate("0101"):
+        stream = with_message(stream, position, parents=None, extra={"thread": root})
+    made = cards(stream)
+    assert [{x.message for x in card.problem + card.resolution} for card in made] == [
+        {"0", "2"},
+        {"1", "3"},
+    ]
+    assert made[0].title == ASKS[2][1]
+
+
+@pytest.mark.parametrize("subject", [None, "Help please!!", "A simple question"])
+def test_the_title_names_the_problem(subject):
+    vague = ("PROBLEM", "Hello, both of us have this issue.")
+    named = ("PROBLEM", "Hi all, the scanner drops off the network overnight:")
+    [card] = cards(thread(("ann", vague, named), title=subject))
+    assert card.title == "the scanner drops off the network overnight"
+
+
+def test_a_block_of_code_stays_whole_where_its_lines_are_sentences():
+    lines = ["```", "cd /srv", "make clean", "```"]
+    fix = ("cy", *zip([None, "RESOLUTION_STEP", None, None], lines, strict=True))
+    [card] = cards(thread(ASKS, fix))
+    assert [(x.plain, x.code) for x in card.resolution] == [("cd /srv\nmake clean", True)]
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"), [("https://example.org/t/1", True), ("javascript:alert(1)", False), (7, False)]
+)
+def test_only_a_web_address_links_to_the_original_post(url, kept):
+    [card] = cards(with_message(thread(ASKS), 0, extra={"url": url}))
+    assert card.url == (url if kept else None)
+
+
+def test_a_card_is_empty_unless_something_states_a_problem():
+    chat = ("ann", ("IGNORE", "excellent"))
+    assert cards(thread(chat, title="#excel-help"))[0].empty
+    assert not cards(thread(chat, title="Upgrade Jetty to 9.4"))[0].empty
+
+
+def test_a_model_trained_from_scratch_on_three_labels_leaves_the_other_parts(tmp_path):
+    coarse = relabelled(thread(*SOLVED), RICH.collapse)
+    sentences.fit("stacked", [replace(coarse, id=str(n)) for n in range(6)]).save(tmp_path)
+    models = Models(sentence_method="stacked", sentence_folder=tmp_path)
+    [[card]] = cards_of([thread(*SOLVED, labelled=False)], models)
+    assert (card.outcome, texts(card.confirmation)) == ("solved", [CONFIRMS[1][1]])

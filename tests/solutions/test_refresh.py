@@ -8,6 +8,8 @@ from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.streams import delete_stream
 
+pytestmark = pytest.mark.usefixtures("no_encoder")
+
 STEP = FIXES[1][1]
 
 

@@ -1,21 +1,25 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from threadwise import encoder
 from threadwise.errors import ProjectError
 from threadwise.solutions import search
-from threadwise.solutions.card import Card, Outcome, Passage, RankedReply
-from threadwise.solutions.index import StreamCards, open_index
+from threadwise.solutions.card import Card, Outcome, Quotation, RankedReply, Review
+from threadwise.solutions.index import CardFilter, IndexedCard, StreamCards, open_index
+from threadwise.solutions.refresh import indexed
 from threadwise.solutions.search import closest
 from threadwise.solutions.terms import marked, terms
 
 
 def entry(name, title, opening="", outcome=Outcome.OPEN, fix=None, **fields):
-    steps = (Passage(fix, "2", 0, len(fix)),) if fix else ()
+    steps = (Quotation(fix, "2", 0, len(fix)),) if fix else ()
     card = Card(name, "1", title, outcome, opening=opening, resolution=steps, **fields)
-    return StreamCards(name, "stamp", [card])
+    return StreamCards(name, "stamp", [IndexedCard(card)])
 
 
 def found(index, query, **options):
@@ -63,6 +67,7 @@ def desk(tmp_path_factory):
         ("c++", ["cpp"]),
         ("dlls", ["cpp"]),
         ('title: "jams" NOT* (NEAR', ["printer"]),
+        ("pirnter jamms", ["printer", "mention"]),
         ("solved", []),
         ("how is the zebra", []),
         ("", []),
@@ -88,9 +93,9 @@ def test_marks_fall_on_words_and_on_parts_of_identifiers():
 
 
 def test_outcomes_filter_searches_and_lists(desk):
-    assert found(desk, "printer", outcomes=[Outcome.OPEN, Outcome.ANSWERED]) == ["mention"]
-    assert [card.stream for card in desk.cards([Outcome.ANSWERED])] == ["cpp"]
-    assert desk.counts() == {"solved": 1, "answered": 1, "open": 4}
+    assert found(desk, "printer", only=CardFilter([Outcome.OPEN, Outcome.ANSWERED])) == ["mention"]
+    assert [card.stream for card in desk.cards(CardFilter([Outcome.ANSWERED]))] == ["cpp"]
+    assert desk.count(CardFilter([Outcome.OPEN])) == 4
 
 
 def test_of_two_like_problems_the_solved_one_is_first(index):
@@ -104,7 +109,7 @@ def test_cards_come_back_whole_with_solved_then_newest_first(index):
     index.update(
         [entry("old", "T", time="2020-01-01"), entry("new", "T", time="2024-01-01"), solved]
     )
-    assert list(index.cards(limit=1)) == solved.cards
+    assert list(index.cards(limit=1)) == [solved.cards[0].card]
     assert [card.stream for card in index.cards(offset=1)] == ["new", "old"]
 
 
@@ -148,3 +153,55 @@ def test_a_damaged_index_says_how_to_mend_it(tmp_path):
 def test_a_short_hyphenated_word_matches_whole_and_by_its_parts():
     assert marked("No Wi-Fi", terms("wifi")) == [("No ", False), ("Wi-Fi", True)]
     assert {*terms("email"), *terms("mail")} <= set(terms("e-mail"))
+
+
+def test_not_is_never_marked():
+    assert marked("not found", terms("not found")) == [("not ", False), ("found", True)]
+
+
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        (CardFilter(), {"old", "new", "undated"}),
+        (CardFilter(since=date(2024, 3, 1)), {"new"}),
+        (CardFilter(until=date(2024, 3, 1)), {"old", "new"}),
+        (CardFilter(streams=["old", "hidden"]), {"old"}),
+        (CardFilter(reviews=["approved"]), {"undated"}),
+        (CardFilter(hidden=True), {"hidden", "empty"}),
+        (CardFilter(with_empty=True), {"old", "new", "undated", "empty"}),
+    ],
+)
+def test_a_filter_means_the_same_in_a_search_a_list_and_a_file(index, only, expected):
+    entries = [
+        entry("old", "excel sum", time="2020-01-01"),
+        entry("new", "excel sum", time="2024-03-01T23:59:00Z"),
+        entry("undated", "excel sum", review=Review.APPROVED),
+        entry("hidden", "excel sum", hidden=True),
+        entry("empty", "excellent", empty=True),
+    ]
+    index.update(entries)
+    assert set(found(index, "excel sum", only=only)) == expected
+    assert {card.stream for card in index.cards(only)} == expected
+    assert {x.stream for x in entries if only.admits(x.cards[0].card)} == expected
+
+
+def test_meaning_finds_other_words_and_follows_changes(index, downloaded):
+    reader = encoder.load()
+
+    def add(*entries):
+        index.update(
+            [replace(x, cards=[indexed(x.cards[0].card, None, index, reader)]) for x in entries]
+        )
+
+    add(entry("sound", "No audio from the speakers"), entry("code", "Setup stops with 0x80070005"))
+    add(entry("disk", "The hard drive is full", outcome=Outcome.SOLVED))
+    assert found(index, "my laptop is silent") == []
+    assert found(index, "my laptop is silent", encoder=reader)[0] == "sound"
+    assert found(index, "0x80070005", encoder=reader) == ["code"]
+    assert found(index, "giraffes eat leaves", encoder=reader) == []
+    assert "sound" not in found(index, "silent", encoder=reader, only=CardFilter([Outcome.SOLVED]))
+
+    add(entry("sound", "The screen flickers"))
+    index.update(remove=["code"])
+    assert found(index, "monitor blinking", encoder=reader) == ["sound"]
+    assert found(index, "out of storage space", encoder=reader)[0] == "disk"

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
-from threadwise.cli.solutions import Outcomes, current_index
+from threadwise.cli.solutions import (
+    Outcomes,
+    Reviews,
+    Since,
+    Streams,
+    Until,
+    card_filter,
+    current_index,
+)
 from threadwise.words import printable
 
 if TYPE_CHECKING:
@@ -22,6 +30,10 @@ def search(
     query: Annotated[str, typer.Argument(help="A problem in any words, or - for standard input.")],
     project: ProjectFolder = DEFAULT_PROJECT,
     outcomes: Outcomes = None,
+    reviews: Reviews = None,
+    streams: Streams = None,
+    since: Since = None,
+    until: Until = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Most cards.")] = 10,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print whole cards as JSON Lines.")
@@ -31,18 +43,22 @@ def search(
     """Print the project's cards that are closest to QUERY, best first."""
     import msgspec
 
+    from threadwise.solutions.refresh import project_encoder
     from threadwise.solutions.search import closest, nothing_found
+    from threadwise.store.project import open_project
 
     text = sys.stdin.buffer.read().decode(errors="replace") if query == "-" else query
-    with current_index(project, database) as index:
-        hits = closest(index, text, outcomes=outcomes or (), limit=limit)
+    only = card_filter(outcomes, reviews, streams, since, until)
+    opened = open_project(project, database=database)
+    with current_index(opened) as index:
+        hits = closest(index, text, only=only, limit=limit, encoder=project_encoder(opened))
         for rank, hit in enumerate(hits, 1):
             if as_json:
                 typer.echo(msgspec.json.encode({"score": round(hit.score, 4), **asdict(hit.card)}))
             else:
                 typer.echo("\n".join(_lines(rank, hit)) + "\n")
     if not hits:
-        typer.echo(nothing_found(outcomes or ()), err=True)
+        typer.echo(nothing_found(only), err=True)
 
 
 def _lines(rank: int, hit: "Hit") -> Iterator[str]:
@@ -57,9 +73,13 @@ def _lines(rank: int, hit: "Hit") -> Iterator[str]:
     card = hit.card
     yield f"{rank}. {shown(card.title)}"
     place = printable(f"stream {card.stream}, message {card.message}")
-    yield f"   {card.outcome}, {card.review}; {place}"
+    yield f"   {card.verdict.lower()}, {card.review}; {place}"
+    if card.summary:
+        yield f"   {'Summary':8}{shown(card.summary)}"
     if not card.problem:
         yield f"   {'Opening':8}{shown(card.opening)}"
-    for heading, passages in (("Problem", card.problem), ("Fix", card.best_steps)):
-        for n, passage in enumerate(passages[:SENTENCES_SHOWN]):
-            yield f"   {'' if n else heading:8}{shown(passage.plain)}"
+    for heading, quotations in (("Problem", card.problem), ("Fix", card.best_steps)):
+        for n, quotation in enumerate(quotations[:SENTENCES_SHOWN]):
+            yield f"   {'' if n else heading:8}{shown(quotation.plain)}"
+        if (more := len(quotations) - SENTENCES_SHOWN) > 0:
+            yield f"   {'':8}… and {more:,} more"

@@ -4,7 +4,24 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-_FENCE = re.compile(r"\A```[\w+#]*\r?\n|\n```\Z")
+from threadwise.domain.item import Item
+
+UNSURE_BELOW = 0.6
+WEB_ADDRESS = re.compile(r"https?://[^\s<>\"`|]+", re.IGNORECASE)
+_FENCE = re.compile(
+    r"\A(?:(?:`{3,}|~{3,})[\w+#-]*[ \t]*\r?\n|`{3,}|\[code])|(?:\n~{3,}|`{3,}|\[/code])\Z", re.I
+)
+
+# What people decide about a card is filed under its first message.
+OUTCOME, TITLE, SUMMARY, HIDDEN = (
+    Item("card", scheme=field) for field in ("outcome", "title", "summary", "hidden")
+)
+APPROVED = Item("card", scheme="approved")  # On each of its messages: the first one's id.
+
+
+def part_item(start: int, end: int) -> Item:
+    """The decision on where a sentence stands on its card."""
+    return Item("card", start, end, scheme="part")
 
 
 class Outcome(StrEnum):
@@ -14,16 +31,25 @@ class Outcome(StrEnum):
 
 
 class Review(StrEnum):
-    """How many of a conversation's sentences have a gold label: none, some or all."""
+    """How much of a card people stand behind."""
 
     PREDICTED = "predicted"
     PARTLY_REVIEWED = "partly reviewed"
     REVIEWED = "reviewed"
+    APPROVED = "approved"
+
+
+class Part(StrEnum):
+    PROBLEM = "problem"
+    RESOLUTION = "resolution"
+    FAILED = "failed"
+    CONFIRMATION = "confirmation"
+    OFF = "off"
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """A sentence, and its place in the stream."""
+class Quotation:
+    """A sentence or a whole block of code, and its place in the stream."""
 
     text: str
     message: str
@@ -58,15 +84,33 @@ class Card:
     author: str | None = None
     time: str | None = None
     replies: int = 0
-    problem: tuple[Passage, ...] = ()
-    resolution: tuple[Passage, ...] = ()  # In posting order.
-    failed: tuple[Passage, ...] = ()
-    confirmation: tuple[Passage, ...] = ()
+    problem: tuple[Quotation, ...] = ()
+    resolution: tuple[Quotation, ...] = ()  # In posting order.
+    failed: tuple[Quotation, ...] = ()
+    confirmation: tuple[Quotation, ...] = ()
     answers: tuple[RankedReply, ...] = ()  # Best first.
     opening: str = ""  # The first message's own words, whatever their labels.
+    confidence: float = 0.99  # In the outcome. It is 1 only where a person has set that.
+    summary: str = ""  # Written by a person.
+    url: str | None = None  # Of the original post.
+    hidden: bool = False
+    empty: bool = False  # It states neither a problem nor a fix, not even in a title.
 
     @property
-    def best_steps(self) -> list[Passage]:
+    def outcome_is_set(self) -> bool:
+        return self.confidence == 1
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < UNSURE_BELOW
+
+    @property
+    def verdict(self) -> str:
+        """The outcome as people read it."""
+        return self.outcome.capitalize() + (" (unsure)" if self.unsure else "")
+
+    @property
+    def best_steps(self) -> list[Quotation]:
         """The resolution answer by answer, from the best, in place of posting order."""
         ranks = {answer.message: rank for rank, answer in enumerate(self.answers)}
         return sorted(self.resolution, key=lambda step: ranks.get(step.message, len(ranks)))

@@ -1,25 +1,24 @@
-"""Cards as JSON Lines, CSV and Markdown, written one at a time."""
+"""Cards as JSON Lines, CSV, Markdown and HTML, written one at a time."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain
 from typing import BinaryIO
 
 import msgspec
 
 from threadwise.formats.tabular.spreadsheet import write_csv
-from threadwise.solutions.card import Card, Passage
+from threadwise.solutions.card import Card
+from threadwise.solutions.html import offline_page
+from threadwise.solutions.outline import CardLine, facts_of, pieces_of, sections_of, top_answer
 
-_PARTS = {
-    "problem": "Problem",
-    "resolution": "Resolution",
-    "failed": "Did not work",
-    "confirmation": "Confirmation",
-}
 _FACTS = ("stream", "message", "title", "outcome", "review", "author", "time", "replies")
-CARD_COLUMNS = [*_FACTS, *_PARTS, "top_answer", "opening"]
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=\d)[.)](?=\s|$)")
+_PARTS = ("problem", "resolution", "failed", "confirmation")
+_MORE_FACTS = ("opening", "summary", "url", "confidence", "unsure")
+CARD_COLUMNS = [*_FACTS, *_PARTS, "top_answer", *_MORE_FACTS]
+_MARKUP = re.compile(r"[\\`*\[\]<|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?=#*\s*$)")
+_STARTS_A_BLOCK = re.compile(r"^(\d*)([-+=#>]|(?<=\d)[.)](?=\s|$))")
 
 
 def _write_jsonl(cards: Iterable[Card], file: BinaryIO) -> None:
@@ -28,15 +27,17 @@ def _write_jsonl(cards: Iterable[Card], file: BinaryIO) -> None:
 
 def card_row(card: Card) -> list[object]:
     """The card as plain cells, under `CARD_COLUMNS`."""
-    parts = [getattr(card, part) for part in _PARTS]
-    top = [answer.message for answer in card.answers[:1]]
-    parts.append([step for step in card.resolution if step.message in top])
-    texts = ("\n".join(passage.plain for passage in part) for part in parts)
-    return [*(getattr(card, fact) for fact in _FACTS), *texts, card.opening]
+    parts = [*(getattr(card, part) for part in _PARTS), top_answer(card)]
+    texts = ("\n".join(quotation.plain for quotation in part) for part in parts)
+    return [*(getattr(card, x) for x in _FACTS), *texts, *(getattr(card, x) for x in _MORE_FACTS)]
 
 
 def _write_csv(cards: Iterable[Card], file: BinaryIO) -> None:
     write_csv(file, CARD_COLUMNS, map(card_row, cards))
+
+
+def _write_html(cards: Iterable[Card], file: BinaryIO) -> None:
+    file.writelines(piece.encode() for piece in offline_page(cards))
 
 
 def _write_markdown(cards: Iterable[Card], file: BinaryIO) -> None:
@@ -45,29 +46,55 @@ def _write_markdown(cards: Iterable[Card], file: BinaryIO) -> None:
 
 
 def _blocks(card: Card) -> Iterator[str]:
-    yield f"## {_escaped(card.title)}"
-    place = _escaped(f"stream {card.stream}, message {card.message}")
-    yield f"**{card.outcome.capitalize()}** · {card.review} · {place}"
-    if card.opening.strip() and not card.problem:
-        yield from ("### First message", _escaped(card.opening))
-    for part, heading in _PARTS.items():
-        passages: Sequence[Passage] = getattr(card, part)
-        if passages:
-            yield f"### {heading}"
-            marks = (f"{n}. " if part == "resolution" else "- " for n in count(1))
-            yield "\n".join(map(_list_item, marks, passages))
+    yield f"## {_prose(card.title)}"
+    facts = map(
+        _escaped, (card.review, *facts_of(card), f"stream {card.stream}, message {card.message}")
+    )
+    yield " · ".join([f"**{card.verdict}**", *facts, *([f"<{card.url}>"] if card.url else [])])
+    if card.summary:
+        yield _prose(card.summary)
+    for section in sections_of(card):
+        yield f"### {section.heading}"
+        for turn in section.turns:
+            if by := ", ".join(
+                chain(filter(None, [turn.author]), ["likeliest answer"] * turn.is_top)
+            ):
+                yield f"*{_escaped(by).strip()}:*"
+            yield from map(_paragraph, _paragraphs(turn.lines))
+    if not card.resolution:
+        yield "No fix found."
 
 
-def _list_item(mark: str, passage: Passage) -> str:
-    if not passage.code:
-        return mark + _escaped(passage.text)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", passage.plain))])
-    return mark + f"\n{' ' * len(mark)}".join([fence, *passage.plain.splitlines(), fence])
+def _paragraphs(lines: list[CardLine]) -> list[list[CardLine]]:
+    """Sentences that stood side by side stay so. Each step and each block of code starts anew."""
+    paragraphs: list[list[CardLine]] = []
+    for before, line in zip([None, *lines], lines, strict=False):
+        one, other = before and before.quotation, line.quotation
+        follows = one and one.message == other.message and other.start - one.end <= 1
+        if one and follows and not (one.code or other.code or line.number):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return paragraphs
+
+
+def _paragraph(lines: list[CardLine]) -> str:
+    first, text = lines[0], " ".join(line.text for line in lines)
+    if first.quotation.code:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        return f"{fence}\n{text}\n{fence}"
+    return f"{first.number}. {_prose(text)}" if first.number else _prose(text)
+
+
+def _prose(text: str) -> str:
+    """One line that Markdown shows as the page does: no images, no HTML, and links as addresses."""
+    forms = {"code": "`{}`".format, "link": "<{}>".format, "text": _escaped}
+    pieces = (forms[kind](piece) for kind, piece in pieces_of(" ".join(text.split())))
+    return _STARTS_A_BLOCK.sub(r"\1\\\2", "".join(pieces))
 
 
 def _escaped(text: str) -> str:
-    """One line that Markdown shows as it stands: no images, links or HTML."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
 
 
 @dataclass(frozen=True)
@@ -79,7 +106,8 @@ class CardFormat:
 
 
 FORMATS = {
-    "jsonl": CardFormat("JSON Lines", ".jsonl", "application/jsonl", _write_jsonl),
-    "csv": CardFormat("CSV", ".csv", "text/csv", _write_csv),
+    "html": CardFormat("Searchable web page", ".html", "text/html", _write_html),
     "markdown": CardFormat("Markdown", ".md", "text/markdown", _write_markdown),
+    "csv": CardFormat("CSV", ".csv", "text/csv", _write_csv),
+    "jsonl": CardFormat("JSON Lines", ".jsonl", "application/jsonl", _write_jsonl),
 }

@@ -1,98 +1,138 @@
 """One card for each conversation of a stream."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
-from threadwise.domain.gold import with_gold
-from threadwise.domain.labels import RICH
+from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.models.archive import BatchWork
-from threadwise.models.prediction import Models, all_completed_links
-from threadwise.solutions.card import Card, Outcome, Passage, Review
-from threadwise.solutions.judge import shipped_judge
-from threadwise.solutions.posts import (
-    CONFIRMATION,
-    FAILED,
-    LabelledPost,
-    Sentence,
-    posts_by_conversation,
+from threadwise.models.prediction import Models
+from threadwise.solutions.card import (
+    APPROVED,
+    HIDDEN,
+    OUTCOME,
+    SUMMARY,
+    TITLE,
+    WEB_ADDRESS,
+    Card,
+    Outcome,
+    Part,
+    Quotation,
+    Review,
+    part_item,
 )
-from threadwise.text import looks_like_code, with_sentences
+from threadwise.solutions.exchanges import Exchange, exchanges_of
+from threadwise.solutions.judge import Judge, shipped_judge
+from threadwise.solutions.posts import LabelledPost, LabelledSentence, decided, posts_of
+from threadwise.solutions.titles import telling_terms, title_of
+from threadwise.text import looks_like_code
 
-TITLE_LENGTH = 120
 OPENING_LENGTH = 10_000
-MOST_CONVERSATIONS_IN_A_THREAD = 5
-_BLANK_SUBJECT = re.compile(r"(\[[\w.-]+\])?\W*(no subject\W*)?", re.IGNORECASE)
+TITLE_CANDIDATES = 6
 
 
-def card_job(models: Models) -> BatchWork[list[Card]]:
+def card_job(models: Models, judge: Judge | None = None) -> BatchWork[list[Card]]:
     """`cards_of` for `archive.run`."""
     _ = models.links, models.sentences  # A damaged model is one error, not one in every stream.
-    return partial(cards_of, models=models)
+    return partial(cards_of, models=models, judge=judge)
 
 
-def cards_of(streams: Sequence[Stream], models: Models) -> Iterator[list[Card]]:
-    """Each stream's cards. Gold links and labels are used as they are, and the rest predicted."""
-    streams = [with_gold(with_sentences(stream), models.labels) for stream in streams]
-    links = all_completed_links(streams, models.links)
-    suggested = models.sentences.predict_many(streams, links, labels=RICH, glossary=models.glossary)
-    for stream, its_links, its_labels in zip(streams, links, suggested, strict=True):
-        conversations = posts_by_conversation(stream, its_links, its_labels, models.labels)
-        yield stream_cards(stream, list(conversations))
+def cards_of(
+    streams: Sequence[Stream], models: Models, judge: Judge | None = None
+) -> Iterator[list[Card]]:
+    """Each stream's cards. Gold is used as it is, and the rest predicted."""
+    for stream, exchanges in exchanges_of(streams, models):
+        yield [card_of(x, stream, models.labels, judge or shipped_judge()) for x in exchanges]
 
 
-def stream_cards(stream: Stream, conversations: Sequence[Sequence[LabelledPost]]) -> list[Card]:
-    # A thread's title states its first problem. A channel's name states none.
-    sizes = [len(posts) for posts in conversations]
-    is_thread = len(sizes) <= MOST_CONVERSATIONS_IN_A_THREAD or 2 * sizes[0] >= sum(sizes)
-    title = stream.title if is_thread and not _BLANK_SUBJECT.fullmatch(stream.title or "") else None
-    return [_card(stream.id, None if n else title, posts) for n, posts in enumerate(conversations)]
+def card_of(exchange: Exchange, stream: Stream, labels: LabelSet, judge: Judge) -> Card:
+    """The card of one conversation of a stream that has gold at its top level."""
+    everything = posts_of(exchange, stream, labels)
+    posts = [post for post in everything if not post.is_notice]
+    opener = posts[0].message
+    if (chosen := decided(opener, OUTCOME)) in list(Outcome):
+        outcome, confidence = Outcome(chosen), 1.0
+    else:
+        outcome, confidence = judge.outcome(posts, exchange.ending)
+    parts: dict[Part, list[Quotation]] = {part: [] for part in Part}
+    for post in posts:
+        for part, quotation in quotations_of(post, outcome):
+            parts[part].append(quotation)
 
-
-def _card(stream_id: str, title: str | None, posts: Sequence[LabelledPost]) -> Card:
-    def passages(part: Callable[[LabelledPost], list[Sentence]]) -> tuple[Passage, ...]:
-        return tuple(_passage(post, sentence) for post in posts for sentence in part(post))
-
-    judge, opener = shipped_judge(), posts[0]
-    outcome = judge.outcome(posts)
-    confirmation = passages(lambda post: post.labelled(CONFIRMATION))
-    problem = passages(lambda post: post.problem)
-    opening = (opener.words or opener.message.text)[:OPENING_LENGTH]
-    summary = next((passage.text for passage in problem if not passage.code), opening)
+    opening = (posts[0].words or opener.text)[:OPENING_LENGTH]
+    prose = [x.text for x in parts[Part.PROBLEM] if not x.code][:TITLE_CANDIDATES]
+    title, summary, url = decided(opener, TITLE), decided(opener, SUMMARY), opener.extra.get("url")
+    has_subject = telling_terms(exchange.title or "") > 1
     return Card(
-        stream_id,
-        opener.message.id,
-        title=title or _shortened(summary) or stream_id,
+        stream.id,
+        opener.id,
+        title=title or title_of(exchange.title, prose or [opening]) or stream.id,
         outcome=outcome,
-        review=_review(posts),
-        author=opener.message.author,
-        time=opener.message.time,
+        review=_review(everything, parts, outcome),
+        author=opener.author,
+        time=opener.time,
         replies=len(posts) - 1,
-        problem=problem,
-        resolution=passages(lambda post: post.steps),
-        failed=passages(lambda post: post.labelled(FAILED)),
-        confirmation=confirmation if outcome is Outcome.SOLVED else (),
+        problem=tuple(parts[Part.PROBLEM]),
+        resolution=tuple(parts[Part.RESOLUTION]),
+        failed=tuple(parts[Part.FAILED]),
+        confirmation=tuple(parts[Part.CONFIRMATION]),
         answers=judge.answers(posts),
         opening=opening,
+        confidence=confidence,
+        summary=summary,
+        url=url if isinstance(url, str) and WEB_ADDRESS.fullmatch(url) else None,
+        hidden=bool(decided(opener, HIDDEN)),
+        empty=not any((parts[Part.PROBLEM], parts[Part.RESOLUTION], has_subject, title, summary)),
     )
 
 
-def _passage(post: LabelledPost, sentence: Sentence) -> Passage:
-    message, start, end = post.message, sentence.start, sentence.end
-    text = message.text[start:end]
+def quotations_of(post: LabelledPost, outcome: Outcome) -> Iterator[tuple[Part, Quotation]]:
+    """All of the post's sentences, each with where it stands. A block of code is one."""
+
+    message = post.message
+    runs = groupby(post.sentences, key=lambda x: (shown_part(x, outcome), x.unit))
+    for (part, _), run in runs:
+        sentences = list(run)
+        start, end = sentences[0].start, sentences[-1].end
+        text, reviewed = message.text[start:end], all(x.reviewed for x in sentences)
+        is_code = sentences[0].block is not None or _reads_as_code(text)
+        yield part, Quotation(text, message.id, start, end, message.author, reviewed, is_code)
+
+
+def shown_part(sentence: LabelledSentence, outcome: Outcome) -> Part:
+    """A model's confirmation is shown only on a solved card."""
+    doubted = sentence.part is Part.CONFIRMATION and outcome is not Outcome.SOLVED
+    return Part.OFF if doubted and not sentence.reviewed else sentence.part
+
+
+def _reads_as_code(text: str) -> bool:
     lines = text.splitlines()[:10]
-    is_code = text.startswith("```") or 2 * sum(map(looks_like_code, lines)) > len(lines)
-    return Passage(text, message.id, start, end, message.author, sentence.reviewed, is_code)
+    if text.startswith("```"):
+        return True
+    return "`" not in text and 2 * sum(map(looks_like_code, lines)) > len(lines)
 
 
-def _review(posts: Sequence[LabelledPost]) -> Review:
+def _review(
+    posts: Sequence[LabelledPost], parts: dict[Part, list[Quotation]], outcome: Outcome
+) -> Review:
+    """A card is not reviewed while it shows a model's sentence, or a model's Solved."""
+    opener = posts[0].message
+    if all(_stands_approved(post, opener.id) for post in posts):
+        return Review.APPROVED
     has_gold = [sentence.has_gold for post in posts for sentence in post.sentences]
-    if not any(has_gold):
+    if not any(has_gold) and not decided(opener, OUTCOME):
         return Review.PREDICTED
-    return Review.REVIEWED if all(has_gold) else Review.PARTLY_REVIEWED
+    asides = parts[Part.FAILED] + parts[Part.CONFIRMATION]
+    is_backed = (
+        outcome is not Outcome.SOLVED or decided(opener, OUTCOME) or parts[Part.CONFIRMATION]
+    )
+    is_whole = all(has_gold) and all(quotation.reviewed for quotation in asides)
+    return Review.REVIEWED if is_whole and is_backed else Review.PARTLY_REVIEWED
 
 
-def _shortened(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1].rsplit(" ", 1)[0] + "…"
+def _stands_approved(post: LabelledPost, opener: str) -> bool:
+    """A new reply, or a label that has changed since, takes the approval away."""
+    return decided(post.message, APPROVED) == opener and all(
+        decided(post.message, part_item(x.start, x.end)) == x.part for x in post.sentences
+    )

@@ -1,36 +1,50 @@
 """A conversation's outcome and its best answers, by two small linear models over `evidence`."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from threadwise.solutions.card import Outcome, RankedReply
+from threadwise.solutions.card import Outcome, Part, RankedReply
 from threadwise.solutions.evidence import Evidence, answer_evidence, outcome_evidence
-from threadwise.solutions.posts import CONFIRMATION, LabelledPost
+from threadwise.solutions.exchanges import Chances
+from threadwise.solutions.posts import LabelledPost
 
 SHIPPED = Path(__file__).with_name("judge.json")
 
-Weights = Mapping[str, float]
+OutcomeWeights = Mapping[str, Chances]  # What each sign adds to the log odds of each outcome.
 
 
 @dataclass(frozen=True)
 class Judge:
-    solved: Weights
-    accepted: Weights
+    outcomes: OutcomeWeights
+    accepted: Mapping[str, float]
+    head_share: float = 0.5  # Of the log odds, where the sentence model has an outcome head.
+    # What each outcome's chance is multiplied by before the largest is taken. A wrong Solved
+    # misleads most, and open conversations are rare and easily missed.
+    leanings: Chances = (0.5, 1.0, 1.5)
+    learned: OutcomeWeights = field(default_factory=dict)  # From a project's own corrections.
 
-    def outcome(self, posts: Sequence[LabelledPost]) -> Outcome:
-        confirmations = (x for post in posts[1:] for x in post.labelled(CONFIRMATION))
-        if any(sentence.reviewed for sentence in confirmations):
-            return Outcome.SOLVED
-        if not any(post.steps for post in posts):
-            return Outcome.OPEN
-        is_solved = _score(self.solved, outcome_evidence(posts)) > 0
-        return Outcome.SOLVED if is_solved else Outcome.ANSWERED
+    def log_odds(self, evidence: Evidence, ending: Chances | None) -> NDArray[np.float64]:
+        odds = _summed(self.outcomes, evidence)
+        if ending:
+            odds = (1 - self.head_share) * odds + self.head_share * np.log(np.add(ending, 1e-4))
+        return odds + _summed(self.learned, evidence)
+
+    def outcome(
+        self, posts: Sequence[LabelledPost], ending: Chances | None
+    ) -> tuple[Outcome, float]:
+        """The outcome, and the chance that it is right. That is never quite 1."""
+        odds = self.log_odds(outcome_evidence(posts), ending)
+        possible = _possible(posts)
+        chances = np.exp(odds - odds.max()) * [outcome in possible for outcome in Outcome]
+        best = int(np.argmax(chances * self.leanings))
+        return list(Outcome)[best], min(0.99, round(float(chances[best] / chances.sum()), 2))
 
     def answers(self, posts: Sequence[LabelledPost]) -> tuple[RankedReply, ...]:
         """The replies with resolution steps, best first; failing any, the unreviewed ones."""
@@ -38,7 +52,7 @@ class Judge:
             post for post in posts if not all(sentence.has_gold for sentence in post.sentences)
         }
         odds = {
-            post: math.exp(_score(self.accepted, evidence))
+            post: math.exp(sum(self.accepted.get(name, 0) * x for name, x in evidence.items()))
             for post, evidence in zip(posts[1:], answer_evidence(posts), strict=True)
             if post in candidates
         }
@@ -57,41 +71,23 @@ def shipped_judge() -> Judge:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=Judge)
 
 
-class JudgedThread(NamedTuple):
-    posts: Sequence[LabelledPost]
-    outcome: Outcome
-    accepted: str | None  # The id of the answer that the forum's users marked.
+def _possible(posts: Sequence[LabelledPost]) -> set[Outcome]:
+    """What the card's own sentences leave open, whatever the odds."""
+    steps = [step for post in posts for step in post.steps]
+    confirmations = [x for post in posts[1:] for x in post.sentences if x.part is Part.CONFIRMATION]
+    if any(sentence.reviewed for sentence in confirmations):
+        return {Outcome.SOLVED}
+    if not steps:
+        return {Outcome.OPEN}
+    possible = {Outcome.ANSWERED}
+    if not any(step.reviewed for step in steps):
+        possible.add(Outcome.OPEN)
+    if confirmations or any(post.by_asker for post in posts[1:]):
+        possible.add(Outcome.SOLVED)
+    return possible
 
 
-def fit(examples: Iterable[JudgedThread]) -> Judge:
-    endings, solved, contrasts = [], [], []
-    for posts, outcome, accepted in examples:
-        if evidence := outcome_evidence(posts):
-            endings.append(evidence)
-            solved.append(outcome is Outcome.SOLVED)
-        replies = dict(zip((x.message.id for x in posts[1:]), answer_evidence(posts), strict=True))
-        if accepted in replies:
-            best = replies.pop(accepted)
-            contrasts += [(_minus(best, other), 1 / len(replies)) for other in replies.values()]
-    # Each contrast goes in both ways round, which makes ranking a two-class problem.
-    rows = [row for contrast, _ in contrasts for row in (contrast, _minus({}, contrast))]
-    shares = [share for _, share in contrasts for _ in range(2)]
-    return Judge(_weights(endings, solved), _weights(rows, [True, False] * len(contrasts), shares))
-
-
-def _weights(rows: list[Evidence], truth: list[bool], shares: list[float] | None = None) -> Weights:
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
-
-    columns = DictVectorizer(sparse=False)
-    model = LogisticRegression(fit_intercept=False, max_iter=1000)
-    model.fit(columns.fit_transform(rows), truth, shares)
-    return dict(zip(columns.feature_names_, model.coef_[0].round(3).tolist(), strict=True))
-
-
-def _minus(first: Evidence, second: Evidence) -> Evidence:
-    return {name: first.get(name, 0) - second.get(name, 0) for name in first | second}
-
-
-def _score(weights: Weights, evidence: Evidence) -> float:
-    return sum(weights.get(name, 0) * value for name, value in evidence.items())
+def _summed(weights: OutcomeWeights, evidence: Evidence) -> NDArray[np.float64]:
+    known = [name for name in evidence if name in weights]
+    rows = np.array([weights[name] for name in known]).reshape(-1, len(Outcome))
+    return np.array([evidence[name] for name in known], dtype=float) @ rows

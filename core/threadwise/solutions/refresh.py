@@ -1,30 +1,59 @@
 """Keep a project's card index in step with its streams, its gold and its models."""
 
 import hashlib
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from itertools import islice
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
 from typing import Any
 
-from threadwise import __version__
+import msgspec
+import numpy as np
+
+from threadwise import __version__, encoder
+from threadwise.domain.stream import Stream
+from threadwise.encoder import Encoder
 from threadwise.models import archive
+from threadwise.models.prediction import Models
 from threadwise.progress import Progress, silent
-from threadwise.solutions.extract import card_job
-from threadwise.solutions.index import CardIndex, StreamCards, open_index
+from threadwise.solutions.card import Card
+from threadwise.solutions.exchanges import Exchange, exchanges_of
+from threadwise.solutions.extract import card_of
+from threadwise.solutions.index import CardIndex, IndexedCard, StreamCards, open_index
+from threadwise.solutions.judge import Judge, OutcomeWeights, shipped_judge
+from threadwise.solutions.meaning import card_vector, digest_of, gist_of
+from threadwise.solutions.posts import posts_of
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
 from threadwise.store.versions import active_models, active_version
 from threadwise.words import counted
 
-INDEX_FILE = "solutions-1.cache"  # A new layout takes a new number.
+INDEX_FILE = "solutions-2.cache"  # A new layout takes a new number.
 STREAMS_A_COMMIT = 100
 # What can be done while someone waits for a page.
 QUICK_STREAMS = 100
-QUICK_MESSAGES = 600
+QUICK_MESSAGES = 300
 FIRST_STREAMS = 10
+# The judge learns once this many outcomes are set, and again whenever there are half as many more.
+FIRST_LESSON, MOST_LESSONS = 10, 500
 
 
 def project_index(project: Project) -> AbstractContextManager[CardIndex]:
     return open_index(project.folder / INDEX_FILE)
+
+
+def project_encoder(project: Project) -> Encoder | None:
+    """What gives cards their meaning, if it has been downloaded."""
+    return encoder.load() if encoder.is_downloaded() else None
+
+
+def project_judge(index: CardIndex) -> Judge:
+    """The shipped judge, with what the project's corrections have taught it."""
+    learned = msgspec.json.decode(index.fact("learned") or "{}", type=OutcomeWeights)
+    return replace(shipped_judge(), learned=learned)
 
 
 def refresh(
@@ -32,27 +61,44 @@ def refresh(
 ) -> None:
     """Bring every card up to date. Work that is done survives an interruption."""
     with project_index(project) as index:
-        backlog = Backlog(project, index)
-        backlog.work_off(list(backlog.stamps), progress, jobs=jobs, scheduler=scheduler)
+        while True:
+            backlog = Backlog(project, index)
+            backlog.work_off(list(backlog.stamps), progress, jobs=jobs, scheduler=scheduler)
+            if not _learn_outcomes(project, index):
+                return
 
 
 def refresh_quickly(project: Project) -> int:
     """Redo a few stale streams, corrected ones first, and say how many are left for `refresh`."""
     with project_index(project) as index:
         backlog = Backlog(project, index)
+        left = len(backlog.stamps)
         # A new project shows a few cards at once, as the background takes seconds to start.
-        first_few = [] if any(index.counts().values()) else list(backlog.stamps)[:FIRST_STREAMS]
+        first_few = [] if index.size() else list(backlog.stamps)[:FIRST_STREAMS]
         for names in (list(backlog.stamps), backlog.corrected, first_few):
             if 0 < len(names) <= QUICK_STREAMS and _messages(project, names) <= QUICK_MESSAGES:
                 backlog.work_off(names, silent, jobs=1)
-                return len(backlog.stamps) - len(names)
-        return len(backlog.stamps)
+                left -= len(names)
+                break
+        return left or (len(index.stamps()) if _learn_outcomes(project, index) else 0)
 
 
 def drop_cards(project: Project, stream_id: str) -> None:
     """Remove a deleted stream's cards now, and not only when cards are next used."""
+    _drop_old_index(project)
     with project_index(project) as index:
         index.update(remove=[stream_id])
+
+
+def indexed(
+    card: Card, exchange: Exchange | None, index: CardIndex, reader: Encoder | None
+) -> IndexedCard:
+    """The card with its vector, which is worked out only if its main sentences have changed."""
+    if reader is None or card.empty:
+        return IndexedCard(card, exchange)
+    digest = digest_of(gist := gist_of(card), reader)
+    vector = index.vector(digest) or card_vector(gist, reader).astype(np.float16).tobytes()
+    return IndexedCard(card, exchange, digest, vector)
 
 
 class Backlog:
@@ -64,7 +110,8 @@ class Backlog:
 
     def __init__(self, project: Project, index: CardIndex) -> None:
         self._project, self._index = project, index
-        stored, recipe = index.stamps(), _recipe(project)
+        _drop_old_index(project)
+        stored, recipe = index.stamps(), _recipe(project, index)
         current = {name: f"{revision} {recipe}" for name, revision in revisions(project).items()}
         if deleted := stored.keys() - current.keys():
             index.update(remove=deleted)
@@ -79,8 +126,16 @@ class Backlog:
         if not names:
             return
         progress(0, f"Making cards for {counted(len(names), 'stream')}")
-        job = card_job(active_models(self._project))
-        results = archive.run(job, load_streams(self._project, names), **workers)
+        project, models = self._project, active_models(self._project)
+        _ = models.links, models.sentences  # A damaged model is one error, not one in every stream.
+        job = partial(
+            _indexed_cards,
+            models=models,
+            judge=project_judge(self._index),
+            reader=project_encoder(project),
+            path=project.folder / INDEX_FILE,
+        )
+        results = archive.run(job, load_streams(project, names), **workers)
         done = 0
         while batch := list(islice(results, STREAMS_A_COMMIT)):
             self._index.update(
@@ -93,11 +148,53 @@ class Backlog:
             progress(done / len(names), f"Making cards: {done:,} of {len(names):,} streams")
 
 
-def _recipe(project: Project) -> str:
+def _indexed_cards(
+    streams: Sequence[Stream], *, models: Models, judge: Judge, reader: Encoder | None, path: Path
+) -> Iterator[list[IndexedCard]]:
+    with open_index(path) as index:
+        for stream, exchanges in exchanges_of(streams, models):
+            yield [
+                indexed(card_of(exchange, stream, models.labels, judge), exchange, index, reader)
+                for exchange in exchanges
+            ]
+
+
+def _learn_outcomes(project: Project, index: CardIndex) -> bool:
+    """Teach the judge the outcomes that people have set, when due. Says whether it changed."""
+    count = index.outcomes_set()
+    stage = 1 + int(math.log(count / FIRST_LESSON, 1.5)) if count >= FIRST_LESSON else 0
+    basis = f"{stage} {active_version(project)}" if stage else ""
+    if basis == index.fact("taught"):
+        return False
+    from threadwise.solutions.teaching import Lesson, taught
+
+    places = index.sample(outcome_is_set=True, limit=MOST_LESSONS)
+    places += index.sample(outcome_is_set=False, limit=MOST_LESSONS)
+    by_stream = {name: list(run) for name, run in groupby(sorted(places), lambda place: place[0])}
+    lessons = [
+        Lesson(posts_of(x, stream, None), x.ending, card.outcome if card.outcome_is_set else None)
+        for stream in load_streams(project, by_stream if stage else ())
+        for card, x in (index.find(*place) for place in by_stream[stream.id])
+    ]
+    learned = taught(shipped_judge(), lessons).learned if lessons else {}
+    before = index.fact("learned")
+    index.note("learned", msgspec.json.encode(learned).decode() if learned else "")
+    index.note("taught", basis)
+    return index.fact("learned") != before
+
+
+def _recipe(project: Project, index: CardIndex) -> str:
     """A digest of everything but the stream that a card depends on."""
-    settings = project.settings
-    parts = (__version__, active_version(project), settings.labels, settings.glossary)
+    reader = project_encoder(project)
+    models = (active_version(project), active_models(project), reader and reader.fingerprint)
+    parts = (__version__, models, project_judge(index))
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def _drop_old_index(project: Project) -> None:
+    """It would keep the text of streams that are deleted from now on."""
+    for file in project.folder.glob("solutions-1.cache*"):
+        file.unlink(missing_ok=True)
 
 
 def _messages(project: Project, names: list[str]) -> int:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import groupby
+from string import ascii_lowercase
 
 import Stemmer
 
@@ -29,6 +30,8 @@ _STOP_WORDS = frozenset(
         these they this to was we were what when which why will with would you your""",
     )
 )
+# These help a little to rank, but marking them would only clutter a card.
+_UNMARKED = frozenset({"no", "not", "don", "doesn", "isn", "cannot", "get", "after", "onli", "all"})
 
 
 def terms(text: str) -> list[str]:
@@ -41,10 +44,25 @@ def marked(text: str, wanted: Collection[str]) -> list[tuple[str, bool]]:
     matches = [False] * len(text)
     for word in _WORD.finditer(text if wanted else ""):
         for start, end, term in _located_terms(word[0]):
-            if term in wanted:
+            if term in wanted and term not in _UNMARKED:
                 matches[word.start() + start : word.start() + end] = [True] * (end - start)
     runs = groupby(zip(text, matches, strict=True), key=lambda pair: pair[1])
     return [("".join(character for character, _ in run), match) for match, run in runs]
+
+
+def near_misses(word: str) -> dict[str, str]:
+    """The spellings that are one slip of the finger from a word, by their terms."""
+    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    spellings = [left + right[1::-1] + right[2:] for left, right in cuts]
+    spellings += [left + right[1:] for left, right in cuts]
+    spellings += [
+        left + letter + right[skipped:]
+        for left, right in cuts[1:]
+        for letter in ascii_lowercase
+        for skipped in (0, 1)
+    ]
+    stems = Stemmer.Stemmer("english", 0).stemWords(spellings)
+    return dict(reversed(list(zip(stems, spellings, strict=True))))
 
 
 @lru_cache(maxsize=2**15)

@@ -31,11 +31,12 @@ from threadwise.web.editor.routes import ROUTES as EDITOR_ROUTES
 from threadwise.web.graph.routes import ROUTES as GRAPH_ROUTES
 from threadwise.web.guard import Guard
 from threadwise.web.hosting import hosting
+from threadwise.web.solutions.routes import ROUTES as SOLUTION_ROUTES
 from threadwise.web.widgets import plain
 
 OPEN_BROWSER = "THREADWISE_OPEN_BROWSER"
 
-ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES]
+ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES, *SOLUTION_ROUTES]
 
 
 def options() -> dict[str, Any]:

@@ -10,7 +10,7 @@ from threadwise.store.project import Project
 from threadwise.web.widgets import plain
 
 
-def work_off_backlog(project: Project, cards_shown: int) -> None:
+def work_off_backlog(project: Project) -> None:
     job = Job(project, "solutions", refresh)
     status = job.status()
     # A failure that this visitor has watched is not tried again until they ask.
@@ -21,13 +21,13 @@ def work_off_backlog(project: Project, cards_shown: int) -> None:
     with suppress(BusyError):
         job.start()
     st.session_state["watched-run"] = job.status().run
-    _progress(job, cards_shown)
+    _progress(job, _has_cards(project))
 
 
 @st.fragment(run_every=1)
-def _progress(job: Job, cards_shown: int) -> None:
+def _progress(job: Job, had_cards: bool) -> None:
     status = job.status()
-    if status.state != "running" or (not cards_shown and _has_cards(job.project)):
+    if status.state != "running" or (not had_cards and _has_cards(job.project)):
         st.rerun()
     st.progress(
         status.fraction,
@@ -37,4 +37,4 @@ def _progress(job: Job, cards_shown: int) -> None:
 
 def _has_cards(project: Project) -> bool:
     with project_index(project) as index:
-        return any(index.counts().values())
+        return index.size() > 0
