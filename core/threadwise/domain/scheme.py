@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import count
-from string import ascii_letters
+from string import ascii_lowercase
 from typing import Any, Literal, Self, TypeVar, get_args
 
 from threadwise.domain.item import Item
@@ -20,6 +20,7 @@ Unit = Literal["message", "sentence", "link"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
 
 MOST_CODES, LONGEST_NAME = 500, 200
+_KEYS = ascii_lowercase + "ADEORSTVWYZBCFGHIJKLMNPQUX"  # The editor has commands on the last.
 # Mid tones, which stand out on white and on near-black. Neighbours differ most.
 PALETTE = (
     *("#3b82d6", "#e07b1a", "#2a9d68", "#d1495b", "#8e63ce", "#17a2b0", "#c455a8", "#9a9420"),
@@ -42,7 +43,7 @@ class Code:
 
     def __post_init__(self) -> None:
         check_name(self.name, "code")
-        if self.key and not (len(self.key) == 1 and self.key in ascii_letters):
+        if self.key and not (len(self.key) == 1 and self.key in _KEYS):
             raise InputError(f"The key of {self.name} must be one letter, a to z.")
         if self.colour and not re.fullmatch("#[0-9a-fA-F]{6}", self.colour):
             raise InputError(f"The colour of {self.name} must be written like #3b82d6.")
@@ -193,7 +194,7 @@ class Scheme:
     def free_key(self, name: str, avoid: Collection[str] = ()) -> str:
         """A letter of the name if one is free, and a capital only once the small ones run out."""
         taken = {code.key for code in self.offered}
-        free = [x for x in (*name.lower(), *ascii_letters) if x in ascii_letters and x not in taken]
+        free = [x for x in (*name.lower(), *_KEYS) if x in _KEYS and x not in taken]
         return min(free, key=lambda key: (key.isupper(), key in avoid), default="")
 
     @cached_property
