@@ -1,6 +1,7 @@
 import csv
 import io
 from dataclasses import replace
+from functools import partial
 
 import networkx as nx
 import openpyxl
@@ -11,6 +12,8 @@ from hypothesis import strategies as st
 from tests.builders import stream_of
 from threadwise import formats
 from threadwise.domain.carrying import on_one_cut
+from threadwise.domain.item import PARENTS, Answer, Item
+from threadwise.domain.layers import GOLD, in_layer, with_predictions
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 characters = st.characters(codec="utf-8", exclude_characters="\0")
@@ -70,13 +73,11 @@ def test_json_lines_read_back_exactly(streams):
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 @given(projects)
 def test_tables_read_back_with_their_top_level_answers(format, streams):
-    expected = [
-        replace(
-            s, messages=tuple(replace(m, by={}, adjudicated=None, extra={}) for m in s.messages)
-        )
-        for s in streams
-    ]
-    assert list(formats.read(written(streams, format)[0])) == expected
+    def answers(streams):
+        bare = partial(replace, by={}, adjudicated=None, extra={})
+        return [replace(x, messages=tuple(map(bare, x.messages))) for x in streams]
+
+    assert answers(formats.read(written(streams, format)[0])) == answers(streams)
 
 
 def test_cells_never_become_formulas():
@@ -123,3 +124,41 @@ def test_mallet_has_labelled_sentences_only():
         "it fails ? MESSAGE=0 SENTENCE=0 PROBLEM\nboth MESSAGE=2 SENTENCE=0 RESOLUTION\n\n"
     )
     assert "no label: 1" in warning
+
+
+CODED = b"""\
+{"stream": "s", "id": "0", "text": "Why? Help.", "role": "guest", "codes": {"act": ["Ask", "a;b"]},\
+ "sentences": [{"start": 0, "end": 4, "codes": {"part": ["Claim"]}}, {"start": 5, "end": 10}]}
+{"stream": "s", "id": "1", "text": "So.", "parents": ["0"], "codes": {"act": []},\
+ "link_codes": {"0": {"stance": ["For"]}}}
+"""
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "xlsx"])
+def test_codes_and_own_columns_read_back(format):
+    streams = list(formats.read(io.BytesIO(CODED)))
+    assert [len(message.codes) for message in streams[0].messages] == [2, 2]
+    assert list(formats.read(written(streams, format)[0])) == streams
+
+
+def test_tables_and_graphs_tell_a_person_from_the_file_and_from_a_model():
+    [stream] = formats.read(io.BytesIO(CODED))
+    first, reply = stream.messages
+    decided = Annotation(note="Unsure", codes={Item("message", scheme="act"): Answer(("Tell",))})
+    stream = in_layer(replace(stream, messages=(replace(first, by={"Ada": decided}), reply)), GOLD)
+    guessed = with_predictions(reply, {PARENTS: (("0",), 0.75)})
+    streams = [replace(stream, messages=(stream.messages[0], guessed))]
+    rows = list(csv.DictReader(io.TextIOWrapper(written(streams, "sentences-csv")[0], "utf-8-sig")))
+    wanted = {"act": "Tell", "act: source": "person", "part": "Claim", "part: source": "file"}
+    assert rows[0].items() >= (wanted | {"notes": "Ada: Unsure", "role": "guest"}).items()
+    assert [rows[-1][f"parent{x}"] for x in ("", ": source", ": confidence")] == [
+        "0",
+        "model",
+        "0.75",
+    ]
+    edge = nx.read_graphml(written(streams, "graphml")[0]).edges["1", "0"]
+    assert (edge["link: source"], edge["stance"], edge["stance: source"]) == (
+        "model",
+        "For",
+        "file",
+    )

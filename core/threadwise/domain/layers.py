@@ -69,12 +69,18 @@ def with_predictions(
     return replace(predicted, predicted={**message.predicted, **confidences})
 
 
-def source_of(message: Message, item: Item) -> Source:
-    """Where the top-level answer to an item comes from."""
-    if item in message.predicted:
-        return "model"
-    people = (message.adjudicated, *message.by.values())
-    return "person" if any(item in answers_of(answers) for answers in people) else "file"
+def sources_of(message: Message) -> dict[Item, Source]:
+    """Where each top-level answer comes from."""
+    given = answers_by_item(message) if message.by or message.adjudicated else {}
+
+    def source(item: Item, value: Any) -> Source:
+        if item in message.predicted:
+            return "model"
+        layers = given.get(item, {})
+        alike = [layer for layer, answer in layers.items() if answer.value == value] or [*layers]
+        return "person" if any(layer != REFERENCE for layer in alike) else "file"
+
+    return {item: source(item, x.value) for item, x in answers_of(message.answers).items()}
 
 
 def answers_by_item(message: Message) -> dict[Item, dict[Layer, Answer]]:
@@ -163,4 +169,6 @@ def _in_layer(message: Message, layer: Layer, labels: LabelSet) -> Message:
         return message
     reference = answers_in(message, REFERENCE)
     shown = message.with_answers(answers_in(message, layer, labels))
-    return replace(shown, reference=None if shown.answers == reference else reference)
+    return replace(
+        shown, reference=None if shown.answers == reference and not message.reference else reference
+    )

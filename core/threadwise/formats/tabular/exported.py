@@ -1,6 +1,7 @@
 """Reading back a table that was exported from here, spans and all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import msgspec
 
@@ -9,12 +10,22 @@ from threadwise.errors import InputError
 from threadwise.formats.dates import read_times
 from threadwise.formats.draft import ReadContext
 from threadwise.formats.readers.jsonl import exact_streams
-from threadwise.formats.record import Record
+from threadwise.formats.record import KNOWN_KEYS, Record
 from threadwise.formats.source import Source
 from threadwise.formats.tabular.grid import Grid
 from threadwise.formats.tabular.rows import TRUE
 from threadwise.formats.tabular.spreadsheet import unguarded
+from threadwise.formats.writers.cells import (
+    BETWEEN_LINKS,
+    CONFIDENCE,
+    OF_LINK,
+    OF_SENTENCES,
+    SOURCE,
+    from_text,
+)
 from threadwise.formats.writers.tables import MESSAGE_COLUMNS
+
+_DESCRIPTIONS = ("parent", "notes", "flagged by", "codes", "link_codes")
 
 
 def is_exported(grid: Grid) -> bool:
@@ -27,6 +38,7 @@ def exported_streams(grid: Grid, source: Source, context: ReadContext) -> Iterat
 
 def _records(grid: Grid, source: Source) -> Iterator[tuple[int, Record]]:
     times = read_times(grid.columns["time"], str(source), source.report, source.options.date_order)
+    others = {name: x for name, x in grid.columns.items() if name and name not in KNOWN_KEYS}
     for position, number in enumerate(grid.numbers):
         cells = {key: unguarded(grid.columns[key][position]) for key in MESSAGE_COLUMNS}
         record: Record = {key: cell or None for key, cell in cells.items()}
@@ -37,4 +49,26 @@ def _records(grid: Grid, source: Source) -> Iterator[tuple[int, Record]]:
                 record[key] = record[key] and msgspec.json.decode(record[key])
             except msgspec.DecodeError:
                 raise InputError(f"{source}, row {number}: {key} is not a JSON list.") from None
+        try:
+            record |= _added_keys(others, position, record["parents"])
+        except msgspec.DecodeError:
+            raise InputError(f"{source}, row {number}: a list of codes is not closed.") from None
         yield number, record
+
+
+def _added_keys(columns: Mapping[str, Sequence[str]], position: int, parents: Any) -> Record:
+    """Codes and the user's own columns. The other columns only repeat or describe answers."""
+    keys: Record = {}
+    for name, column in columns.items():
+        cell = unguarded(column[position])
+        if not cell or name in _DESCRIPTIONS or name.endswith((SOURCE, CONFIDENCE, OF_SENTENCES)):
+            continue
+        if name + SOURCE not in columns:
+            keys[name] = {"true": True, "false": False}.get(cell.lower(), cell)
+        elif not name.endswith(OF_LINK):
+            keys.setdefault("codes", {})[name] = from_text(cell)
+        elif isinstance(parents, list):
+            for parent, codes in zip(parents, cell.split(BETWEEN_LINKS.strip()), strict=False):
+                of_link = keys.setdefault("link_codes", {}).setdefault(str(parent), {})
+                of_link[name.removesuffix(OF_LINK)] = from_text(codes)
+    return keys

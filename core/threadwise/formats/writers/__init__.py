@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import IO
 
-from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 
@@ -36,9 +36,16 @@ WRITERS = {
 
 
 def write(
-    streams: Iterable[Stream], file: IO[bytes], format: str = "jsonl", *, labels: LabelSet = THREE
+    streams: Iterable[Stream],
+    file: IO[bytes],
+    format: str = "jsonl",
+    *,
+    labels: LabelSet | None = None,
 ) -> list[str]:
-    """Write the streams, and give a warning for each kind of thing that the format loses."""
+    """Write the streams, and give a warning for each kind of thing that the format loses.
+
+    `labels` stands in for the streams' own label set.
+    """
     if format not in WRITERS:
         raise InputError(f"There is no format {format!r}. Choose from {', '.join(WRITERS)}.")
     writer = WRITERS[format]

@@ -58,6 +58,7 @@ def _utterances(stream: Stream) -> Iterator[Record]:
         roots.append(ids[position] if parent is None else roots[parent])
         record, seconds = to_record(message), message.timestamp
         kept = {key: record.get(key) for key in ("id", "time", "parents", "sentences", "phrases")}
+        kept |= {key: record[key] for key in ("codes", "link_codes") if key in record}
         ours = {"stream": stream.id, "notice": message.notice, **kept}
         yield {
             "id": ids[position],
