@@ -1,14 +1,19 @@
+import os
+import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.builders import stream_of
+from threadwise.domain.layers import Layer, links_in
 from threadwise.errors import ProjectError
-from threadwise.store.backup import copy_project
+from threadwise.store.backup import copy_project, opened_unchanged
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person, list_people
-from threadwise.store.project import open_project
+from threadwise.store.project import is_project, open_project
 from threadwise.store.streams import load_stream, load_streams
 
 
@@ -23,7 +28,7 @@ def test_a_backup_taken_during_work_holds_whole_batches_in_order(project, tmp_pa
         work[9].result()
         copy = copy_project(project, tmp_path / "backup")
     [stream] = load_streams(copy)
-    decided = list(stream.answered_by("A").links)
+    decided = list(links_in(stream, Layer.of("A")))
     assert decided == list(range(len(decided)))
     assert len(decided) >= 20 and len(decided) % 2 == 0
 
@@ -61,3 +66,42 @@ def test_a_copy_and_its_source_never_show_each_others_work(project, tmp_path):
     for place, name in ((project, "A"), (copy, "B")):
         record(place, name, [Edit("s", "0", "parents", [])])
         assert load_stream(place, "s").annotators == [name]
+
+
+KILLED_MIDWAY = """
+import os, sys, sqlalchemy as sa
+from threadwise.cli import app
+@sa.event.listens_for(sa.Engine, "after_cursor_execute")
+def power_cut(connection, cursor, statement, *_):
+    if statement.startswith("INSERT INTO messages"):
+        os._exit(9)
+app(sys.argv[1:])
+"""
+
+
+def test_a_backup_that_was_killed_is_no_project(tmp_path, run):
+    add_streams(open_project(tmp_path / "source", create=True), [stream_of("a")])
+    arguments = ["backup", tmp_path / "backup", "--project", tmp_path / "source"]
+    assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, *arguments]).returncode == 9
+    failed = run("restore", tmp_path / "backup", "--project", tmp_path / "new", check=False)
+    assert failed.returncode and "cut short" in failed.stderr
+    assert not is_project(tmp_path / "backup") and not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_restoring_writes_nothing_to_the_backup(tmp_path, monkeypatch, writable):
+    source = open_project(tmp_path / "source", create=True)
+    add_streams(source, [stream_of("a")])
+    (source.folder / "pseudonym.key").write_text("secret")
+    copy_project(source, tmp_path / "backup").database.close()
+    before = {path: path.read_bytes() for path in (tmp_path / "backup").iterdir()}
+    for path in before:
+        path.chmod(0o600 if writable else 0o400)
+    monkeypatch.setattr(
+        os, "access", lambda _, mode: writable or mode != os.W_OK
+    )  # Root may write anywhere.
+    with opened_unchanged(tmp_path / "backup") as backup:
+        restored = copy_project(backup, tmp_path / "new")
+    assert list(load_streams(restored)) == list(load_streams(source))
+    assert (restored.folder / "pseudonym.key").stat().st_mode & stat.S_IWUSR
+    assert {path: path.read_bytes() for path in (tmp_path / "backup").iterdir()} == before

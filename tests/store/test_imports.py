@@ -5,6 +5,7 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import formats
+from threadwise.domain.layers import Layer, links_in
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store import imports
@@ -58,7 +59,7 @@ def test_a_longer_export_adds_its_messages_and_keeps_decisions_and_assignments(p
     assign(project, [Assignment("A", "s", 2, 3, blind=True)])
     assert add_streams(project, [longer]).new_messages == 2
     assert texts(project) == ["a", "b", "late", "c", "d"]
-    assert load_stream(project, "s").answered_by("A").links == {3: (1,)}
+    assert links_in(load_stream(project, "s"), Layer.of("A")) == {3: (1,)}
     assert assignments_of(project, "A") == [Assignment("A", "s", 3, 5, blind=True)]
 
 
@@ -155,8 +156,8 @@ def test_namesakes_from_one_read_are_known_again_in_any_order(project, tmp_path)
 
 
 def test_transcripts_that_share_a_script_stay_apart_and_are_not_all_compared(project, monkeypatch):
-    compared = Mock(wraps=imports.is_same_stream)
-    monkeypatch.setattr(imports, "is_same_stream", compared)
+    compared = Mock(wraps=imports.Counterparts)
+    monkeypatch.setattr(imports, "Counterparts", compared)
     tickets = [
         replace(stream_of("Welcome", "Ask away", f"Fault {n}", id=f"t{n}"), named_after_file=True)
         for n in range(60)

@@ -1,16 +1,18 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.builders import stream_of
-from threadwise.domain.labels import RICH, THREE, Label, LabelSet
+from threadwise.domain.labels import RICH, THREE, LabelSet
+from threadwise.domain.scheme import Code
 from threadwise.errors import ProjectError
 from threadwise.store import schema
 from threadwise.store.imports import add_streams
-from threadwise.store.project import SQLITE_FILE, is_project, open_project, project_to_fill
-from threadwise.store.streams import list_streams
+from threadwise.store.project import SQLITE_FILE, open_project
+from threadwise.store.streams import delete_stream, list_streams, load_stream
 
 
 def test_migrations_build_the_declared_schema(project):
@@ -56,7 +58,10 @@ def test_other_files_and_other_programs_databases_are_refused(tmp_path):
         open_project(tmp_path)
 
 
-OWN = LabelSet("custom", (Label("BUG", "b", "PROBLEM", "It breaks."), Label("X", "x", "IGNORE")))
+OWN = LabelSet(
+    "custom",
+    (Code("BUG", "b", "It breaks.", collapses_to="PROBLEM"), Code("X", "x", collapses_to="IGNORE")),
+)
 
 
 @pytest.mark.parametrize("labels", [THREE, RICH, OWN], ids=lambda labels: labels.name)
@@ -67,9 +72,36 @@ def test_settings_are_kept(project, labels):
     assert (settings.guidelines, settings.opened) == ("12", True)
 
 
-def test_a_project_that_could_not_be_filled_goes_only_if_it_was_new(project, tmp_path):
-    for folder in (project.folder, tmp_path / "new"):
-        with pytest.raises(ProjectError, match="bad file"), project_to_fill(folder):
-            raise ProjectError("bad file")
-    assert is_project(project.folder)
-    assert not (tmp_path / "new").exists()
+def test_an_emptied_database_file_is_not_taken_for_a_new_project(tmp_path):
+    (tmp_path / SQLITE_FILE).touch()
+    with pytest.raises(ProjectError, match="0 bytes"):
+        open_project(tmp_path, create=True)
+    assert not (tmp_path / SQLITE_FILE).read_bytes()
+
+
+def test_many_may_start_one_project_at_once(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        opened = pool.map(lambda _: open_project(tmp_path, create=True), range(4))
+    assert len({project.settings.id for project in opened}) == 1
+
+
+@pytest.mark.parametrize("record", ["{", "[]", "{}"])
+def test_a_damaged_record_is_named_and_its_stream_can_be_deleted(project, record):
+    add_streams(project, [stream_of("hello")])
+    with project.database.writing() as connection:
+        connection.execute(schema.messages.update().values(record=record))
+    with pytest.raises(ProjectError, match="damaged"):
+        load_stream(project, "s")
+    delete_stream(project, "s")
+    assert list_streams(project) == []
+
+
+def test_a_restart_of_postgresql_costs_no_request(project):
+    if project.database.is_sqlite:
+        pytest.skip("SQLite has no server")
+    with open_project(project.folder).database.reading() as other:
+        other.exec_driver_sql(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid != pg_backend_pid()"
+        )
+    assert list_streams(project) == []

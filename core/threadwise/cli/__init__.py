@@ -10,6 +10,7 @@ import typer
 
 from threadwise import __version__
 from threadwise.cli.agreement import agreement
+from threadwise.cli.codebook import codebook
 from threadwise.cli.convert import convert
 from threadwise.cli.download import download
 from threadwise.cli.evaluate import evaluate
@@ -20,7 +21,7 @@ from threadwise.cli.search import search
 from threadwise.cli.serve import demo, serve
 from threadwise.cli.solutions import solutions
 from threadwise.cli.train import train
-from threadwise.cli.transfer import backup, export, import_, restore
+from threadwise.cli.transfer import backup, export, import_, restore, undo_import
 from threadwise.errors import ThreadwiseError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -32,6 +33,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "solutions": solutions,
     "evaluate": evaluate,
     "import": import_,
+    "undo-import": undo_import,
     "export": export,
     "agreement": agreement,
     "search": search,
@@ -50,6 +52,7 @@ app = typer.Typer(
 )
 for name, command in COMMANDS.items():
     app.command(name)(command)
+app.add_typer(codebook, name="codebook")
 
 
 def _print_version(asked: bool) -> None:

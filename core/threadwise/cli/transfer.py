@@ -9,6 +9,7 @@ import typer
 from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
 from threadwise.cli.reading import Reading, reads_files
 from threadwise.errors import InputError
+from threadwise.words import counted, printable
 
 
 @reads_files
@@ -20,13 +21,25 @@ def import_(
 ) -> None:
     """Add files to a project, all or nothing."""
     from threadwise.store.imports import add_streams
-    from threadwise.store.project import project_to_fill
+    from threadwise.store.project import open_project
+    from threadwise.store.staging import Staged
 
-    with project_to_fill(project, database=database) as opened:
-        summary = add_streams(opened, reading.streams(paths, project=opened.folder))
+    staged = Staged(reading.streams(paths, project=project))  # A bad file then makes no project.
+    summary = add_streams(open_project(project, database=database, create=True), staged)
     for warning in summary.warnings:
-        print(warning, file=sys.stderr)
+        print(printable(warning), file=sys.stderr)
     print(summary)
+
+
+def undo_import(project: ProjectFolder = DEFAULT_PROJECT) -> None:
+    """Take back the latest import, if nobody has worked on what it added."""
+    from threadwise.store import import_undo
+    from threadwise.store.project import open_project
+
+    if not (latest := import_undo.latest_import(opened := open_project(project))):
+        raise InputError("This project has no import to undo.")
+    import_undo.undo_import(opened, latest.number)
+    print(f"Streams removed: {latest.new_streams:,}. Put back: {latest.extended_streams:,}.")
 
 
 def export(
@@ -80,8 +93,9 @@ def restore(
     database: DatabaseUrl = None,
 ) -> None:
     """Make a new project from a backup."""
-    from threadwise.store.backup import copy_project
-    from threadwise.store.project import open_project
+    from threadwise.store.backup import copy_project, opened_unchanged
+    from threadwise.store.streams import count_streams
 
-    copy = copy_project(open_project(source), project, database=database)
-    print(f"Restored to {copy.folder}")
+    with opened_unchanged(source) as original:
+        copy = copy_project(original, project, database=database)
+    print(f"Restored to {copy.folder}, with {counted(count_streams(copy)[0], 'stream')}.")

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from threadwise.domain.answers import annotation_of, annotations_of, answers_of, rewritten
+from threadwise.domain.answers import annotation_of, annotations_of, answers_of
 from threadwise.domain.item import Answer, Item
 from threadwise.domain.labels import THREE, LabelSet
-from threadwise.domain.layers import Layer, gold_answer, meaning
+from threadwise.domain.layers import ADJUDICATED, REFERENCE, Layer, answers_in, gold_answer, meaning
 from threadwise.domain.stream import Annotation, Message, Span
 
 Bounds = tuple[int, int]
@@ -51,16 +51,30 @@ def on_one_cut(message: Message) -> Message:
 def recut(message: Message, cut: Sequence[Bounds]) -> Message:
     """The message with these sentences, and each source's answers carried to them."""
 
-    def moved(answers: dict[Item, Answer]) -> dict[Item, Answer]:
-        source = Layer.of("")
-        given = ((source, item, x) for item, x in answers.items() if item.follows_sentence)
-        found = carried(message.text, cut, given)
-        kept = {item: answer for item, answer in answers.items() if not item.follows_sentence}
-        return kept | {item: by[source] for item, by in found.items() if by}
+    def moved(sources: Mapping[Layer, Annotation | None]) -> dict[Layer, Annotation]:
+        answers = {layer: answers_of(annotation) for layer, annotation in sources.items()}
+        given = [
+            (layer, item, found.pop(item))
+            for layer, found in answers.items()
+            for item in list(found)
+            if item.follows_sentence
+        ]
+        for item, by in carried(message.text, cut, given).items():
+            for layer, answer in by.items():
+                answers[layer][item] = answer
+        return {layer: annotation_of(found) or Annotation() for layer, found in answers.items()}
 
-    top = annotation_of(moved(answers_of(message.answers))) or Annotation()
-    spans = tuple(Span(*bounds) for bounds in cut)
-    return replace(rewritten(message, moved), sentences=spans).with_answers(top)
+    people = {Layer.of(name): answers for name, answers in message.by.items()}
+    reference = answers_in(message, REFERENCE)
+    new = moved({REFERENCE: reference, **people, ADJUDICATED: message.adjudicated})
+    top = moved({REFERENCE: message.answers}) if message.reference else new
+    return replace(
+        message,
+        sentences=tuple(Span(*bounds) for bounds in cut),
+        by={layer.annotator: new[layer] for layer in people},
+        adjudicated=message.adjudicated and new[ADJUDICATED],
+        reference=message.reference and new[REFERENCE],
+    ).with_answers(top[REFERENCE])
 
 
 def _carried(text: str, item: Item, given: list[Given], labels: LabelSet) -> dict[Layer, Answer]:

@@ -37,7 +37,9 @@ def assemble(draft: Draft, report: Report) -> Stream:
         for p in posts
     )
     title = _clean(draft.title or "", report) or None
-    return Stream(name, messages, title, named_after_file=draft.named_after_file)
+    return Stream(
+        name, messages, title, named_after_file=draft.named_after_file, source_id=draft.source_id
+    )
 
 
 def joined(drafts: list[Draft], report: Report) -> list[Draft]:

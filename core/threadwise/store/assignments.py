@@ -58,11 +58,16 @@ def unassign(project: Project, annotator: str, positions: Mapping[str, Collectio
 
 def move_assignments(connection: sa.Connection, key: int, old: Stream, new: Stream) -> None:
     """Keep each range on its messages. New messages join the range that they follow."""
-    moved = [new.positions[message.id] for message in old.messages] + [len(new.messages)]
+    moved = [len(new.messages)]
+    for message in reversed(old.messages):  # One that has gone gives way to the next.
+        moved.append(new.positions.get(message.id, moved[-1]))
+    moved.reverse()
     removed = assignments.delete().where(assignments.c.stream == key).returning(assignments)
     for part in connection.execute(removed).all():
-        bounds = {"start": moved[part.start], "stop": moved[part.stop]}
-        connection.execute(assignments.insert(), part._asdict() | bounds)
+        if (start := moved[part.start]) < (stop := moved[part.stop]):
+            connection.execute(
+                assignments.insert(), part._asdict() | {"start": start, "stop": stop}
+            )
 
 
 def assignments_of(

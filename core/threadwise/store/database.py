@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import sqlalchemy as sa
@@ -13,6 +14,8 @@ from threadwise.errors import ProjectError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 WRITE_WAIT_SECONDS = 120
+CONNECT_SECONDS = 10
+RESTORE = "Restore a backup into a new folder, with `threadwise restore`."
 
 
 class Database:
@@ -23,8 +26,11 @@ class Database:
         self.engine = sa.create_engine(
             url,
             json_serializer=lambda value: msgspec.json.encode(value).decode(),
-            json_deserializer=msgspec.json.decode,
+            json_deserializer=decoded,
             max_overflow=-1,
+            # A restarted server has dropped the pool's connections; a stopped one never answers.
+            pool_pre_ping=not self.is_sqlite,
+            connect_args={} if self.is_sqlite else {"connect_timeout": CONNECT_SECONDS},
         )
         # SQLite's own lock is polled with growing sleeps; threads queue here without them.
         self._write_turn = threading.RLock()
@@ -49,7 +55,10 @@ class Database:
             yield connection
             connection.commit()
 
-    def migrate(self) -> None:
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def migrate(self, *, may_create: bool) -> None:
         """Bring the schema up to date. A database from elsewhere is refused untouched."""
         known = sorted(path.stem for path in (MIGRATIONS / "versions").glob("*.py"))
         with self.reading() as connection:
@@ -61,6 +70,8 @@ class Database:
             return
         if version is None and tables:
             raise ProjectError("This database holds another program's tables. Use an empty one.")
+        if version is None and not may_create:
+            raise ProjectError(f"The project's database is empty. {RESTORE}")
         if version is not None and version not in known:
             raise ProjectError(
                 "This project was saved by a newer release of Threadwise. Upgrade to open it."
@@ -84,8 +95,15 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except sa.exc.DatabaseError as error:
+        except sa.exc.DBAPIError as error:
             raise ProjectError(f"The project's database failed: {error.orig}") from error
+
+
+def decoded(text: str | bytes) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        raise ProjectError(f"A stored record is damaged: {text[:80]!r}. {RESTORE}") from error
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

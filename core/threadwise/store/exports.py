@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from threadwise.domain.gold import with_gold
+from threadwise.domain.layers import GOLD, Layer, in_layer
 from threadwise.domain.stream import Annotation, Stream
 from threadwise.errors import NotFoundError
 from threadwise.models.prediction import predict
@@ -16,8 +16,7 @@ from threadwise.store.versions import active_models
 
 def gold_streams(project: Project) -> Iterator[Stream]:
     """Gold on top, with the reference and everyone's decisions: all that an import needs."""
-    labels = project.settings.labels
-    return (with_gold(stream, labels) for stream in load_streams(project))
+    return (in_layer(stream, GOLD) for stream in load_streams(project))
 
 
 def annotator_streams(project: Project, name: str) -> Iterator[Stream]:
@@ -42,4 +41,4 @@ def _with_reference(stream: Stream) -> Stream:
 def _only(stream: Stream, name: str) -> Stream:
     # The empty reference keeps an import from taking one person's answers for the file's own.
     own = (replace(own_work(message, name), reference=Annotation()) for message in stream.messages)
-    return replace(stream, messages=tuple(own)).answered_by(name)
+    return in_layer(replace(stream, messages=tuple(own)), Layer.of(name))

@@ -1,7 +1,8 @@
 """Adding streams to a project: all of them, or none."""
 
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -18,14 +19,25 @@ from threadwise.store.assignments import move_assignments
 from threadwise.store.codebook import store_revision
 from threadwise.store.decision import Decision
 from threadwise.store.imported_decisions import imported_rows
-from threadwise.store.merging import as_stored, merged
+from threadwise.store.merging import as_stored, in_stored_terms, merged
 from threadwise.store.project import Project
-from threadwise.store.recognising import Namesakes, fingerprint, is_same_stream
-from threadwise.store.rows import message_row, new_stamp, read_decisions, read_streams
-from threadwise.store.schema import decisions, messages, streams
+from threadwise.store.recognising import Counterparts, Namesakes, fingerprint
+from threadwise.store.rows import (
+    described,
+    message_row,
+    new_stamp,
+    read_decisions,
+    read_streams,
+    stream_row,
+)
+from threadwise.store.schema import decisions, import_parts, messages, streams
 from threadwise.store.settings import read_settings
+from threadwise.store.staging import Staged
 
 ROWS_A_FLUSH = 5_000
+
+Placing = Mapping[str, str | None]
+"""For some of the streams read, by id, the stored stream to extend, or None to add a new one."""
 
 
 @dataclass
@@ -37,6 +49,7 @@ class ImportSummary:
     known_messages: int = 0
     new_decisions: int = 0
     warnings: list[str] = field(default_factory=list)
+    number: int | None = None  # For `undo_import`. None if nothing changed.
 
     def __str__(self) -> str:
         counts = {
@@ -49,57 +62,142 @@ class ImportSummary:
         return " ".join(f"{name}: {n:,}." for name, n in counts.items() if n or "New" in name)
 
 
+@dataclass(frozen=True)
+class Placement:
+    """What importing one stream would do."""
+
+    stream: str  # Its id as it was read.
+    extends: str | None  # The stored stream that it is another export of.
+    new_messages: int
+    namesake: str | None  # A stored stream with its name, which a user may know to be the same.
+
+
 def add_streams(
-    project: Project, incoming: Iterable[Stream], *, progress: Progress = silent
+    project: Project,
+    incoming: Iterable[Stream],
+    *,
+    placing: Placing | None = None,
+    progress: Progress = silent,
 ) -> ImportSummary:
     """Import streams. Known ones gain their new messages and keep every decision."""
-    total = len(incoming) if isinstance(incoming, Sized) else None
-    with project.database.writing() as connection:
-        job = _Import(connection)
-        for done, stream in enumerate(incoming):
-            if stream.messages:
-                job.add(stream)
-            if total and done % (total // 100 + 1) == 0:
-                progress(done / total, f"Storing stream {done + 1:,} of {total:,}")
+    staged = incoming if isinstance(incoming, Staged) else Staged(incoming, progress)
+    with staged, project.database.writing() as connection:
+        job = _Import(connection, placing or {})
+        for done, stream in enumerate(staged):
+            job.add(stream)
+            if done % (len(staged) // 100 + 1) == 0:
+                progress(done / len(staged), f"Storing stream {done + 1:,} of {len(staged):,}")
         job.finish()
     return job.summary
 
 
-class _Import:
+def placements(project: Project, incoming: Iterable[Stream]) -> list[Placement]:
+    """Whether each stream would be new or extend a stored one. Nothing is changed."""
+    with project.database.reading() as connection:
+        shelf = _Shelf(connection)
+        return [shelf.placement(stream) for stream in incoming if stream.messages]
+
+
+class _Shelf:
+    """The stored streams, under all that a later export may call them."""
+
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection
-        self.summary = ImportSummary()
+        self.keys: dict[str, int] = {}
+        self.sources: dict[int, str | None] = {}
+        self.of_source: dict[str, int] = {}
+        self.names: dict[int, set[str]] = defaultdict(set)  # Ids and fingerprints.
+        self.namesakes: dict[str, Namesakes] = defaultdict(Namesakes)
+        column = streams.c
+        query = sa.select(column.pk, column.source_id, column.id, column.origin, column.fingerprint)
+        for row in connection.execute(query.order_by(column.pk)):
+            self.register(*row)
+
+    def register(self, key: int, source_id: str | None, name: str, *others: str) -> None:
+        self.keys[name], self.sources[key] = key, source_id
+        if source_id:
+            self.of_source.setdefault(source_id, key)
+        self.names[key] |= {name, *others}
+        for known in self.names[key]:
+            self.namesakes[known].add(key)
+
+    def load(self, key: int) -> Stream:
+        rows = self.connection.execute(streams.select().filter_by(pk=key)).all()
+        return next(read_streams(self.connection, rows))
+
+    def copy_of(self, stream: Stream) -> Counterparts | None:
+        """The stored stream that this is another export of."""
+        if stream.source_id in self.of_source:
+            return Counterparts(self.load(self.of_source[stream.source_id]), stream)
+        names = {stream.origin or stream.id: False}
+        if stream.named_after_file:
+            names[fingerprint(stream)] = True
+        for name, renamed in names.items():
+            candidates = self.namesakes[name].likeliest(stream, self.load)
+            for key, stored in candidates:
+                if not (stream.source_id and self.sources[key]):
+                    found = Counterparts(stored, stream)
+                    if found.are_one_stream(renamed_file=renamed):
+                        return found
+        return None
+
+    def placement(self, stream: Stream) -> Placement:
+        found, name = self.copy_of(stream), stream.origin or stream.id
+        new = len(stream.messages) - (len(found.pairs) if found else 0)
+        extends = found.stored.id if found else None
+        return Placement(stream.id, extends, new, name if name in self.keys else None)
+
+
+class _Import(_Shelf):
+    def __init__(self, connection: sa.Connection, placing: Placing) -> None:
+        super().__init__(connection)
+        self.placing, self.summary = placing, ImportSummary()
         settings = read_settings(connection)
         self.codebook, self.former_names = settings.codebook, settings.former_names
         self.pending: dict[sa.Table, list[dict[str, Any]]] = {
-            streams: [],
-            messages: [],
-            decisions: [],
+            table: [] for table in (streams, messages, decisions)
         }
-        self.keys: dict[str, int] = {}
-        self.names: dict[int, set[str]] = defaultdict(set)  # Ids and fingerprints.
-        self.namesakes: dict[str, Namesakes] = defaultdict(Namesakes)
+        self.parts: dict[int, dict[str, Any]] = {}  # What undoing needs to know, by stream.
+        self.number = (connection.scalar(sa.select(sa.func.max(import_parts.c.number))) or 0) + 1
         self.uses: Counter[str] = Counter()
-        self.latest: tuple[int, Stream] | None = None  # Spares loading a match a second time.
-        query = sa.select(streams.c.pk, streams.c.id, streams.c.origin, streams.c.fingerprint)
-        for key, name, *others in connection.execute(query.order_by(streams.c.pk)):
-            self._register(key, name, *others)
         self.next_key = count(max(self.keys.values(), default=0) + 1).__next__
 
     def add(self, stream: Stream) -> None:
         is_new_project = not (self.keys or to_definitions(self.codebook))
         self.codebook = codebook_of([stream], None if is_new_project else self.codebook)
-        stream = replace(stream, messages=tuple(map(self._identified, stream.messages)))
-        if (key := self._copy_of(stream)) is None:
-            self._create(stream)
+        if stream.id not in self.placing:
+            found = self.copy_of(stream)
+        elif (chosen := self.placing[stream.id]) is not None:
+            found = Counterparts(self.load(stream_row(self.connection, chosen).pk), stream)
         else:
-            self._extend(key, stream)
+            found = None
+        stream = in_stored_terms(found) if found else stream
+        stream = replace(stream, messages=tuple(map(self._identified, stream.messages)))
+        if found:
+            self._extend(found.stored, stream)
+        else:
+            self._create(stream)
         if len(self.pending[messages]) >= ROWS_A_FLUSH:
-            self.flush()
+            self._flush()
 
     def finish(self) -> None:
-        self.flush()
+        self._flush()
         store_revision(self.connection, "Added the schemes and codes of an import", self.codebook)
+        if self.parts:
+            made = {"number": self.number, "time": time.time()}
+            rows = [made | {"stream": key} | part for key, part in self.parts.items()]
+            self.connection.execute(import_parts.insert(), rows)
+            self.summary.number = self.number
+
+    def load(self, key: int) -> Stream:
+        self._flush()
+        return super().load(key)
+
+    def _flush(self) -> None:
+        for table, rows in self.pending.items():
+            if rows:
+                self.connection.execute(table.insert(), rows)
+                rows.clear()
 
     def _identified(self, message: Message) -> Message:
         """The message in this project's terms: codes by id, and annotators by today's names."""
@@ -119,37 +217,6 @@ class _Import:
 
         return rewritten(message, identified)
 
-    def flush(self) -> None:
-        for table, rows in self.pending.items():
-            if rows:
-                self.connection.execute(table.insert(), rows)
-                rows.clear()
-
-    def _register(self, key: int, name: str, *others: str) -> None:
-        self.keys[name] = key
-        self.names[key] |= {name, *others}
-        for known in self.names[key]:
-            self.namesakes[known].add(key)
-
-    def _load(self, key: int) -> Stream:
-        if not (self.latest and self.latest[0] == key):
-            self.flush()
-            rows = self.connection.execute(streams.select().filter_by(pk=key)).all()
-            self.latest = key, next(read_streams(self.connection, rows))
-        return self.latest[1]
-
-    def _copy_of(self, stream: Stream) -> int | None:
-        """The key of the stored stream that this is a copy of."""
-        names = {stream.origin or stream.id: False}
-        if stream.named_after_file:
-            names[fingerprint(stream)] = True
-        for name, renamed in names.items():
-            if name in self.namesakes:
-                for key, stored in self.namesakes[name].likeliest(stream, self._load):
-                    if is_same_stream(stored, stream, renamed=renamed):
-                        return key
-        return None
-
     def _create(self, stream: Stream) -> None:
         name = origin = stream.origin or stream.id
         while name in self.keys:
@@ -160,28 +227,34 @@ class _Import:
                 f"The project has another stream called {origin!r}, so this one is {name!r}."
             )
         new = Stream(name, tuple(map(as_stored, stream.messages)), stream.title)
-        key, described = self.next_key(), _described(new)
-        self._register(key, name, origin, described["fingerprint"])
-        self.pending[streams].append({"pk": key, "id": name, "origin": origin} | described)
+        key, columns = self.next_key(), _columns(new, stream.source_id)
+        self.register(key, stream.source_id, name, origin, columns["fingerprint"])
+        self.pending[streams].append({"pk": key, "id": name, "origin": origin} | columns)
         self._queue_messages(key, new)
         self._queue_decisions(key, new, stream, ())
+        self.parts[key] = {"before": None}
         self.summary.stream_ids.append(name)
         self.summary.new_streams += 1
         self.summary.new_messages += len(new.messages)
 
-    def _extend(self, key: int, stream: Stream) -> None:
-        stored, self.latest = self._load(key), None
+    def _extend(self, stored: Stream, stream: Stream) -> None:
+        self._flush()
+        key = self.keys[stored.id]
         log = read_decisions(self.connection, decisions.c.stream == key)
         result = merged(stored, stream, {decision.message for decision in log})
         new = Stream(stored.id, result.messages, stored.title or stream.title)
         decided_more = self._queue_decisions(key, new, stream, log)
+        source_id = self.sources[key] or stream.source_id
+        changed = result.added or result.replaced or new.title != stored.title
+        if changed or decided_more:
+            self._remember(key, stored, result.added, result.replaced)
         update = streams.update().filter_by(pk=key)
-        if result.added or result.updated or new.title != stored.title:
+        if changed:
             self.connection.execute(messages.delete().filter_by(stream=key))
             self._queue_messages(key, new)
             move_assignments(self.connection, key, stored, new)
-            self.connection.execute(update, described := _described(new))
-            self._register(key, new.id, described["fingerprint"])
+            self.connection.execute(update, columns := _columns(new, source_id))
+            self.register(key, source_id, new.id, columns["fingerprint"])
         elif decided_more:
             self.connection.execute(update, {"revision": new_stamp()})
         if result.kept_text:
@@ -189,10 +262,22 @@ class _Import:
                 f"In {stored.id!r}, the file changes text that has decisions, so the stored text "
                 f"stays. Messages ({len(result.kept_text)}): {', '.join(result.kept_text[:20])}."
             )
+        added, updated = len(result.added), len(result.replaced)
         self.summary.stream_ids.append(stored.id)
-        self.summary.new_messages += result.added
-        self.summary.updated_messages += result.updated
-        self.summary.known_messages += len(stream.messages) - result.added - result.updated
+        self.summary.new_messages += added
+        self.summary.updated_messages += updated
+        self.summary.known_messages += len(stream.messages) - added - updated
+
+    def _remember(
+        self, key: int, stored: Stream, added: list[str], replaced: list[Message]
+    ) -> None:
+        in_stream = sa.select(sa.func.max(decisions.c.seq)).filter_by(stream=key)
+        last_seq = self.connection.scalar(in_stream) or 0
+        first = {"title": stored.title, "seq": last_seq, "added": [], "records": {}}
+        if before := self.parts.setdefault(key, {"before": first})["before"]:
+            before["added"] += added
+            records = {message.id: message_row(key, 0, message)["record"] for message in replaced}
+            before["records"] = records | before["records"]
 
     def _queue_messages(self, key: int, stream: Stream) -> None:
         self.pending[messages] += (
@@ -202,8 +287,8 @@ class _Import:
     def _queue_decisions(
         self, key: int, new: Stream, read: Stream, log: Sequence[Decision]
     ) -> bool:
-        rows, left_out = imported_rows(key, new, read, log)
-        self.pending[decisions] += rows
+        rows, left_out = imported_rows(key, new, read, log, self.codebook)
+        self.pending[decisions] += (row | {"imported": self.number} for row in rows)
         self.summary.new_decisions += len(rows)
         if left_out:
             self.summary.warnings.append(
@@ -213,17 +298,5 @@ class _Import:
         return bool(rows)
 
 
-def _described(stream: Stream) -> dict[str, Any]:
-    """The columns of `streams` that follow from the messages."""
-    first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")
-    opening = " ".join(first_text[:400].replace("\0", " ").split())[:200]
-    return {
-        "fingerprint": fingerprint(stream),
-        "title": stream.title,
-        "opening": opening,
-        "haystack": f"{stream.id} {stream.title or ''} {opening}".casefold(),
-        "size": len(stream.messages),
-        "sentences": sum(len(message.sentences or ()) for message in stream.messages),
-        "edition": new_stamp(),
-        "revision": new_stamp(),
-    }
+def _columns(stream: Stream, source_id: str | None) -> dict[str, Any]:
+    return described(stream) | {"source_id": source_id}

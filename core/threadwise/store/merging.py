@@ -1,33 +1,61 @@
 """Joining a newly read stream with the copy that a project already holds."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from heapq import merge
 
-from threadwise.domain.answers import annotations_of, answers_of
+from threadwise.domain.answers import Answers, annotation_of, annotations_of, answers_of, rewritten
+from threadwise.domain.carrying import recut
+from threadwise.domain.item import PARENTS
+from threadwise.domain.scheme import unused
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.record import joined_extra
+from threadwise.store.boundaries import cut_of
+from threadwise.store.recognising import Counterparts
 from threadwise.text import split_sentences
 
 
 @dataclass(frozen=True)
 class Merged:
     messages: tuple[Message, ...]  # With the reference at the top level, and no decisions.
-    added: int
-    updated: int
+    added: list[str]
+    replaced: list[Message]  # The stored messages that the file has changed, as they were.
     kept_text: list[str]  # Ids of messages whose new text was not taken, as it has decisions.
 
 
+def in_stored_terms(found: Counterparts) -> Stream:
+    """The newly read stream with the stored one's ids and authors' names."""
+    stored, incoming = found.stored, found.incoming
+    ids, taken = {}, {*stored.positions, *incoming.positions}
+    for position, message in enumerate(incoming.messages):
+        if position in found.pairs:
+            ids[message.id] = stored.messages[found.pairs[position]].id
+        elif message.id in stored.positions:
+            ids[message.id] = unused(message.id, taken)
+            taken.add(ids[message.id])
+    ids = {now: then for now, then in ids.items() if now != then}
+    if not (names := found.renamed) and not ids:
+        return incoming
+
+    def relinked(answers: Answers) -> Answers:
+        moved = {i._replace(parent=ids.get(i.parent, i.parent)): x for i, x in answers.items()}
+        if parents := moved.get(PARENTS):
+            moved[PARENTS] = parents._replace(value=tuple(ids.get(x, x) for x in parents.value))
+        return moved
+
+    messages = (
+        replace(
+            rewritten(m, relinked), id=ids.get(m.id, m.id), author=names.get(m.author, m.author)
+        )
+        for m in incoming.messages
+    )
+    return replace(incoming, messages=tuple(messages))
+
+
 def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged:
-    """Stored messages keep their order. Each new one goes where the file has it among them."""
-    ahead_of: dict[str | None, list[Message]] = defaultdict(list)
-    next_known = None
-    for message in reversed(incoming.messages):
-        if message.id in stored.positions:
-            next_known = message.id
-        else:
-            ahead_of[next_known].append(as_stored(message))
-    messages, updated, kept_text = [], 0, []
+    """Stored messages keep their order. New ones go where the file, and then their time, says."""
+    current, replaced, kept_text = [], [], []
     for old in map(as_stored, stored.messages):
         new = old
         if old.id in incoming.positions:
@@ -36,17 +64,31 @@ def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged
                 kept_text.append(old.id)
             else:
                 new = _refreshed(old, arrived)
-        updated += new != old
-        messages += [*reversed(ahead_of[old.id]), new]
-    messages += reversed(ahead_of[None])
-    added = len(messages) - len(stored.messages)
-    return Merged(_with_earlier_parents_only(messages), added, updated, kept_text)
+        current.append(new)
+        replaced += [old] * (new != old)
+    added = [message.id for message in incoming.messages if message.id not in stored.positions]
+    messages = _with_earlier_parents_only(_interleaved(current, stored, incoming))
+    return Merged(messages, added, replaced, kept_text)
+
+
+def split(message: Message) -> Message:
+    """The message with sentences: those that anyone answered for, then the splitter's."""
+    if message.sentences is not None:
+        return message
+    found = () if message.notice else split_sentences(message.text)
+    if message.by or message.adjudicated or message.reference:
+        items = (item for answers in annotations_of(message) for item in answers_of(answers))
+        answered = [Span(item.start, item.end) for item in items if item.follows_sentence]
+        taken: list[Span] = []
+        for span in (*answered, *found):
+            if all(span.end <= other.start or other.end <= span.start for other in taken):
+                taken.append(span)
+        found = tuple(sorted(taken, key=lambda span: span.start))
+    return replace(message, sentences=found)
 
 
 def as_stored(message: Message) -> Message:
-    """The message split into sentences, with its reference on top and nobody's decisions."""
-    if message.sentences is None:
-        message = replace(message, sentences=_boundaries(message))
+    """The message with its reference on top, and nobody's decisions."""
     if message.reference is not None:
         message = message.with_answers(message.reference)
     if message.by or message.adjudicated or message.reference:
@@ -54,44 +96,52 @@ def as_stored(message: Message) -> Message:
     return message
 
 
-def _boundaries(message: Message) -> tuple[Span, ...]:
-    """The spans that anyone labelled, and the splitter's wherever they leave room."""
-    split = () if message.notice else split_sentences(message.text)
-    items = (item for answers in annotations_of(message) for item in answers_of(answers))
-    labelled = [Span(item.start, item.end) for item in items if item.follows_sentence]
-    if not labelled:
-        return split
-    taken: list[Span] = []
-    for span in (*labelled, *split):
-        if all(span.end <= other.start or other.end <= span.start for other in taken):
-            taken.append(Span(span.start, span.end))
-    return tuple(sorted(taken, key=lambda span: span.start))
-
-
 def _refreshed(old: Message, arrived: Message) -> Message:
     """The file's version, keeping the boundaries and any reference that the file lacks."""
-    reference = arrived.reference or arrived.answers
-    parents = old.parents if reference.parents is None else reference.parents
-    if arrived.text != old.text:
-        return replace(as_stored(arrived), parents=parents)
-    sentences = (*old.answers.sentences, *reference.sentences)
-    cut = {(span.start, span.end) for span in old.sentences or ()}
-    codes = {
-        item: answer
-        for item, answer in {**old.codes, **reference.codes}.items()
-        if (item.kind != "sentence" or item[1:3] in cut)
-        and (item.kind != "link" or parents is None or item.parent in parents)
-    }
-    answers = Annotation(parents, sentences, reference.phrases or old.phrases, codes=codes)
-    return replace(old.with_answers(answers), extra=joined_extra(old.extra, arrived.extra))
+    arrived = as_stored(arrived)
+    extra = joined_extra(old.extra, arrived.extra)
+    if arrived.text == old.text:
+        kept, shape, arrived = answers_of(old.answers), old, recut(arrived, cut_of(old))
+    else:
+        kept, shape = {i: x for i, x in answers_of(old.answers).items() if not i.end}, arrived
+    if arrived.phrases:
+        kept = {item: answer for item, answer in kept.items() if item.kind != "phrase"}
+    answers = annotation_of(kept | answers_of(arrived.answers)) or Annotation()
+    return replace(shape.with_answers(answers), extra=extra)
 
 
-def _with_earlier_parents_only(messages: list[Message]) -> tuple[Message, ...]:
+def _interleaved(current: list[Message], stored: Stream, incoming: Stream) -> Iterator[Message]:
+    ahead_of: dict[str | None, list[Message]] = defaultdict(list)
+    next_known = None
+    for message in reversed(incoming.messages):
+        if message.id in stored.positions:
+            next_known = message.id
+        else:
+            ahead_of[next_known].append(as_stored(message))
+
+    def between(old: list[Message], new: list[Message]) -> Iterator[Message]:
+        has_times = all(message.time for message in (*old, *new))
+        return merge(old, reversed(new), key=lambda m: (m.timestamp or 0) if has_times else 0)
+
+    gap: list[Message] = []
+    for message in current:
+        if message.id in incoming.positions:
+            yield from between(gap, ahead_of[message.id])
+            yield message
+            gap = []
+        else:
+            gap.append(message)
+    yield from between(gap, ahead_of[None])
+
+
+def _with_earlier_parents_only(messages: Iterator[Message]) -> tuple[Message, ...]:
     """Two exports may order messages differently; a link that now points ahead becomes unknown."""
     seen: set[str] = set()
     ordered = []
     for message in messages:
-        points_ahead = not seen.issuperset(message.parents or ())
-        ordered.append(replace(message, parents=None) if points_ahead else message)
+        if not seen.issuperset(message.parents or ()):
+            codes = {item: x for item, x in message.codes.items() if not item.parent}
+            message = replace(message, parents=None, codes=codes)
+        ordered.append(message)
         seen.add(message.id)
     return tuple(ordered)

@@ -1,23 +1,22 @@
 """A project: one folder with its database and its models."""
 
 import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
+from filelock import FileLock
 
 from threadwise.domain.labels import LabelSet
 from threadwise.errors import ProjectError
-from threadwise.store.database import Database
+from threadwise.store.database import RESTORE, Database
 from threadwise.store.settings import Settings, read_codebook, read_settings, write_settings
 
 SQLITE_FILE = "threadwise.db"
 URL_FILE = "database.url"
+_OPENING_LOCK = ".opening.lock"
 
 
 @dataclass(frozen=True)
@@ -51,46 +50,42 @@ def open_project(
         raise ProjectError(
             f"There is no project in {folder}. Name one with --project, or start one with import."
         )
-    url = _database_url(folder, database)
+    url = database_url(folder, database)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     project = Project(folder, Database(url))
     try:
-        project.database.migrate()
+        with FileLock(folder / _OPENING_LOCK):  # Or a project in the making would seem damaged.
+            is_new = not is_project(folder)
+            check_sqlite_file(folder / SQLITE_FILE)
+            project.database.migrate(may_create=is_new)
+            if database:
+                remember_database(folder, database)
+            if not project.settings.id:
+                project.configure(id=secrets.token_hex(8))
     except ProjectError:
-        project.database.engine.dispose()
+        project.database.close()
         raise
-    if database:
-        (folder / URL_FILE).touch(mode=0o600)
-        (folder / URL_FILE).write_text(database, "utf-8")
-    if not project.settings.id:
-        project.configure(id=secrets.token_hex(8))
     return project
 
 
-@contextmanager
-def project_to_fill(folder: Path, *, database: str | None = None) -> Iterator[Project]:
-    """The project in `folder`. One that is made here, in an empty place, goes on failure."""
-    existed = folder.exists()
-    was_empty = not (existed and any(folder.iterdir()))
-    try:
-        with ExitStack() as on_failure:
-            project = open_project(folder, database=database, create=True)
-            on_failure.callback(project.database.engine.dispose)  # Windows keeps open files.
-            yield project
-            on_failure.pop_all()
-    except BaseException:
-        if was_empty:
-            shutil.rmtree(folder, ignore_errors=True)
-            if existed:
-                folder.mkdir(exist_ok=True)
-        raise
+def check_sqlite_file(path: Path) -> None:
+    """SQLite would take an empty file for a new database, and discard the log beside it."""
+    if path.exists() and not path.stat().st_size:
+        raise ProjectError(f"{path} is empty: it has 0 bytes. {RESTORE}")
+
+
+def remember_database(folder: Path, database: str) -> None:
+    draft = folder / f".{URL_FILE}"
+    draft.touch(mode=0o600)
+    draft.write_text(database, "utf-8")
+    draft.replace(folder / URL_FILE)
 
 
 def is_project(folder: Path) -> bool:
     return (folder / SQLITE_FILE).exists() or (folder / URL_FILE).exists()
 
 
-def _database_url(folder: Path, database: str | None) -> sa.URL:
+def database_url(folder: Path, database: str | None) -> sa.URL:
     if database is None and (folder / URL_FILE).exists():
         database = (folder / URL_FILE).read_text("utf-8").strip()
     if database is None:

@@ -1,8 +1,10 @@
-"""Finding the stored stream that a newly read one is another copy of."""
+"""Telling whether a newly read stream is another export of a stored one, message by message."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from heapq import nlargest
 
 import msgspec
@@ -18,30 +20,104 @@ def fingerprint(stream: Stream) -> str:
     return hashlib.sha256(msgspec.json.encode(_content(stream.messages[0]))).hexdigest()
 
 
-def is_same_stream(stored: Stream, incoming: Stream, *, renamed: bool = False) -> bool:
-    """Whether the two share most of the shorter one, or one takes up where the other leaves off.
+class Counterparts:
+    """Which stored message each newly read one is.
 
-    A stray match is not enough: unrelated files share ids such as "1", and lines such as "thanks".
-    Transcripts share whole scripts, so with neither name nor times to go by, all must match.
+    An id alone proves nothing: it may be a row number, or be made from a name that has changed.
     """
-    matches = {
-        message.id: _is_same_message(stored.messages[stored.positions[message.id]], message)
-        for message in incoming.messages
-        if message.id in stored.positions
-    }
-    same = sum(matches.values())
-    firsts = (stored.messages[0], incoming.messages[0])
-    overlap_in_time = any(matches.get(first.id) and _is_timed(first) for first in firsts)
-    if overlap_in_time and 2 * same >= len(matches):
-        return True
-    shorter = min(len(stored.messages), len(incoming.messages))
-    return same == shorter if renamed else 2 * same > shorter
+
+    def __init__(self, stored: Stream, incoming: Stream) -> None:
+        self.stored, self.incoming = stored, incoming
+        self.pairs: dict[int, int] = {}  # From a position in `incoming` to one in `stored`.
+        self._old, self._new = dict(enumerate(stored.messages)), dict(enumerate(incoming.messages))
+        self._pair(_content)
+        ids_clash = any(message.id in stored.positions for message in self._new.values())
+        moved = self._pair(lambda m: (ids_clash or _is_timed(m)) and (m.author, m.time, m.text))
+        renumbered = ids_clash and moved
+        self._pair(lambda m: (m.id, m.time, m.text), self._may_be_one_author)
+        self._pair(lambda m: _is_timed(m) and (m.time, m.text), self._may_be_one_author)
+        self._pair(
+            lambda m: m.author and _is_timed(m) and (m.time, m.author if renumbered else m.id),
+            self._may_be_one_author,
+        )
+        self.sure = len(self.pairs)
+        if not renumbered:
+            self._pair(lambda m: (m.id, m.author, m.time), _may_be_edited)
+
+    @property
+    def renamed(self) -> dict[str | None, str | None]:
+        """The stored name of each author whom the new export calls otherwise."""
+        old, new = self.stored.messages, self.incoming.messages
+        names = {new[n].author: old[o].author for n, o in self.pairs.items()}
+        return {now: then for now, then in names.items() if now and then and now != then}
+
+    def are_one_stream(self, *, renamed_file: bool = False) -> bool:
+        """Whether the two share most of the shorter one, or one takes up where the other ends.
+
+        A stray match is not enough: unrelated files share ids such as "1", and lines such as
+        "thanks". Transcripts share whole scripts, so without times they must not diverge.
+        """
+        stored, incoming = self.stored.messages, self.incoming.messages
+        firsts = [incoming[0]] * (0 in self.pairs) + [stored[0]] * (0 not in self._old)
+        clashes = sum(message.id in self.stored.positions for message in self._new.values())
+        if any(map(_is_timed, firsts)) and self.sure >= clashes:
+            return True
+        shorter = min(len(stored), len(incoming))
+        if renamed_file:
+            return self.sure == shorter
+        if 2 * self.sure > shorter:
+            return any(map(_is_timed, incoming)) or 10 * self._diverging() <= self.sure
+        return not (self.pairs or clashes or self.incoming.named_after_file) and self._are_ranges()
+
+    def _pair(
+        self,
+        key: Callable[[Message], Hashable],
+        fits: Callable[[Message, Message], bool] = lambda old, new: True,
+    ) -> int:
+        """Pair the messages that are left and have the same key, in order. A false key is none."""
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for position, message in self._old.items() if self._new else ():
+            if found := key(message):
+                waiting[found].append(position)
+        before = len(self.pairs)
+        for position, message in list(self._new.items()) if waiting else ():
+            if (queue := waiting.get(key(message))) and fits(self._old[queue[0]], message):
+                self.pairs[position] = queue.popleft()
+                del self._old[self.pairs[position]], self._new[position]
+        return len(self.pairs) - before
+
+    def _may_be_one_author(self, old: Message, new: Message) -> bool:
+        then, now = self._authors
+        return old.author == new.author or (old.author not in now and new.author not in then)
+
+    @cached_property
+    def _authors(self) -> list[set[str | None]]:
+        return [{m.author for m in stream.messages} for stream in (self.stored, self.incoming)]
+
+    def _diverging(self) -> int:
+        """How many messages stand where the other stream has different ones."""
+        new_anchors, old_anchors = sorted(self.pairs), sorted(self.pairs.values())
+        old = Counter(bisect_left(old_anchors, position) for position in self._old)
+        return (old & Counter(bisect_left(new_anchors, position) for position in self._new)).total()
+
+    def _are_ranges(self) -> bool:
+        """Whether they are two periods of one channel: apart in time, with people in common."""
+        times = [
+            [m.timestamp or 0 for m in x.messages if m.time] for x in (self.stored, self.incoming)
+        ]
+        then, now = (authors - {None} for authors in self._authors)
+        first, last = min(times[1], default=0), max(times[1], default=0)
+        if not all(times) or any(first <= time <= last for time in times[0]):
+            return False
+        return bool(then & now) and (
+            self.incoming.source_id is not None or 2 * len(then & now) > min(len(then), len(now))
+        )
 
 
-def _is_same_message(old: Message, new: Message) -> bool:
-    """With its author and time to go by, a message is recognised even after an edit."""
-    posted_alike = (old.author, old.time) == (new.author, new.time)
-    return posted_alike and (old.text == new.text or (old.author is not None and _is_timed(old)))
+def _may_be_edited(old: Message, new: Message) -> bool:
+    """A number may be a row's, so then the words must bear it out."""
+    words = [set(message.text.casefold().split()) for message in (old, new)]
+    return not old.id.isdecimal() or 2 * len(words[0] & words[1]) >= min(map(len, words))
 
 
 def _is_timed(message: Message) -> bool:

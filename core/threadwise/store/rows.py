@@ -17,6 +17,7 @@ from threadwise.domain.stream import Message, Stream
 from threadwise.errors import NotFoundError, ProjectError
 from threadwise.formats.record import CODES_KEY, to_message, to_record
 from threadwise.store.decision import Decision, Naming, by_id, replayed
+from threadwise.store.recognising import fingerprint
 from threadwise.store.schema import decisions, messages, streams
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
@@ -35,6 +36,22 @@ def stream_row(connection: sa.Connection, stream_id: str) -> sa.Row[Any]:
     if row is None:
         raise NotFoundError(f"This project has no stream {stream_id!r}.")
     return row
+
+
+def described(stream: Stream) -> dict[str, Any]:
+    """The columns of `streams` that follow from the messages."""
+    first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")
+    opening = " ".join(first_text[:400].replace("\0", " ").split())[:200]
+    return {
+        "fingerprint": fingerprint(stream),
+        "title": stream.title,
+        "opening": opening,
+        "haystack": f"{stream.id} {stream.title or ''} {opening}".casefold(),
+        "size": len(stream.messages),
+        "sentences": sum(len(message.sentences or ()) for message in stream.messages),
+        "edition": new_stamp(),
+        "revision": new_stamp(),
+    }
 
 
 def message_row(stream_pk: int, position: int, message: Message) -> dict[str, Any]:

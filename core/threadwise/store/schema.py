@@ -24,6 +24,7 @@ streams = sa.Table(
     sa.Column("id", sa.Text, nullable=False, unique=True),
     sa.Column("origin", sa.Text, nullable=False, index=True),  # Its id in the imported file.
     sa.Column("fingerprint", sa.Text, nullable=False, index=True),  # Of its first message.
+    sa.Column("source_id", sa.Text),  # As `Stream.source_id`.
     sa.Column("title", sa.Text),
     sa.Column("opening", sa.Text, nullable=False),
     sa.Column("haystack", sa.Text, nullable=False),  # Id, title and opening, case-folded.
@@ -67,6 +68,7 @@ decisions = sa.Table(
     sa.Column("part", sa.Integer),  # One key can decide several items.
     sa.Column("step", sa.Text),  # "do", "undo", "redo", or "mend" for a carried label.
     sa.Column("previous", sa.JSON(none_as_null=True)),  # The value that it replaced.
+    sa.Column("imported", sa.Integer),  # The number of the import that brought it.
     sa.UniqueConstraint("client", "number", "part", name="one_decision_an_edit"),
     sa.Index("decisions_by_message", "stream", "message"),
     sa.Index("decisions_in_order", "stream", "seq"),
@@ -90,6 +92,16 @@ assignments = sa.Table(
     sa.Column("blind", sa.Boolean, nullable=False),
     sa.Column("tasks", sa.JSON, nullable=False, server_default='["links", "sentences"]'),  # Ids.
     sa.Index("assignments_by_stream", "stream"),
+)
+
+import_parts = sa.Table(
+    "import_parts",
+    metadata,
+    _stream_column(primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("time", sa.Double, nullable=False),
+    # What undoing must put back in a stream that was extended. Null for one that was made.
+    sa.Column("before", sa.JSON(none_as_null=True)),
 )
 
 codebook_changes = sa.Table(

@@ -1,5 +1,6 @@
 """Loading, listing and deleting a project's streams."""
 
+import shutil
 import threading
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -148,3 +149,9 @@ def delete_stream(project: Project, stream_id: str) -> None:
     with project.database.writing() as connection:
         row = stream_row(connection, stream_id)
         connection.execute(streams.delete().where(streams.c.pk == row.pk))
+    forget_derived(project)
+
+
+def forget_derived(project: Project) -> None:
+    """Drop the project's caches, which hold vectors of text that may just have been deleted."""
+    shutil.rmtree(project.folder / "cache", ignore_errors=True)

@@ -1,5 +1,6 @@
 """The checks that every request passes before Streamlit or any route sees it."""
 
+import logging
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -8,6 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from threadwise.errors import ProjectError
 from threadwise.store.access import Visitor
 from threadwise.web import sign_in
 from threadwise.web.hosting import hosting
@@ -32,6 +34,16 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
+        try:
+            await self._pass_on(scope, receive, send)
+        except ProjectError as error:
+            logging.getLogger(__name__).warning("%s", error)
+            if scope["type"] == "http":
+                await _unavailable(HTTPConnection(scope))(scope, receive, _with_safe_headers(send))
+            else:
+                await send({"type": "websocket.close", "code": 1013})
+
+    async def _pass_on(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = HTTPConnection(scope)
         refusal = _foreign(connection) or await run_in_threadpool(_stranger, connection)
         if scope["type"] == "http":
@@ -41,6 +53,14 @@ class Guard:
         # Given a proxy's Origin, Streamlit would ask an outside service for our address.
         del MutableHeaders(scope=scope)["origin"]
         return await self.app(scope, _while_signed_in(connection, receive, send), send)
+
+
+def _unavailable(connection: HTTPConnection) -> Response:
+    """The cause goes to the log alone, as whoever asks may not have signed in."""
+    reason = "The project's database is not answering. Saved work is safe; try again in a moment."
+    if "text/html" in connection.headers.get("accept", ""):
+        return PlainTextResponse(reason, 503, {"Refresh": "5"})
+    return JSONResponse({"error": reason}, 503)
 
 
 def _foreign(connection: HTTPConnection) -> Response | None:

@@ -1,4 +1,4 @@
-"""Schemes: decisions name their scheme and link, and assignments their tasks."""
+"""Own schemes, assignments by task, and imports that can be undone."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,6 +20,17 @@ def upgrade() -> None:
         sa.Column("before", sa.JSON, nullable=False),
     )
     _move_labels_into_codebook()
+    op.add_column("streams", sa.Column("source_id", sa.Text))
+    op.add_column("decisions", sa.Column("imported", sa.Integer))
+    op.create_table(
+        "import_parts",
+        sa.Column(
+            "stream", sa.Integer, sa.ForeignKey("streams.pk", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("time", sa.Double, nullable=False),
+        sa.Column("before", sa.JSON),
+    )
 
 
 def _move_labels_into_codebook() -> None:

@@ -1,0 +1,161 @@
+import io
+from dataclasses import replace
+
+import pytest
+
+from tests.builders import stream_of
+from threadwise import formats
+from threadwise.domain.answers import answers_of
+from threadwise.domain.item import Answer, Item
+from threadwise.domain.layers import GOLD, Layer, answers_in
+from threadwise.domain.scheme import Code, Scheme
+from threadwise.errors import InputError
+from threadwise.formats.definitions import to_definitions
+from threadwise.store.codebook import code_uses, revise, revisions, undo_revision
+from threadwise.store.exports import gold_streams
+from threadwise.store.imports import add_streams
+from threadwise.store.log import Edit, record
+from threadwise.store.project import open_project
+from threadwise.store.streams import load_stream, load_streams
+
+ACT = Scheme("act", (Code("Ask"), Code("Query"), Code("Thank")), "message", several=True)
+STANCE = Scheme("stance", (Code("For"), Code("Against")), "link")
+PART = Scheme("part", (Code("Claim"), Code("Reason")), "sentence")
+
+
+@pytest.fixture
+def study(project):
+    add_streams(project, [stream_of("It fails. Why?", "No idea.", "Try this.")])
+    revise(project, "Start", lambda book: book.adding(ACT).adding(STANCE).adding(PART))
+    for name, code in (("Ada", "Ask"), ("Bo", "Query")):
+        edits = [
+            Edit("s", "0", "message", [code], scheme="act", suggestion=[]),
+            Edit("s", "0", "sentence", ["Claim"], 0, 9, scheme="part"),
+            Edit("s", "0", "sentence", "PROBLEM", 0, 9),
+            Edit("s", "1", "message", [], scheme="act"),
+            Edit("s", "2", "parents", ["0"]),
+            Edit("s", "2", "link", ["For"], parent="0", scheme="stance"),
+        ]
+        assert not record(project, name, edits).refused
+    return project
+
+
+def change(project, task, method, *arguments, **fields):
+    def changed(scheme):
+        return getattr(scheme, method)(*arguments, **fields)
+
+    revise(project, method, lambda book: book.changing(task, changed))
+
+
+def said(project, layer, position=0, task="act"):
+    stream = load_stream(project, "s")
+    answers = answers_of(answers_in(stream.messages[position], layer, stream.codebook.labels))
+    return [answer.value for item, answer in answers.items() if item.task == task]
+
+
+def test_a_merge_settles_a_dispute_and_undoing_it_brings_both_codes_back(study):
+    assert said(study, GOLD) == []
+    assert code_uses(study, "act").decisions == {None: 4, "Ask": 1, "Query": 1}
+    change(study, "act", "merging", "Query", "Ask")
+    assert said(study, GOLD) == said(study, Layer.of("Bo")) == [("Ask",)]
+    undo_revision(study)
+    assert (said(study, GOLD), said(study, Layer.of("Bo"))) == ([], [("Query",)])
+
+
+def test_decisions_follow_a_code_and_not_its_name(study):
+    change(study, "act", "changing", "Ask", name="Question")
+    change(study, "act", "adding", Code("Ask"))
+    revise(study, "Rename", lambda book: book.renaming("act", "Move"))
+    assert said(study, Layer.of("Ada"), task="Move") == [("Question",)]
+    for _ in range(3):
+        undo_revision(study)
+    assert said(study, Layer.of("Ada")) == [("Ask",)]
+
+
+def test_a_tab_from_before_a_change_still_saves(study):
+    change(study, "act", "merging", "Query", "Ask")
+    change(study, "act", "retiring", "Thank")
+    late = Edit("s", "0", "message", ["Query", "Thank"], scheme="act", previous=["Ask"])
+    assert not record(study, "Bo", [late]).stale
+    assert said(study, Layer.of("Bo")) == [("Ask", "Thank")]
+
+
+def test_own_labels_outlive_a_rename_and_a_switch_of_sets(study):
+    def switch(name):
+        revise(study, name, lambda book: replace(book, labels=book.labels.switched(name)))
+
+    change(study, "sentences", "changing", "PROBLEM", name="Trouble")
+    change(study, "sentences", "adding", Code("Hint", collapses_to="RESOLUTION"))
+    record(study, "Ada", [Edit("s", "2", "sentence", "Hint", 0, 9)])
+    assert said(study, GOLD, task="sentences") == ["Trouble"]
+    switch("three")
+    assert said(study, GOLD, task="sentences") == ["PROBLEM"]
+    assert study.settings.labels.show("Hint") == "RESOLUTION"
+    switch("custom")
+    assert study.settings.labels.names == ("Trouble", "RESOLUTION", "IGNORE", "Hint")
+    while len(revisions(study)) > 1:
+        undo_revision(study)
+    assert study.settings.labels.collapse(*said(study, GOLD, 2, "sentences")) == "RESOLUTION"
+
+
+def test_a_links_code_goes_and_returns_with_the_link(study):
+    for parents, codes in ((["1"], []), (["0", "1"], [("For",)])):
+        record(study, "Ada", [Edit("s", "2", "parents", parents)])
+        assert said(study, Layer.of("Ada"), 2, "stance") == codes
+        assert said(study, GOLD, 2, "stance") == []
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        Edit("s", "2", "link", ["For", "Against"], parent="0", scheme="stance"),
+        Edit("s", "0", "link", ["For"], parent="2", scheme="stance"),
+        Edit("s", "0", "message", ["For"], scheme="stance"),
+        Edit("s", "0", "message", ["Shout"], scheme="act"),
+        Edit("s", "0", "message", "Ask", scheme="act"),
+        Edit("s", "0", "message", ["Ask"]),
+    ],
+)
+def test_an_answer_outside_the_codebook_is_refused(study, edit):
+    assert record(study, "Ada", [edit]).refused
+
+
+def test_no_change_may_remove_a_code_and_no_undo_a_change_unseen(study):
+    with pytest.raises(InputError, match="Retire"):
+        revise(study, "Drop", lambda book: replace(book, own=book.own[1:]))
+    [seen] = revisions(study)
+    change(study, "act", "retiring", "Ask")
+    with pytest.raises(InputError, match="changed since"):
+        undo_revision(study, seen.number)
+
+
+def exported(project):
+    formats.write(gold_streams(project), file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_an_export_imports_to_an_equal_project_and_adds_nothing_to_its_own(study, tmp_path):
+    change(study, "sentences", "changing", "PROBLEM", name="Trouble")
+    change(study, "act", "merging", "Query", "Ask")
+    change(study, "stance", "changing", "For", name="Backs", colour="#000000", meaning="Yes.")
+    record(study, "Cy", [Edit("s", "0", "card", "Fails", scheme="title", adjudication=True)])
+    copy = open_project(tmp_path / "copy", create=True)
+    add_streams(copy, formats.read(io.BytesIO(exported(study))))
+    assert list(load_streams(copy)) == list(load_streams(study))
+    assert to_definitions(copy.settings.codebook) == to_definitions(study.settings.codebook)
+    again = add_streams(study, formats.read(io.BytesIO(exported(copy))))
+    assert (again.number, again.warnings) == (None, [])
+
+
+def test_a_file_defines_its_schemes_by_use(project):
+    def coded(name, *codes, item=Item("message", scheme="topic")):  # noqa: B008
+        return stream_of({"text": "a", "codes": {item: Answer(codes)}}, id=name)
+
+    add_streams(project, [coded("a", "Tax")])
+    assert not project.settings.codebook.scheme("topic").several
+    add_streams(project, [coded("b", "tax", "Law")])
+    topic = project.settings.codebook.scheme("topic")
+    assert (topic.names, topic.several) == (("Tax", "Law"), True)
+    assert [x.value for x in load_stream(project, "b").messages[0].codes.values()] == [topic.names]
+    with pytest.raises(InputError, match="is on messages"):
+        add_streams(project, [coded("c", "Tax", item=Item("sentence", 0, 1, scheme="topic"))])

@@ -1,0 +1,140 @@
+import json
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.builders import stream_of
+from threadwise import formats
+from threadwise.domain.layers import GOLD, Layer, answers_in, links_in
+from threadwise.domain.stream import Annotation, Span
+from threadwise.errors import InputError, NotFoundError
+from threadwise.store.assignments import Assignment, assign, assignments_of
+from threadwise.store.import_undo import latest_import, undo_import
+from threadwise.store.imports import Placement, add_streams, placements
+from threadwise.store.log import Edit, record
+from threadwise.store.streams import load_stream, load_streams
+
+CASES = Path(__file__).parent / "cases"
+
+
+def imported(project, case):
+    for part in sorted((CASES / case).iterdir()):
+        add_streams(project, formats.read(part))
+    return list(load_streams(project))
+
+
+def month(number, *authors, id="help", **fields):
+    posts = (
+        {"id": f"{number}-{n}", "author": x, "text": f"Post {n} of month {number}."}
+        | {"time": f"2024-{number:02}-01T10:0{n}:00"}
+        for n, x in enumerate(authors)
+    )
+    return replace(stream_of(*posts, id=id), **fields)
+
+
+def test_row_numbers_that_shift_move_no_link_and_lose_no_post(project):
+    [stream] = imported(project, "row-numbers")
+    texts = [message.text for message in stream.messages]
+    [(reply, [parent])] = links_in(stream, Layer.of("Ada")).items()
+    assert (texts[reply], texts[parent]) == ("Change the mouse battery.", "My mouse is dead.")
+    assert len(texts) == len(set(texts)) == 10
+    assert add_streams(project, formats.read(CASES / "row-numbers" / "3")).new_messages == 0
+
+
+@pytest.mark.parametrize(
+    ("case", "sizes", "authors"),
+    [("slack-later-range", [4], None), ("slack-renamed", [5], None), ("whatsapp-renamed", [7], 3)],
+)
+def test_a_later_export_extends_its_stream(project, case, sizes, authors):
+    streams = imported(project, case)
+    assert [len(stream.messages) for stream in streams] == sizes
+    assert authors in (None, len({message.author for message in streams[0].messages}))
+
+
+def test_pastes_that_share_stock_phrases_stay_apart(project):
+    for part in sorted((CASES / "two-pastes").iterdir()):
+        add_streams(project, (replace(x, id="paste") for x in formats.read(part)))
+    assert [len(stream.messages) for stream in load_streams(project)] == [5, 5]
+
+
+def test_periods_of_a_channel_join_in_the_order_of_time(project):
+    for number in (3, 1, 2):
+        add_streams(project, [month(number, "A", "B")])
+    add_streams(project, [month(4, "X", "Y"), month(5, "A", "B", id="chat", named_after_file=True)])
+    add_streams(project, [month(6, "A", "B", id="chat", named_after_file=True)])
+    assert [m.id[0] for m in load_stream(project, "help").messages] == list("112233")
+    assert [x.id for x in load_streams(project)] == ["help", "help (2)", "chat", "chat (2)"]
+
+
+def test_the_exports_own_channel_id_outranks_the_name(project):
+    add_streams(project, [month(1, "A", source_id="slack:1")])
+    add_streams(project, [month(2, "B", id="renamed", source_id="slack:1")])
+    add_streams(project, [month(3, "A", source_id="slack:2")])
+    assert [(x.id, len(x.messages)) for x in load_streams(project)] == [
+        ("help", 2),
+        ("help (2)", 1),
+    ]
+
+
+def test_the_preview_changes_nothing_and_the_user_can_overrule_it(project):
+    add_streams(project, [month(1, "A", "B")])
+    later, strangers = month(2, "A", "B"), month(3, "X")
+    assert placements(project, [later, strangers]) == [
+        Placement("help", "help", 2, "help"),
+        Placement("help", None, 1, "help"),
+    ]
+    assert add_streams(project, [later], placing={"help": None}).stream_ids == ["help (2)"]
+    assert add_streams(project, [strangers], placing={"help": "help"}).stream_ids == ["help"]
+
+
+def test_undoing_puts_back_messages_decisions_and_queues(project):
+    first = month(2, "A", "B")
+    add_streams(project, [first])
+    assign(project, [Assignment("Ada", "help", 0, 2, blind=False)])
+    before, queue = list(load_streams(project)), assignments_of(project, "Ada")
+    edited = replace(first.messages[1], text="Edited.")
+    earlier = replace(month(1, "A").messages[0], by={"Bo": Annotation(())})
+    longer = replace(first, messages=(earlier, first.messages[0], edited, *month(3, "B").messages))
+    number = add_streams(project, [longer, month(1, "X", id="other")]).number
+    assert latest_import(project)[2:] == (1, 1)
+    undo_import(project, number)
+    assert (list(load_streams(project)), assignments_of(project, "Ada")) == (before, queue)
+    with pytest.raises(NotFoundError):
+        undo_import(project, number)
+
+
+@pytest.mark.parametrize(
+    ("work", "stays"),
+    [(("3-0", []), True), (("2-1", ["1-0"]), True), (("2-1", ["2-0"]), False)],
+)
+def test_an_import_stays_once_someone_has_worked_on_what_it_added(project, work, stays):
+    add_streams(project, [month(2, "A", "B")])
+    number = add_streams(project, [month(1, "A"), month(3, "A")]).number
+    record(project, "Ada", [Edit("help", work[0], "parents", work[1])])
+    with pytest.raises(InputError, match="Ada has worked") if stays else nullcontext():
+        undo_import(project, number)
+    stream = load_stream(project, "help")
+    assert (len(stream.messages), stream.annotators) == (4 if stays else 2, ["Ada"])
+
+
+def test_a_span_that_only_adds_a_space_is_the_same_sentence(project, run):
+    streams = list(formats.read(CASES / "boundary-off-by-one.jsonl"))
+    report = run("agreement", CASES / "boundary-off-by-one.jsonl", "--json").stdout
+    [pair] = json.loads(report)["sentences"]
+    assert (pair["items"], pair["kappa"]) == (9, pytest.approx(0.5))
+    add_streams(project, streams)
+    gold = [answers_in(m, GOLD).sentences for m in load_stream(project, "s").messages]
+    assert [len(sentences) for sentences in gold] == [2, 2, 2]
+
+
+def test_labels_on_another_cut_reach_the_stored_sentences(project):
+    add_streams(project, [stream_of("It fails. Badly.")])
+    whole = {
+        "text": "It fails. Badly.",
+        "by": {"A": Annotation(sentences=(Span(0, 16, "PROBLEM"),))},
+    }
+    assert add_streams(project, [stream_of(whole)]).warnings == []
+    [message] = load_stream(project, "s").messages
+    assert message.by["A"].sentences == (Span(0, 9, "PROBLEM"), Span(10, 16, "PROBLEM"))
