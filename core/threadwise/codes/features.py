@@ -15,7 +15,7 @@ from threadwise.codes.cases import Case, Wording
 
 BUCKETS = 2**20  # Terms are known by their hashes, so a model holds none of a project's text.
 MOST_TERMS = 30_000  # Of each kind, the commonest.
-WEIGHTS = {"words": 1.0, "letters": 1.0, "meaning": 1.0, "role": 1.0, "facts": 0.7, "context": 0.7}
+WEIGHTS = {"words": 1.3, "letters": 1.3, "meaning": 1.0, "role": 1.0, "facts": 0.8, "context": 0.9}
 
 _COUNTING = {"n_features": BUCKETS, "alternate_sign": False, "norm": None, "dtype": np.float32}
 _COUNTERS = {

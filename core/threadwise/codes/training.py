@@ -22,10 +22,10 @@ from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.progress import Progress
 
-PENALTY = 4.0
+PENALTY = 10.0
 CONSTANTS = {"spread_power": 0.75, "rare_code_favour": 0.25}
 LOWEST_THRESHOLD = 0.15  # Or a code that was not learnt at all would be suggested everywhere.
-CASES_A_PART = 2_500
+CASES_A_PART = 5_000
 FOLDS = 4
 COMMON = 0.02  # A term in more than this share of the cases is multiplied as a dense column.
 
