@@ -13,7 +13,7 @@ from threadwise.domain.answers import codebook_of
 from threadwise.domain.item import Answer
 from threadwise.domain.scheme import UNITS, Code, Scheme
 from threadwise.domain.stream import Span
-from threadwise.encoder import EncoderError
+from threadwise.encoder import EncoderError, is_downloaded
 from threadwise.errors import InputError
 from threadwise.evaluation.code_scores import code_scores
 from threadwise.manifest import DamagedModelError
@@ -62,6 +62,17 @@ def suggested(coder, scheme, *texts):
     return [suggestion.codes for message in found for suggestion in message.values()]
 
 
+TOPIC = Scheme("topic", (Code("Food"), Code("Sport")), "message")
+TOPICS = [
+    coded(TOPIC, (text, (name,)))
+    for name, texts in {
+        "Food": ["I baked bread", "soup for dinner", "a ripe banana", "fried rice"],
+        "Sport": ["we won football", "tennis match", "she ran a marathon", "ice hockey"],
+    }.items()
+    for text in texts
+]
+
+
 @pytest.fixture(scope="module")
 def coder():
     return codes.fit("words", threads(scheme_of()), scheme=scheme_of())
@@ -83,15 +94,20 @@ def test_every_kind_of_scheme_is_learnt_without_the_encoder(unit, several, no_en
 
 
 def test_the_encoder_finds_a_code_in_words_that_were_never_coded(downloaded):
-    scheme = Scheme("topic", (Code("Food"), Code("Sport")), "message")
-    food = ["I baked bread", "soup for dinner", "a ripe banana", "fried rice"]
-    sport = ["we won football", "tennis match", "she ran a marathon", "ice hockey"]
-    posts = [x for a, b in zip(food, sport, strict=True) for x in ((a, ("Food",)), (b, ("Sport",)))]
-    learnt = codes.fit("learned", [coded(scheme, post) for post in posts], scheme=scheme)
-    found = [suggested(learnt, scheme, x) for x in ("pizza", "basketball", "cheese", "golf")]
+    learnt = codes.fit("learned", TOPICS, scheme=TOPIC)
+    found = [suggested(learnt, TOPIC, x) for x in ("pizza", "basketball", "cheese", "golf")]
     assert found == [[("Food",)], [("Sport",)]] * 2
     with pytest.raises(DamagedModelError, match="Retrain"):
-        suggested(replace(learnt, tuning=["another release's"]), scheme, "pizza")
+        suggested(replace(learnt, tuning=["another release's"]), TOPIC, "pizza")
+
+
+def test_a_multilingual_encoder_carries_codes_into_another_language():
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    if not is_downloaded(name):
+        pytest.skip(f"needs `threadwise download {name}`")
+    learnt = codes.fit("learned", TOPICS, scheme=TOPIC, encoder=name)
+    found = [suggested(learnt, TOPIC, x) for x in ("ужин с сыром", "баскетбол", "面包", "fodbold")]
+    assert (learnt.encoder, found) == (name, [[("Food",)], [("Sport",)]] * 2)
 
 
 def test_a_named_encoder_that_is_absent_is_not_silently_replaced():
