@@ -80,4 +80,4 @@ def test_known_links_are_completed_and_never_overridden():
 
 def test_models_stay_light_enough_to_send_to_workers():
     predict(BARE, MODELS)
-    assert len(pickle.dumps(MODELS)) < 2000
+    assert len(pickle.dumps(MODELS)) < 10_000

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from threadwise.domain.stream import Stream
 from threadwise.jobs.runner import Job
-from threadwise.models.prediction import Models
+from threadwise.models.prediction import Models, with_parents
 from threadwise.progress import Progress, silent
 from threadwise.store.activity import queue
 from threadwise.store.assignments import Assignment
@@ -67,17 +67,16 @@ def score_streams(project: Project, *, progress: Progress = silent) -> None:
 
 
 def stream_uncertainties(streams: list[Stream], models: Models) -> Iterator[tuple[str, float]]:
-    """One less the mean confidence of each stream's link and label suggestions."""
+    """One less the mean confidence of each stream's suggestions."""
     from threadwise.links import links_of
 
     links = list(models.links.predict_many(streams))
-    labels = models.sentences.predict_many(
-        streams, list(map(links_of, links)), labels=models.labels, glossary=models.glossary
-    )
-    for stream, linked, labelled in zip(streams, links, labels, strict=True):
+    graphs = list(map(with_parents, streams, map(links_of, links)))
+    coded = (models.suggest(task, graphs) for task in models.tasks[1:])
+    for stream, linked, *guesses in zip(streams, links, *coded, strict=True):
         replies = islice(zip(stream.messages, linked, strict=True), 1, None)
         confidences = [link.confidence for message, link in replies if not message.notice]
-        confidences += [label.confidence for spans in labelled for label in spans]
+        confidences += [x[1] for task in guesses for found in task for x in found.values()]
         doubts = [1 - confidence for confidence in confidences if confidence is not None]
         yield stream.id, round(fmean(doubts or [0]), 4)
 

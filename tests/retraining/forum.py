@@ -1,8 +1,10 @@
 """A made-up forum with habits of its own, which the shipped models cannot know."""
 
 import random
+from dataclasses import replace
 
 from tests.builders import stream_of
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.labels import IGNORE, PROBLEM, RESOLUTION
 from threadwise.domain.stream import Span
 
@@ -39,3 +41,23 @@ def thread(number, size=8, marks=MARKS):
 
 def forum(threads=92, first=0, **options):
     return [thread(number, **options) for number in range(first, first + threads)]
+
+
+ACTS = {"Ask": "zorp", "Tell": "quux", "Thank": "blah"}
+
+
+def coded_forum(threads, *, units=("message",), marks=ACTS, **options):
+    """The marks stand for the codes of own schemes: `act`, `move` and `tie`, one for each unit."""
+
+    def coded(message):
+        [span] = message.sentences
+        items = {
+            "message": [Item("message", scheme="act")],
+            "sentence": [Item("sentence", span.start, span.end, scheme="move")],
+            "link": [Item("link", parent=parent, scheme="tie") for parent in message.parents],
+        }
+        codes = {item: Answer((span.label,)) for unit in units for item in items[unit]}
+        return replace(message, sentences=(replace(span, label=None),), codes=codes)
+
+    streams = forum(threads, marks=marks, **options)
+    return [replace(stream, messages=tuple(map(coded, stream.messages))) for stream in streams]

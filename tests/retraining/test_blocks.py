@@ -3,7 +3,7 @@ from dataclasses import replace
 from tests.retraining.forum import forum, thread
 from threadwise.domain.stream import Annotation
 from threadwise.evaluation import blocks
-from threadwise.evaluation.blocks import gold_blocks, only_answers, size, training_streams
+from threadwise.evaluation.blocks import gold_blocks, only_answers, size
 
 
 def link_blocks(streams):
@@ -31,15 +31,6 @@ def test_more_gold_moves_nothing_to_the_other_side():
     long = thread(99, size=2500)
     early = sides([*forum(20), only_answers(long, "links", range(1200, 1500))])
     assert early.items() <= sides([long, *forum(60)[::-1]]).items()
-
-
-def test_training_streams_hold_no_held_out_answer():
-    found = gold_blocks([thread(0, size=400), *forum(12, first=1)], ["links", "sentences"])
-    for task, all_blocks in found.items():
-        training = [block for block in all_blocks if not block.held_out]
-        shown = gold_blocks(training_streams(training), [task])[task]
-        assert size(shown) == size(training) < size(all_blocks)
-        assert not any(block.held_out for block in shown)
 
 
 def test_an_excerpt_is_short_and_keeps_far_parents():

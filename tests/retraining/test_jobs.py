@@ -8,8 +8,10 @@ from tests.retraining.forum import forum, thread
 from threadwise.jobs import runner
 from threadwise.jobs.runner import BusyError
 from threadwise.models.prediction import predict
-from threadwise.models.records import Recipe, TrainingResult
+from threadwise.models.records import Recipe
+from threadwise.models.tasks import LinkTask
 from threadwise.queueing import uncertainties, uncertainty_job
+from threadwise.retraining.attempts import last_attempt
 from threadwise.retraining.retrain import retrain, training_job
 from threadwise.store.imports import add_streams
 from threadwise.store.versions import activate, active_models, active_version, list_versions
@@ -41,7 +43,7 @@ def test_one_run_at_a_time_then_a_cancel_then_a_result(trained):
 
     job.start(QUICK)
     assert finished(job).state == "done"
-    assert job.result(list[TrainingResult])[0].version.name == "links-2"
+    assert last_attempt(trained, LinkTask()).result.version.name == "links-2"
 
 
 def test_the_command_and_the_page_share_one_turn(trained):
@@ -51,9 +53,9 @@ def test_the_command_and_the_page_share_one_turn(trained):
 
 def test_a_failure_is_kept_in_words(project):
     job = training_job(project)
-    job.start(Recipe())
+    job.start(Recipe(link_method="magic"))
     assert finished(job).state == "failed"
-    assert "no gold" in job.status().message
+    assert "no link method" in job.status().message
 
 
 def test_a_killed_run_leaves_the_current_models_working(trained):

@@ -1,10 +1,13 @@
+import shutil
 from dataclasses import replace
 
 import pytest
 
+from tests.retraining.annotator import unanswered
 from tests.retraining.forum import forum
-from threadwise.domain.labels import IGNORE, PROBLEM, RESOLUTION, Label, LabelSet
-from threadwise.domain.stream import Annotation
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.labels import IGNORE, PROBLEM, RESOLUTION, RICH, LabelSet
+from threadwise.domain.scheme import Code
 from threadwise.errors import InputError
 from threadwise.evaluation.blocks import gold_blocks
 from threadwise.models.prediction import predict, shipped_models
@@ -13,13 +16,9 @@ from threadwise.retraining.retrain import retrain
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.streams import delete_stream, load_streams
-from threadwise.store.versions import active_models, active_version, list_versions
+from threadwise.store.versions import activate, active_models, active_version, list_versions
 
 QUICK = Recipe(("links",), link_method="previous")
-
-
-def unanswered(stream):
-    return replace(stream, messages=tuple(m.with_answers(Annotation()) for m in stream.messages))
 
 
 def review(project, name, streams, *, assisted=False):
@@ -122,26 +121,52 @@ def test_disputes_count_in_agreement_but_not_in_training(project):
     review(project, "Bo", streams)
     record(project, "Bo", [Edit(s.id, n, "parents", []) for s in streams for n in "67"])
     [outcome] = retrain(project, QUICK)
-    assert (scores(outcome)[ANNOTATORS].value, scores(outcome)[ANNOTATORS].items) == (0.75, 64)
+    assert (scores(outcome)[ANNOTATORS].value, scores(outcome)[ANNOTATORS].items) == (5 / 7, 56)
     assert outcome.version.scorecard.gain.items == 8 * 5
 
 
-def test_what_the_active_model_trained_on_is_never_scored_under_another_name(trained):
-    blocks = gold_blocks(forum(), ["links"])["links"]
-    never_trained_on = [message for b in blocks if b.held_out for message in b.messages]
+def test_the_active_model_gains_nothing_from_having_seen_the_gold(trained):
+    """Its own stand-ins answer for it, even where the gold comes back under another name."""
     for stream in forum():
         delete_stream(trained, stream.id)
-    renamed = [replace(stream, id=f"copy of {stream.id}") for stream in forum()]
-    add_streams(trained, renamed)
-    [outcome] = retrain(trained, QUICK)
-    assert outcome.version.scorecard.gain.items == len(never_trained_on) > 0
+    add_streams(trained, [replace(stream, id=f"copy of {stream.id}") for stream in forum()])
+    [result] = retrain(trained, QUICK)
+    assert result.version.scorecard.gain.items > 400
+
+    (trained.folder / "models/links-1/held-out.json").unlink()
+    blocks = gold_blocks(forum(), ["links"])["links"]
+    never_trained_on = [message for b in blocks if b.held_out for message in b.messages]
+    [result] = retrain(trained, QUICK)
+    assert result.version.scorecard.gain.items == len(never_trained_on) > 0
+
+
+def test_a_missing_version_of_one_task_leaves_the_others_rival_alone(trained):
+    shutil.rmtree(trained.folder / "models/sentences-1")
+    [result] = retrain(trained, QUICK)
+    assert result.version.scorecard.compared_with == "links-1"
+    assert "Compared with links-1" in result.version.summary
+
+
+def test_gold_in_three_labels_is_scored_in_three_after_a_switch_of_sets(trained):
+    recipe = Recipe(("sentences",), sentence_method="paper")
+    activate(trained, "sentences-shipped")
+    [three] = retrain(trained, recipe)
+    activate(trained, "sentences-shipped")
+    trained.configure(codebook=Codebook(RICH))
+    [rich] = retrain(trained, recipe)
+    assert scores(rich)[CURRENT] == scores(three)[CURRENT]
+    assert rich.version.scorecard.collapsed
+    # The paper's method is Raghavan's CRF, and never a correction on top of the shipped one.
+    assert three.version.start == "scratch"
+    assert not list(trained.folder.glob(f"models/{three.version.name}/model/*adapted*"))
 
 
 @pytest.mark.parametrize(("method", "start"), [("stacked", "shipped"), ("paper", "scratch")])
 def test_a_custom_label_set_is_learned(project, method, start):
-    labels = [Label("BUG", "b", PROBLEM), Label("FIX", "f", RESOLUTION), Label("JOKE", "j", IGNORE)]
+    kinds = {"BUG": PROBLEM, "FIX": RESOLUTION, "JOKE": IGNORE, "SPAM": IGNORE}
+    labels = [Code(name, name[0].lower(), collapses_to=kind) for name, kind in kinds.items()]
     marks = {"BUG": "zorp", "FIX": "quux", "JOKE": "haha", "SPAM": "blah"}
-    project.configure(labels=LabelSet("ours", (*labels, Label("SPAM", "s", IGNORE))))
+    project.configure(codebook=Codebook(LabelSet("custom", tuple(labels))))
     add_streams(project, forum(30, marks=marks))
     [outcome] = retrain(project, Recipe(("sentences",), sentence_method=method, start=start))
     assert outcome.activated

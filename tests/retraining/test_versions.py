@@ -5,10 +5,21 @@ from io import BytesIO
 import pytest
 
 from tests.retraining.forum import thread
-from threadwise.errors import InputError, NotFoundError
+from threadwise.errors import InputError, NotFoundError, ProjectError
+from threadwise.manifest import DamagedModelError
 from threadwise.models.prediction import predict, shipped_models
+from threadwise.models.records import Recipe
 from threadwise.retraining.exchange import export_version, import_version
-from threadwise.store.versions import activate, active_models, active_version, checksum
+from threadwise.retraining.retrain import retrain
+from threadwise.store.versions import (
+    activate,
+    active_models,
+    active_names,
+    active_version,
+    checksum,
+    faults,
+    list_versions,
+)
 
 
 def exported(project, name):
@@ -69,3 +80,35 @@ def test_files_that_are_not_our_models_are_refused(first_run, project, tmp_path)
     assert list((project.folder / "models").iterdir()) == []
     with pytest.raises(InputError, match="already has that model"):
         import_version(first_run[0], zipped(good))
+
+
+@pytest.mark.parametrize("file", ["active.json", "links-1/version.json"])
+@pytest.mark.parametrize("repair", ["choose", "retrain"])
+def test_an_emptied_record_is_named_and_can_be_repaired(trained, file, repair):
+    (trained.folder / "models" / file).write_bytes(b"")
+    with pytest.raises(ProjectError, match=r"damaged.*models --use"):
+        active_models(trained)
+    assert "damaged" in faults(trained)[0]
+    assert list_versions(trained)[-1].name == "sentences-1"
+    if repair == "choose":
+        activate(trained, "links-shipped")
+    else:
+        retrain(trained, Recipe(("links",), link_method="previous"))
+    assert active_models(trained).link_folder is None
+    assert active_names(trained)["sentences"] == "sentences-1"
+
+
+def test_a_model_that_changes_on_disk_is_never_served_stale(trained):
+    models = active_models(trained)
+    assert models.links is models.links
+    for file in models.link_folder.iterdir():
+        file.write_bytes(b"")
+    with pytest.raises(DamagedModelError):
+        predict(thread(1000), models)
+
+
+def test_a_version_whose_encoder_is_not_here_is_set_aside(trained):
+    path = trained.folder / "models/sentences-1/version.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"encoder": "some/encoder"}))
+    assert active_models(trained).sentence_folder is None
+    assert "threadwise download some/encoder" in faults(trained)[0]

@@ -1,6 +1,6 @@
 """Results as the commands print them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,8 +9,9 @@ from tabulate import tabulate
 
 from threadwise.evaluation import tables
 from threadwise.evaluation.tables import Cell, Table
-from threadwise.models.prediction import TASKS
-from threadwise.models.records import TITLES, Scorecard, TrainingResult, Version
+from threadwise.models.records import TrainingResult, Version
+from threadwise.models.tasks import ModelTask
+from threadwise.retraining.reports import code_table, scorecard_table
 
 if TYPE_CHECKING:
     from threadwise.evaluation.evaluation import Evaluation
@@ -38,37 +39,37 @@ def _cell_text(cell: Cell) -> str:
     return f"{cell:,}" if isinstance(cell, int) else "-" if cell is None else cell
 
 
-def outcomes_text(outcomes: Sequence[TrainingResult]) -> str:
+def results_text(results: Sequence[TrainingResult], tasks: Sequence[ModelTask]) -> str:
     parts = []
-    for outcome in outcomes:
-        if (version := outcome.version) is None:
-            parts.append(f"{TITLES[outcome.task]}: not trained. {outcome.reason}")
+    for result, task in zip(results, tasks, strict=True):
+        if (version := result.version) is None:
+            parts.append(f"{task.title}: not trained. {result.reason}")
             continue
-        fate = "is now in use" if outcome.activated else "is kept, but not in use"
-        parts.append(f"{TITLES[outcome.task]}: {version.name} {fate}. {outcome.reason}")
-        if version.scorecard.gain.items:
-            parts.append(table_text(_scorecard_table(version.scorecard)))
-        parts.append(version.summary)
+        fate = "is now in use" if result.activated else "is kept, but not in use"
+        parts.append(f"{task.title}: {version.name} {fate}. {result.reason}")
+        card = version.scorecard
+        shown = [scorecard_table(card) if card.is_shown else None, code_table(task, card)]
+        parts += [*map(table_text, filter(None, shown)), version.summary]
     return "\n\n".join(parts)
 
 
-def _scorecard_table(card: Scorecard) -> Table:
-    rows = [[x.name, *tables.points(x.value, x.low, x.high), x.items] for x in card.scores]
-    return Table("", ["Held-out gold", "F1", "95% from", "to", "Items"], rows)
-
-
-def versions_text(versions: Sequence[Version], active: Collection[str]) -> str:
+def versions_text(
+    versions: Sequence[Version], tasks: Sequence[ModelTask], active: Mapping[str, str]
+) -> str:
     rows: list[list[Cell]] = []
-    for task in TASKS:
-        for x in (version for version in versions if version.task == task):
-            scores = tables.points(x.scorecard.scores[0].value, x.scorecard.gain.value)
-            start = "imported" if x.imported else x.start
-            rows.append([x.name, x.created[:16], x.method, start, x.seed, x.trained_on, *scores])
-        rows.append([f"{task}-shipped"])
-    header = ["In use", "Version", "Made (UTC)", "Method", "From", "Seed", "Items", "F1", "Gain"]
-    blank: list[Cell] = [None] * len(header)
-    marked = [["*" if row[0] in active else "", *row, *blank][: len(header)] for row in rows]
-    return table_text(Table("", header, marked))
+    for task in tasks:
+        untrained = f"{task.name}-none" if task.family == "codes" else f"{task.id}-shipped"
+        in_use = active.get(task.id, untrained)
+        for x in (version for version in versions if version.task == task.id):
+            card, start = x.scorecard, "imported" if x.imported else x.start
+            f1 = card.scores[0].value if card.is_shown else None
+            gain = card.gain.value if card.is_shown or card.at_least else None
+            made: list[Cell] = [x.created[:16], x.method, start, x.seed, x.trained_on]
+            scored = [*tables.points(f1, gain), card.compared_with or None]
+            rows.append(["*" * (x.name == in_use), x.name, task.name, *made, *scored])
+        rows.append(["*" * (untrained == in_use), untrained, task.name, *[None] * 8])
+    header = ["In use", "Version", "For", "Made (UTC)", "Method", "From", "Seed", "Items"]
+    return table_text(Table("", [*header, "F1", "Gain", "Over"], rows))
 
 
 def evaluation_text(evaluation: "Evaluation", studies: "Studies | None" = None) -> str:

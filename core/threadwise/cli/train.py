@@ -12,15 +12,17 @@ from threadwise.cli.options import (
     terminal_progress,
 )
 from threadwise.errors import InputError
-from threadwise.models.prediction import TASKS, Task
 from threadwise.models.records import MOST_SEED, Recipe, Start
 
 
 def train(
     project: ProjectFolder = DEFAULT_PROJECT,
-    only: Annotated[Task | None, typer.Option(help="Train one model, not both.")] = None,
-    link_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "learned",
-    sentence_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "stacked",
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TASK", help="links, sentences or a scheme. Repeat it for several."),
+    ] = None,
+    link_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "",
+    sentence_method: Annotated[str, typer.Option(metavar="M", help="As for predict.")] = "",
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Do not start from the shipped models.")
     ] = False,
@@ -37,18 +39,22 @@ def train(
     database: DatabaseUrl = None,
 ) -> None:
     """Retrain on the project's gold. A new model takes over only if it scores better."""
-    from threadwise.cli.tables import as_json_text, outcomes_text
+    from threadwise.cli.tables import as_json_text, results_text
     from threadwise.jobs.runner import give_way
+    from threadwise.retraining.gold import tasks_of
     from threadwise.retraining.retrain import retrain
     from threadwise.store.project import open_project
 
     give_way()
     start: Start = "scratch" if from_scratch else "shipped"
-    recipe = Recipe((only,) if only else TASKS, link_method, sentence_method, start, seed)
+    recipe = Recipe(tuple(only or ()), link_method, sentence_method, start, seed)
+    opened = open_project(project, database=database)
     with terminal_progress() as progress:
-        outcomes = retrain(
-            open_project(project, database=database), recipe, force=force, progress=progress
-        )
-    if not any(outcome.version for outcome in outcomes):
-        raise InputError(" ".join(outcome.reason for outcome in outcomes))
-    print(as_json_text({x.task: x for x in outcomes}) if as_json else outcomes_text(outcomes))
+        results = retrain(opened, recipe, force=force, progress=progress)
+    if not any(result.version for result in results):
+        raise InputError(" ".join(result.reason for result in results))
+    print(
+        as_json_text({x.task: x for x in results})
+        if as_json
+        else results_text(results, tasks_of(opened.settings, recipe.tasks))
+    )

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 from uuid import uuid4
@@ -42,6 +43,7 @@ class JobStatus:
     fraction: float = 0.0
     message: str = ""
     run: str = ""  # Tells one run from the next.
+    started: str = ""
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,8 @@ class Job:
     @contextmanager
     def running(self, run: str | None = None) -> Iterator[Progress]:
         """Hold the job in this process. The callback reports progress, and raises on a cancel."""
-        status = JobStatus("running", 0.0, "Starting", run or uuid4().hex)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        status = JobStatus("running", 0.0, "Starting", run or uuid4().hex, now)
         reported = 0.0
 
         def progress(fraction: float, message: str) -> None:
@@ -168,6 +171,7 @@ class Job:
         try:
             return read_json(self._file(ending), shape)
         except ProjectError:  # Damaged, or an earlier release's. The next run writes it again.
+            self._file(ending).unlink(missing_ok=True)
             return None
 
     def _last_report(self) -> JobStatus:

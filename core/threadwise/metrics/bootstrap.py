@@ -1,4 +1,4 @@
-"""Seeded 95% intervals that resample blocks, since neighbouring messages are not independent."""
+"""Seeded intervals that resample blocks, since neighbouring messages are not independent."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -34,7 +34,7 @@ class Resamples:
         """Of one value an item."""
         return self.weights @ np.bincount(self.block, values, self.size)
 
-    def interval(self, values: ArrayLike) -> Interval | None:
+    def interval(self, values: ArrayLike, level: float = 0.95) -> Interval | None:
         """From a statistic's value on each row, leaving out NaN.
 
         Plain percentiles are too narrow on few blocks, so they are widened as far as Student's t
@@ -43,21 +43,26 @@ class Resamples:
         resampled = np.asarray(values, dtype=float)[1:]
         if not len(defined := resampled[np.isfinite(resampled)]):
             return None
-        tail = ndtr(np.sqrt(self.size / (self.size - 1)) * stdtrit(self.size - 1, 0.025))
+        tail = ndtr(np.sqrt(self.size / (self.size - 1)) * stdtrit(self.size - 1, (1 - level) / 2))
         low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
         return low, high
 
 
 def interval(
-    blocks: ArrayLike, statistic: Callable[[NDArray[np.float64]], float | None], *, seed: int = 0
+    blocks: ArrayLike,
+    statistic: Callable[[NDArray[np.float64]], float | None],
+    *,
+    level: float = 0.95,
+    seed: int = 0,
 ) -> Interval | None:
-    """The 95% interval of `statistic`, which takes the sum of some rows of counts, one a block."""
+    """The interval of `statistic`, which takes the sum of some rows of counts, one a block."""
     rows = np.asarray(blocks, dtype=float)
     if len(rows) < FEWEST_BLOCKS:
         return None
     sample = Resamples(len(rows), np.arange(len(rows)), seed=seed)
     merged = np.add.reduceat(rows, np.searchsorted(sample.block, np.arange(sample.size)))
-    return sample.interval(np.array(list(map(statistic, sample.weights @ merged)), dtype=float))
+    values = np.array(list(map(statistic, sample.weights @ merged)), dtype=float)
+    return sample.interval(values, level)
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,7 @@ from threadwise.models.interface import MethodModule, Model
 
 Family = Literal["links", "sentences", "codes"]
 
-_LINKS, _SENTENCES = "threadwise.links", "threadwise.sentences"
+_LINKS, _SENTENCES, _CODES = "threadwise.links", "threadwise.sentences", "threadwise.codes"
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,11 @@ class Method:
     def is_ready(self) -> bool:
         return not self.needs_encoder or import_module("threadwise.encoder").is_downloaded()
 
+    def encoder_of(self, model: Model) -> str:
+        """The name of the encoder that one of its models cannot run without, if any."""
+        own = getattr(model, "encoder", None) if self.family == "codes" else None
+        return import_module("threadwise.encoder").STOCK if self.needs_encoder else own or ""
+
     def load(self, folder: Path | None = None) -> Model:
         """The model saved in `folder`, or else the shipped one."""
         return self.code.load(self.name, folder)
@@ -52,6 +57,7 @@ METHODS = [
     Method("sentences", "paper-phrases", "Raghavan's CRF, on phrases", _SENTENCES, phrases=True),
     Method("sentences", "first-post", "Rule: the first post asks", _SENTENCES, "nothing", True),
     Method("sentences", "opener", "Rule: whoever opened asks", _SENTENCES, "nothing", True),
+    Method("codes", "learned", "Learned from words and meaning", _CODES),
 ]
 
 
@@ -64,9 +70,9 @@ def trainable(family: Family) -> list[Method]:
     return [x for x in methods_of(family) if x.learns != "nothing" and not x.phrases]
 
 
-def find_method(family: Family, name: str | None = None) -> Method:
+def find_method(family: Family, name: str = "") -> Method:
     """The method of that name, or else the default."""
-    if name is None:
+    if not name:
         return methods_of(family)[0]
     known = {method.name: method for method in METHODS if method.family == family}
     if name not in known:
@@ -75,3 +81,8 @@ def find_method(family: Family, name: str | None = None) -> Method:
             f"Choose from: {', '.join(known)}."
         )
     return known[name]
+
+
+def method_title(family: Family, name: str) -> str:
+    """What pages call a method. Any other name, such as a version's, stays as it is."""
+    return next((x.title for x in METHODS if (x.family, x.name) == (family, name)), name)

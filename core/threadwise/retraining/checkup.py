@@ -1,27 +1,63 @@
 """What the gold teaches: a learning curve, and the answers that are probably mistakes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from threadwise.domain.stream import Message
-from threadwise.errors import InputError
-from threadwise.evaluation.blocks import Block, size
+from threadwise.domain.answers import answers_of
+from threadwise.domain.item import LINKS
+from threadwise.domain.layers import GOLD, answers_in
+from threadwise.domain.stream import Message, Stream
+from threadwise.errors import InputError, NotFoundError
 from threadwise.jobs.runner import Job
-from threadwise.models.records import Checkup, CurvePoint, Recipe, Suspect
+from threadwise.models.interface import Model
+from threadwise.models.records import Estimate, Recipe
+from threadwise.models.tasks import ModelTask
 from threadwise.progress import Progress, part_of, silent, steps
-from threadwise.retraining.gold import project_blocks
-from threadwise.retraining.scoring import answer_sheets, score
-from threadwise.retraining.tasks import Answer, Learner, learner_for
+from threadwise.retraining.evidence import Evidence, Guessed, blocks_of, guesses
+from threadwise.retraining.gold import project_blocks, tasks_of
+from threadwise.retraining.incumbent import incumbent_of
+from threadwise.retraining.retrain import evidence_of, fitting
+from threadwise.retraining.scoring import Sheet
+from threadwise.retraining.trial import Learner
 from threadwise.store.project import Project
+from threadwise.store.streams import load_stream
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+FEWEST_FOR_A_CURVE = 50  # Held-out items.
 FOLDS = 3
 CONFIDENT = 0.8
 MOST_SUSPECTS = 200
 _QUOTED = 160  # Characters.
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    trained_on: int
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A gold answer that is probably a mistake. It holds no text, so none outlives its stream."""
+
+    stream: str
+    message: str
+    place: tuple[int, int, str]  # The item's start, end and parent.
+    gold: list[str]  # As `ModelTask.stored` gives them.
+    suggested: list[str]
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Checkup:
+    task: str  # Its id.
+    created: str
+    items: int
+    curve: tuple[CurvePoint, ...]
+    suspects: tuple[Suspect, ...]
 
 
 def checkup_job(project: Project) -> Job:
@@ -32,87 +68,124 @@ def check_up(
     project: Project, request: Recipe | None = None, *, progress: Progress = silent
 ) -> list[Checkup]:
     """The learning curve and the suspects of each task that has gold. It saves no model."""
-    recipe, settings = request or Recipe(), project.settings
-    gold = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.05))
+    recipe = request or Recipe()
+    tasks = tasks_of(project.settings, recipe.tasks)
+    gold = project_blocks(project, tasks, part_of(progress, 0, 0.05))
     checkups = []
-    with threadpool_limits(1):
-        for task, share in steps(part_of(progress, 0.05, 1), [t for t in gold if gold[t]]):
-            learner = learner_for(task, recipe, settings)
-            blocks = learner.prepared(gold[task])
-            curve = learning_curve(learner, blocks, part_of(share, 0, 0.45))
-            found = suspects(learner, blocks, part_of(share, 0.45, 1))
+    with fitting(project):
+        for task, share in steps(part_of(progress, 0.05, 1), [x for x in tasks if gold[x.name]]):
+            learner = Learner.of(task, recipe)
+            evidence, _ = evidence_of(project, task, incumbent_of(project, task), gold[task.name])
+            curve = learning_curve(learner, evidence, part_of(share, 0, 0.45))
+            found = suspects(learner, evidence, part_of(share, 0.45, 1))
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            checkups.append(Checkup(task, now, size(blocks), tuple(curve), tuple(found)))
+            checkups.append(Checkup(task.id, now, len(evidence.gold), tuple(curve), tuple(found)))
+    if not checkups:
+        raise InputError("There was no gold to check.")
     return checkups
 
 
 def learning_curve(
-    learner: Learner, blocks: Sequence[Block], progress: Progress = silent
+    learner: Learner, evidence: Evidence, progress: Progress = silent
 ) -> list[CurvePoint]:
     """Held-out F1 with none of the training gold, and with growing shares of it."""
-    training = [block for block in blocks if not block.held_out]
-    held_out = [block for block in blocks if block.held_out]
-    if not held_out:
+    task = evidence.scored_as
+    held_out = [
+        question
+        for question in (*evidence.blind, *evidence.reviewed)
+        if not evidence.fold(question)
+    ]
+    if len(held_out) < FEWEST_FOR_A_CURVE:
         return []
-    points = []
-    if (base := learner.base()) is not None:
-        points.append(CurvePoint(0, score(learner, "", answer_sheets(learner, base, held_out))))
-    lengths = sorted({round(len(training) * share) for share in SHARES} - {0})
-    for length, share in steps(progress, lengths):
-        share(0, f"Drawing the learning curve for {learner.task}")
+
+    def point(trained_on: int, model: Model) -> CurvePoint:
+        found = {x: guess[0] for x, guess in guesses(task, model, blocks_of(held_out)).items()}
+        return CurvePoint(trained_on, Sheet.of(task, held_out, evidence.gold, found).estimate(""))
+
+    points = [] if (base := learner.base()) is None else [point(0, base)]
+    training = [question for question in evidence.gold if evidence.fold(question)]
+    blocks = blocks_of(training)
+    for length, share in steps(progress, sorted({round(len(blocks) * x) for x in SHARES} - {0})):
+        share(0, f"Drawing the learning curve for {task.title}")
+        some = set(blocks[:length])
         with suppress(InputError):  # A small share may be too little to train on.
-            sheets = answer_sheets(learner, learner.fit(training[:length]), held_out)
-            points.append(CurvePoint(size(training[:length]), score(learner, "", sheets)))
+            model = learner.fit(
+                evidence, (x for x in evidence.questions if x.block in some and evidence.fold(x))
+            )
+            points.append(point(sum(question.block in some for question in training), model))
     return points
 
 
-def suspects(
-    learner: Learner, blocks: Sequence[Block], progress: Progress = silent
-) -> list[Suspect]:
+def suspects(learner: Learner, evidence: Evidence, progress: Progress = silent) -> list[Suspect]:
     """Gold that a model trained on the other folds disputes with confidence, surest first."""
+    task, gold = evidence.scored_as, evidence.gold
     found = [
-        _suspect(block, answer)
-        for block, answers in _cross_validated(learner, blocks, progress)
-        for answer in answers
-        if (answer.confidence or 0) >= CONFIDENT and learner.disputes(answer)
+        Suspect(
+            question.block.stream.id,
+            question.message.id,
+            (question.item.start, question.item.end, question.item.parent),
+            task.stored(gold[question]),
+            task.stored(value),
+            float(confidence),
+        )
+        for guessed in _cross_validated(learner, evidence, progress)
+        for question, (value, confidence) in guessed.items()
+        if question in gold
+        and confidence
+        and confidence >= CONFIDENT
+        and _disputes(task, gold[question], value)
     ]
     return sorted(found, key=lambda suspect: -suspect.confidence)[:MOST_SUSPECTS]
 
 
-def _cross_validated(
-    learner: Learner, blocks: Sequence[Block], progress: Progress
-) -> Iterator[tuple[Block, list[Answer]]]:
+def described(project: Project, task: ModelTask, suspect: Suspect) -> tuple[str, str, str] | None:
+    """The text, the gold and the suggestion in words. None once it is deleted or decided anew."""
+    try:
+        stream = load_stream(project, suspect.stream)
+        message = stream.messages[stream.positions[suspect.message]]
+    except (NotFoundError, KeyError):
+        return None
+    gold, suggested = task.restored(suspect.gold), task.restored(suspect.suggested)
+    standing = answers_of(answers_in(message, GOLD, stream.codebook.labels))
+    if not any(
+        (item.task, (item.start, item.end, item.parent)) == (task.name, suspect.place)
+        and task.comparable(answer.value) == task.comparable(gold)
+        for item, answer in standing.items()
+    ):
+        return None
+    start, end, _ = suspect.place
+    text = _shortened(message.text[start:end]) if end else _quoted(message)
+    return text, _in_words(task, stream, gold), _in_words(task, stream, suggested)
+
+
+def _disputes(task: ModelTask, gold: Any, found: Any) -> bool:
+    wanted, guessed = task.comparable(gold), task.comparable(found)
+    # Confidence is in the best parent, and says nothing against a second one.
+    return set(wanted or ()).isdisjoint(guessed or ()) if task.name == LINKS else wanted != guessed
+
+
+def _cross_validated(learner: Learner, evidence: Evidence, progress: Progress) -> Iterator[Guessed]:
+    blocks = blocks_of(evidence.gold)
     for fold, share in steps(progress, sorted({block.lot % FOLDS for block in blocks})):
-        share(0, f"Looking for mistakes in the {learner.task}")
-        others = [block for block in blocks if block.lot % FOLDS != fold]
+        share(0, f"Looking for mistakes in {learner.task.title}")
         try:
-            model = learner.fit(others)
-        except InputError:
-            model = learner.load()  # Too little gold to train on: the shipped model judges.
-        yield from learner.answers(model, [b for b in blocks if b.lot % FOLDS == fold]).items()
+            model = learner.fit(
+                evidence, (x for x in evidence.questions if x.block.lot % FOLDS != fold)
+            )
+        except (
+            InputError
+        ):  # Too little gold to train on: the shipped model judges, if there is one.
+            if learner.task.family == "codes":
+                continue
+            model = learner.method.load()
+        yield guesses(evidence.scored_as, model, [b for b in blocks if b.lot % FOLDS == fold])
 
 
-def _suspect(block: Block, answer: Answer) -> Suspect:
-    messages = block.stream.messages
-    message, span = messages[answer.position], answer.span
-
-    def said(value: str | tuple[int, ...]) -> str:
-        if isinstance(value, str):
-            return value
-        return (
-            " and ".join(f"replies to {_quoted(messages[n])}" for n in value)
-            or "starts a conversation"
-        )
-
-    return Suspect(
-        stream=block.stream.id,
-        message=message.id,
-        start=span.start if span else None,
-        text=_shortened(message.text[span.start : span.end]) if span else _quoted(message),
-        gold=said(answer.wanted),
-        suggested=said(answer.found),
-        confidence=float(answer.confidence or 0),
-    )
+def _in_words(task: ModelTask, stream: Stream, value: Any) -> str:
+    if task.name != LINKS:
+        return value if isinstance(value, str) else ", ".join(value) or "no code"
+    parents = (stream.messages[stream.positions[x]] for x in value if x in stream.positions)
+    return " and ".join(f"replies to {_quoted(x)}" for x in parents) or "starts a conversation"
 
 
 def _quoted(message: Message) -> str:

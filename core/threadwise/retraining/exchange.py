@@ -7,16 +7,18 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import msgspec
 
-from threadwise.domain.stream import Message, Stream
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.scheme import Code, Scheme, Unit
+from threadwise.encoder.installed import download_command
 from threadwise.errors import InputError
-from threadwise.models.prediction import Models, predict
+from threadwise.models.prediction import Models
 from threadwise.models.records import Version
 from threadwise.store import versions
-from threadwise.store.versions import MODEL, RECORD, SEEN
+from threadwise.store.versions import HELD_OUT, MODEL, RECORD, SEEN, HeldOutAnswers
 
 if TYPE_CHECKING:
     from threadwise.store.project import Project
@@ -42,8 +44,12 @@ def import_version(project: "Project", file: BinaryIO) -> Version:
         for other in versions.list_versions(project):
             if other.checksum == version.checksum:
                 raise InputError(f"This project already has that model, as {other.name}.")
+        versions.check_fit(version, project.settings.codebook)
+        if not versions.can_run(version):
+            command = download_command(version.encoder)
+            raise InputError(f"That model needs an encoder which is not here. Run {command}.")
         _try_apart(draft)
-        return versions.keep(project, replace(version, imported=True), draft)
+        return versions.keep(project, replace(version, imported=True, automatic=False), draft)
 
 
 def _unpack(file: BinaryIO, draft: Path) -> Version:
@@ -55,12 +61,14 @@ def _unpack(file: BinaryIO, draft: Path) -> Version:
                     f"A model holds at most {MOST_FILES} files and {MOST_BYTES // 10**6} MB."
                 )
             for entry in entries:
-                if entry.filename not in (RECORD, SEEN) and not _MODEL_FILE.fullmatch(
+                if entry.filename not in (RECORD, SEEN, HELD_OUT) and not _MODEL_FILE.fullmatch(
                     entry.filename
                 ):
                     raise InputError(f"This is not an exported model: it holds {entry.filename}.")
                 archive.extract(entry, draft)
         msgspec.json.decode((draft / SEEN).read_bytes(), type=set[str])
+        if (draft / HELD_OUT).exists():
+            msgspec.json.decode((draft / HELD_OUT).read_bytes(), type=HeldOutAnswers)
         return msgspec.json.decode((draft / RECORD).read_bytes(), type=Version)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, FileNotFoundError, EOFError) as error:
         raise InputError("This is not an exported model, or the file is damaged.") from error
@@ -79,10 +87,12 @@ def _try_apart(draft: Path) -> None:
 
 def _try(folder: Path) -> None:
     version = msgspec.json.decode((folder / RECORD).read_bytes(), type=Version)
-    question = Message("1", "The printer jams. What can I do?", parents=())
-    answer = Message("2", "Clean the rollers of the printer.", parents=("1",))
-    models = versions.with_version(Models(), version, folder)
-    predict(Stream("trial", (question, answer)), models, only=version.task)
+    codebook = Codebook()
+    if version.family == "codes":
+        codes = tuple(map(Code, version.labels))
+        codebook = Codebook(own=(Scheme(version.task, codes, cast(Unit, version.unit)),))
+    models = versions.with_version(Models(), version, folder, codebook)
+    models.task(version.task).try_out(models.model(version.task))
 
 
 if __name__ == "__main__":

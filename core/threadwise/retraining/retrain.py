@@ -1,36 +1,34 @@
 """Train on a project's gold, and let each new model take over only if it is better."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import msgspec
 from threadpoolctl import threadpool_limits
 
-from threadwise.errors import InputError, ThreadwiseError
-from threadwise.evaluation.blocks import (
-    HELD_OUT_ONE_IN,
-    Block,
-    digest,
-    size,
-    training_streams,
-    without_seen,
-)
+from threadwise import encoder
+from threadwise.errors import InputError
+from threadwise.evaluation.blocks import Block
 from threadwise.jobs.runner import Job
-from threadwise.models.prediction import Models, Task
 from threadwise.models.records import Recipe, TrainingResult, Version
+from threadwise.models.tasks import ModelTask
 from threadwise.progress import Progress, part_of, silent, steps
-from threadwise.retraining.gold import project_blocks
-from threadwise.retraining.scoring import agreement_sheets
-from threadwise.retraining.tasks import Learner, Model, learner_for
-from threadwise.retraining.verdict import Trial, scorecard, shortfall
+from threadwise.retraining import attempts
+from threadwise.retraining.evidence import Evidence, blocks_of, sift
+from threadwise.retraining.gold import project_blocks, readable, tasks_of, untouched_blocks
+from threadwise.retraining.incumbent import Incumbent, incumbent_of, suggestions_shown
+from threadwise.retraining.scoring import agreement_sheet
+from threadwise.retraining.trial import Learner, Trial
 from threadwise.store import versions
-from threadwise.store.files import models_folder, write_json
+from threadwise.store.files import models_folder
 from threadwise.store.project import Project
 from threadwise.store.streams import load_streams
+
+UNTOUCHED_TO_CORRECTED = 3  # With more untouched blocks than that, corrections can prove nothing.
+MOST_UNTOUCHED = 600
 
 
 def retrain(
@@ -44,138 +42,130 @@ def retrain(
 
     It runs in this process, and the Models page shows it like a run of its own.
     """
-    job = training_job(project)
-    with job.running() as report:
+    with training_job(project).running() as report:
 
         def tell_both(fraction: float, activity: str) -> None:
             report(fraction, activity)
             progress(fraction, activity)
 
-        outcomes = train_versions(project, recipe or Recipe(), tell_both, force=force)
-        job.save(outcomes)
-    return outcomes
+        results = _train(project, recipe or Recipe(), tell_both, force=force)
+    if all(result.reason.startswith(_NO_GOLD) for result in results):
+        raise InputError(
+            f"This project has no gold for {' or '.join(x.task for x in results)} yet. Review some "
+            "messages, settle disputes, or import a file that has reply links."
+        )
+    return results
 
 
 def training_job(project: Project) -> Job:
-    return Job(project, "training", train_versions)
+    return Job(project, "training", train_in_background)
 
 
-def train_versions(
-    project: Project, request: Recipe, progress: Progress, *, force: bool = False
-) -> list[TrainingResult]:
-    """The work of `retrain`, for whoever holds the training job."""
-    recipe = request
-    for leftover in models_folder(project).glob(".training-*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    settings = project.settings
-    learners = [learner_for(task, recipe, settings) for task in recipe.tasks]
-    for learner in learners:
-        learner.load()  # Refuses an unknown method before any work is done.
-    blocks = project_blocks(project, recipe.tasks, part_of(progress, 0, 0.1))
-    drafts: dict[Task, tuple[Version, Path]] = {}
-    outcomes: dict[Task, TrainingResult] = {}
-    # One thread: sums then come out the same on every run, and the server keeps a core.
-    with ExitStack() as stack, threadpool_limits(1):
-        for learner, share in steps(part_of(progress, 0.1, 0.99), learners):
-            folder = stack.enter_context(versions.draft_folder(project, "training"))
-            try:
-                version = _train(project, learner, blocks[learner.task], folder, share)
-                drafts[learner.task] = version, folder
-            except InputError as error:
-                outcomes[learner.task] = TrainingResult(learner.task, None, False, str(error))
-        progress(1, "Saving")  # The last chance to cancel: nothing has changed so far.
-        for task, draft in drafts.items():
-            version = versions.keep(project, *draft)
-            if promoted := version.scorecard.better or force:
-                versions.activate(project, version.name)
-            outcomes[task] = TrainingResult(task, version, promoted, version.scorecard.verdict)
-    return [outcomes[task] for task in recipe.tasks]
+def train_in_background(project: Project, request: Recipe, progress: Progress) -> None:
+    _train(project, request, progress)
+
+
+_NO_GOLD = "There is no gold"
 
 
 def _train(
-    project: Project, learner: Learner, blocks: list[Block], folder: Path, progress: Progress
-) -> Version:
-    task, recipe = learner.task, learner.recipe
-    progress(0, f"Preparing the gold for {task}")
-    blocks = learner.prepared(blocks)
-    training = _training_blocks(learner, blocks)
-    learner.fit(training, part_of(progress, 0.05, 0.5)).save(folder / versions.MODEL)
-    seen = {digest(message) for block in training for message in block.messages}
-    write_json(folder / versions.SEEN, sorted(seen))
-
-    progress(0.5, f"Scoring {task} on held-out gold")
-    current, seen_by_current = _current(project, learner)
-    fresh = without_seen(blocks, seen_by_current)
-    saved = learner.load(folder / versions.MODEL)  # What is scored is what was saved.
-    card = scorecard(
-        learner,
-        list(_trials(learner, saved, blocks, fresh, part_of(progress, 0.5, 0.95))),
-        current,
-        list(agreement_sheets(learner, load_streams(project, min_annotators=2))),
-    )
-    return Version(
-        task=task,
-        method=recipe.method(task),
-        start=recipe.start,
-        seed=recipe.seed,
-        labels=learner.labels.names if task == "sentences" else (),
-        glossary_terms=len(learner.glossary) if task == "sentences" else 0,
-        trained_on=size(training),
-        fingerprint=_fingerprint(learner, training),
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        scorecard=card,
-    )
+    project: Project, recipe: Recipe, progress: Progress, *, force: bool = False
+) -> list[TrainingResult]:
+    learners = [Learner.of(task, recipe) for task in tasks_of(project.settings, recipe.tasks)]
+    mark = attempts.mark_of(project)
+    blocks = project_blocks(project, [x.task for x in learners], part_of(progress, 0, 0.1))
+    return train_versions(project, learners, blocks, mark, part_of(progress, 0.1, 1), force=force)
 
 
-def _current(project: Project, learner: Learner) -> tuple[Model, set[str]]:
-    """The active model and what it trained on. If it is damaged, the shipped one is the rival."""
-    try:
-        version = versions.active_versions(project).get(learner.task)
-        return learner.of(versions.active_models(project)), versions.seen_by(project, version)
-    except ThreadwiseError:
-        return learner.of(Models()), set()
+def train_versions(
+    project: Project,
+    learners: Sequence[Learner],
+    blocks: dict[str, list[Block]],
+    mark: attempts.Mark,
+    progress: Progress,
+    *,
+    force: bool = False,
+    automatic: bool = False,
+) -> list[TrainingResult]:
+    """One result a learner. Nothing changes before the last step, so a cancel leaves no trace.
 
-
-def _training_blocks(learner: Learner, blocks: Sequence[Block]) -> list[Block]:
-    if training := [block for block in blocks if not block.held_out]:
-        return training
-    advice = shortfall(learner, size(blocks), len(blocks))
-    raise InputError(
-        f"There is {'too little' if blocks else 'no'} gold for {learner.task} to train on. {advice}"
-    )
-
-
-def _trials(
-    learner: Learner, new: Model, blocks: list[Block], fresh: list[Block], progress: Progress
-) -> Iterator[Trial]:
-    """The new model on the held-out fold and, while that is small, stand-ins on the others.
-
-    One fold of an hour's work is too little to prove even a large gain. `fresh` is the part of
-    `blocks` that the current model has not trained on.
+    An `automatic` run keeps only the versions that take over.
     """
-    scored = 0
-    for fold, share in steps(progress, range(HELD_OUT_ONE_IN)):
-        rest = [block for block in blocks if block.fold != fold]
-        seen = {digest(message) for block in rest for message in block.messages}
-        if scored < learner.plenty and (
-            test := without_seen((b for b in fresh if b.fold == fold), seen)
-        ):
-            share(0, f"Scoring {learner.task} on held-out gold")
-            with suppress(InputError):  # The other folds may hold too little to train on.
-                yield learner.fit(rest) if fold else new, test
-                scored += size(test)
+    purpose = "learning" if automatic else "training"
+    for leftover in models_folder(project).glob(f".{purpose}-*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    chosen, drafts = versions.active_names(project), []
+    with ExitStack() as stack, fitting(project):
+        for learner, share in steps(part_of(progress, 0, 0.99), learners):
+            task = learner.task
+            share(0, f"Preparing the gold for {task.title}")
+            folder = stack.enter_context(versions.draft_folder(project, purpose))
+            incumbent = incumbent_of(project, task)
+            trial = _trial(project, learner, incumbent, blocks[task.name])
+            draft: Version | InputError
+            try:
+                draft = replace(trial.run(folder, part_of(share, 0.1, 1)), automatic=automatic)
+            except InputError as error:
+                draft = error
+            drafts.append((task, incumbent, draft, folder))
+        progress(1, "Saving")
+        results = [_settle(project, *draft, chosen=chosen, force=force) for draft in drafts]
+    attempts.remember(project, [x.task for x in learners], results, mark, automatic=automatic)
+    return results
 
 
-def _fingerprint(learner: Learner, training: Sequence[Block]) -> str:
-    """Changes with anything that the model could have learned from."""
-    hashed = hashlib.sha256()
-    for stream in training_streams(training):
-        for m in stream.messages:
-            content: list[object] = [stream.title, m.text, m.author, m.time, m.notice, m.parents]
-            if learner.task == "sentences":
-                content += [
-                    [(s.start, s.end, s.label) for s in m.sentences or ()],
-                    learner.glossary,
-                ]
-            hashed.update(msgspec.json.encode(content))
-    return hashed.hexdigest()[:16]
+@contextmanager
+def fitting(project: Project) -> Iterator[None]:
+    """One thread: sums then come out the same on every run, and the server keeps a core."""
+    with threadpool_limits(1), encoder.cached_in(project.folder / "cache"):
+        yield
+
+
+def evidence_of(
+    project: Project, task: ModelTask, incumbent: Incumbent, blocks: Sequence[Block]
+) -> tuple[Evidence, list[Block]]:
+    """The sifted gold; and every block of the project, if it has corrections and few others."""
+    blocks, shown = readable(task, blocks), partial(suggestions_shown, project, incumbent)
+    evidence = sift(task, blocks, shown)
+    if not (corrected := len(blocks_of(evidence.corrections))):
+        return evidence, []
+    most = min(UNTOUCHED_TO_CORRECTED * corrected, MOST_UNTOUCHED)
+    untouched, is_all = untouched_blocks(project, task, most)
+    untouched = readable(task, untouched)
+    evidence.add_likely_accepted(untouched, shown)
+    return evidence, [*blocks, *untouched] if is_all else []
+
+
+def _trial(project: Project, learner: Learner, incumbent: Incumbent, blocks: list[Block]) -> Trial:
+    evidence, everything = evidence_of(project, learner.task, incumbent, blocks)
+    shared = load_streams(project, min_annotators=2) if blocks else ()
+    return Trial(
+        learner, evidence, incumbent, agreement_sheet(evidence.scored_as, shared), everything
+    )
+
+
+def _settle(
+    project: Project,
+    task: ModelTask,
+    incumbent: Incumbent,
+    draft: Version | InputError,
+    folder: Path,
+    *,
+    chosen: dict[str, str],
+    force: bool,
+) -> TrainingResult:
+    """Keep the draft and put it in use, as it deserves. A damaged model gives way in any case."""
+    wins = isinstance(draft, Version) and (draft.scorecard.better or force)
+    if incumbent.stands_in and not wins:
+        versions.replace_active(project, task.id, chosen.get(task.id), None)
+    if isinstance(draft, InputError):
+        return TrainingResult(task.name, None, False, str(draft))
+    reason = draft.scorecard.verdict
+    version = versions.keep(project, draft, folder) if wins or not draft.automatic else draft
+    if force:
+        versions.activate(project, version.name)
+    elif wins and not versions.replace_active(project, task.id, chosen.get(task.id), version):
+        wins, reason = False, f"{reason} But another version was put in use while it trained."
+    if draft.automatic:
+        versions.prune(project, task.id)
+    return TrainingResult(task.name, version, wins, reason)

@@ -1,82 +1,115 @@
 """Held-out scores with intervals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from threadwise.domain.answers import answers_of
 from threadwise.domain.stream import Stream
-from threadwise.evaluation.blocks import BLOCK_SIZE, Block
+from threadwise.evaluation.blocks import BLOCK_SIZE
 from threadwise.metrics.bootstrap import interval
+from threadwise.metrics.scores import Scores, f1_of, score
 from threadwise.models.records import Estimate
-from threadwise.retraining.tasks import Answer, Learner, Model
+from threadwise.models.tasks import ModelTask
+from threadwise.retraining.evidence import Question
 
-FEWEST_BLOCKS = 6  # With fewer, not even a clean sweep is beyond chance.
+LEVEL = 0.9  # Each end is then passed one time in twenty.
+ITEMS_A_CLUSTER, FEWEST_CLUSTERS = 20, 12
 
-Sheets = list[list[Answer]]
-"""One model's answers, in one list a block."""
-
-
-def answer_sheets(learner: Learner, model: Model, held_out: Sequence[Block]) -> Sheets:
-    return preferring_blind(learner, list(learner.answers(model, held_out).values()))
+Pair = tuple[Any, Any]
+"""What was wanted for one item, and what was found."""
 
 
-def agreement_sheets(learner: Learner, streams: Iterable[Stream]) -> Iterator[list[Answer]]:
+@dataclass(frozen=True)
+class Sheet:
+    """One model's answers beside the gold, in clusters of neighbours, which err together."""
+
+    task: ModelTask
+    clusters: Sequence[Sequence[Pair]]
+
+    @classmethod
+    def of(
+        cls,
+        task: ModelTask,
+        questions: Sequence[Question],
+        wanted: Mapping[Question, Any],
+        found: Mapping[Question, Any],
+    ) -> "Sheet":
+        return cls(task, [[(wanted[x], found.get(x)) for x in run] for run in _clusters(questions)])
+
+    @property
+    def items(self) -> int:
+        return sum(map(len, self.clusters))
+
+    @cached_property
+    def scores(self) -> Scores:
+        return self._score([pair for cluster in self.clusters for pair in cluster])
+
+    @cached_property
+    def rows(self) -> NDArray[np.float64]:
+        return np.array([self._score(cluster).row(self.task.codes) for cluster in self.clusters])
+
+    def f1(self, totals: NDArray[np.float64]) -> float | None:
+        return f1_of(totals, self.task.average)
+
+    def estimate(self, name: str) -> Estimate:
+        if not self.clusters:
+            return Estimate(name, None, None, None, 0)
+        low, high = interval(self.rows, self.f1, level=LEVEL) or (None, None)
+        return Estimate(name, self.f1(self.rows.sum(axis=0)), low, high, self.items)
+
+    def gain_over(self, before: "Sheet") -> Estimate:
+        """F1 here less F1 before, with both resampled on the same clusters."""
+
+        def difference(totals: NDArray[np.float64]) -> float | None:
+            old, new = map(self.f1, totals.reshape(2, -1))
+            return None if old is None or new is None else new - old
+
+        if not self.clusters:
+            return Estimate("Gain", None, None, None, 0)
+        rows = np.hstack([before.rows, self.rows])
+        low, high = interval(rows, difference, level=LEVEL) or (None, None)
+        return Estimate("Gain", difference(rows.sum(axis=0)), low, high, self.items)
+
+    def _score(self, pairs: Sequence[Pair]) -> Scores:
+        same = self.task.comparable
+        found = (() if x is None else same(x) or () for _, x in pairs)
+        return score((same(wanted) for wanted, _ in pairs), found)
+
+
+def agreement_sheet(task: ModelTask, streams: Iterable[Stream]) -> Sheet:
     """Every pair of annotators on whatever both reviewed, disputes included."""
-    for stream in streams:
-        for start in range(0, len(stream.messages), BLOCK_SIZE):
-            if sheet := [
-                answer
-                for message in stream.messages[start : start + BLOCK_SIZE]
-                for pair in combinations(sorted(message.by), 2)
-                for answer in learner.between(message, *pair)
-            ]:
-                yield sheet
+
+    def pairs(stream: Stream, start: int) -> Iterator[Pair]:
+        for message in stream.messages[start : start + BLOCK_SIZE]:
+            if len(message.by) > 1 and (
+                message is not stream.messages[0] or task.codes is not None
+            ):
+                given = [answers_of(message.by[name]) for name in sorted(message.by)]
+                for one, other in combinations(given, 2):
+                    both = (x for x in one if x.task == task.name and x in other)
+                    yield from ((one[x].value, other[x].value) for x in both if x.kind != "phrase")
+
+    found = (list(pairs(s, n)) for s in streams for n in range(0, len(s.messages), BLOCK_SIZE))
+    return Sheet(task, list(filter(None, found)))
 
 
-def score(learner: Learner, name: str, sheets: Sheets) -> Estimate:
-    if not sheets:
-        return Estimate(name, None, None, None, 0)
-    rows = _rows(learner, sheets)
-    low, high = interval(rows, _mean_f1) or (None, None)
-    return Estimate(name, _mean_f1(rows.sum(axis=0)), low, high, answer_count(sheets))
-
-
-def gain(learner: Learner, before: Sheets, after: Sheets) -> Estimate:
-    """F1 after less F1 before, with both resampled on the same blocks."""
-
-    def difference(totals: NDArray[np.float64]) -> float | None:
-        old, new = map(_mean_f1, totals.reshape(2, -1))
-        return None if old is None or new is None else new - old
-
-    if not after:
-        return Estimate("Gain", None, None, None, 0)
-    rows = np.hstack([_rows(learner, before), _rows(learner, after)])
-    low, high = interval(rows, difference) or (None, None)
-    return Estimate("Gain", difference(rows.sum(axis=0)), low, high, answer_count(after))
-
-
-def preferring_blind(learner: Learner, sheets: Sheets) -> Sheets:
-    """Only the answers given with no suggestion on screen, if there are enough of those."""
-    blind = list(filter(None, ([answer for answer in sheet if answer.blind] for sheet in sheets)))
-    return blind if is_enough(learner, blind) else sheets
-
-
-def is_enough(learner: Learner, sheets: Sheets) -> bool:
-    return len(sheets) >= FEWEST_BLOCKS and answer_count(sheets) >= learner.fewest
-
-
-def _rows(learner: Learner, sheets: Sheets) -> NDArray[np.float64]:
-    return np.array([learner.tally(sheet).ravel() for sheet in sheets])
-
-
-def _mean_f1(totals: NDArray[np.float64]) -> float | None:
-    """F1 averaged over the classes that the gold has."""
-    correct, gold, predicted = totals.reshape(-1, 3).T
-    had = gold > 0
-    return float(np.mean(2 * correct[had] / (gold + predicted)[had])) if had.any() else None
-
-
-def answer_count(sheets: Sheets) -> int:
-    return sum(map(len, sheets))
+def _clusters(questions: Sequence[Question]) -> Iterator[list[Question]]:
+    """Runs of whole messages within a block. Little gold makes short runs, to have enough."""
+    size = min(ITEMS_A_CLUSTER, len(questions) // FEWEST_CLUSTERS)
+    run: list[Question] = []
+    for question in questions:
+        if run and (
+            question.block is not run[-1].block
+            or (len(run) >= size and question.position != run[-1].position)
+        ):
+            yield run
+            run = []
+        run.append(question)
+    if run:
+        yield run

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from threadwise.models.records import NEW, CurvePoint, Estimate
+from threadwise.models.records import NEW, Estimate
+from threadwise.retraining.checkup import CurvePoint
 
 BLUE, GREY = "#6574e8", "#8b92a3"
 _ROW_HEIGHT = 34
 _SCORE_TIP = [alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")]
 
 
-def score_chart(scores: Sequence[Estimate]) -> alt.LayerChart:
+def score_chart(scores: Sequence[Estimate], level: float) -> alt.LayerChart:
     """One dot a model on the line of its interval, with its figure beside it."""
     frame = _frame(scores).dropna(subset="F1")
     frame["colour"] = [BLUE if name == NEW else GREY for name in frame["name"]]
@@ -21,7 +22,7 @@ def score_chart(scores: Sequence[Estimate]) -> alt.LayerChart:
         y=_names("name"), color=alt.Color("colour:N", scale=None), tooltip=_SCORE_TIP
     )
     dots = base.mark_circle(size=130, opacity=1).encode(
-        x=_points("F1", "F1, with its 95% interval")
+        x=_points("F1", f"F1, with its {level:.0%} interval")
     )
     lines = base.mark_rule(strokeWidth=3, strokeCap="round", opacity=0.5).encode(x="low", x2="high")
     figures = base.mark_text(align="left", dx=12, fontSize=13, fontWeight=600).encode(

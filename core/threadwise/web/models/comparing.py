@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import msgspec
-import pandas as pd
 import streamlit as st
 
 from threadwise.evaluation import tables
@@ -20,6 +19,7 @@ from threadwise.retraining.comparison import (
 from threadwise.store.project import Project
 from threadwise.store.versions import active_versions
 from threadwise.web.models.paper_charts import confusion_chart, parameter_chart
+from threadwise.web.models.parts import table_view
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain
 
@@ -48,9 +48,9 @@ def compare_tab(project: Project) -> None:
         )
     _notes(evaluation.notes)
     if evaluation.links:
-        _table(tables.link_table(evaluation.links))
+        table_view(tables.link_table(evaluation.links))
     for table in tables.labeller_tables(evaluation.sentences):
-        _table(table)
+        table_view(table)
     _labeller_details(evaluation.sentences, key="methods")
     if comparison.studies:
         _studies(comparison.studies)
@@ -91,7 +91,7 @@ def _studies(studies: Studies) -> None:
     st.header("The papers' studies")
     _notes(studies.notes)
     if wang := studies.wang:
-        _table(tables.tuning_table(wang))
+        table_view(tables.tuning_table(wang))
         charts = [
             parameter_chart(wang, best, parameter)
             for parameter in ("threshold", "window")
@@ -105,9 +105,9 @@ def _studies(studies: Studies) -> None:
             st.columns(2, gap="large"), tables.length_tables(wang), strict=False
         ):
             with column:
-                _table(table)
+                table_view(table)
     if studies.raghavan:
-        _table(tables.ablation_table(studies.raghavan))
+        table_view(tables.ablation_table(studies.raghavan))
         _labeller_details(studies.raghavan, key="ablation")
 
 
@@ -119,19 +119,8 @@ def _labeller_details(rows: Sequence[LabellerScores], key: str) -> None:
         scores = named[st.selectbox("Label by label", list(named), key=key, width=420)]
         left, right = st.columns(2, gap="large")
         with left:
-            _table(tables.per_label_table(scores))
+            table_view(tables.per_label_table(scores))
         right.altair_chart(confusion_chart(scores.confusion), width="stretch")
-
-
-def _table(table: tables.Table) -> None:
-    if table.title:
-        st.subheader(plain(table.title))
-    frame = pd.DataFrame(table.rows, columns=table.header)
-    figure = st.column_config.NumberColumn(format="%.1f", alignment="left")
-    count = st.column_config.NumberColumn(format="localized", alignment="left")
-    formats = dict.fromkeys(frame.select_dtypes(float), figure)
-    formats |= dict.fromkeys(frame.select_dtypes(int), count)
-    st.dataframe(frame, hide_index=True, column_config=formats, height="content", placeholder="–")
 
 
 def _notes(notes: Sequence[str]) -> None:

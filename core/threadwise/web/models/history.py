@@ -4,40 +4,51 @@ from io import BytesIO
 
 import streamlit as st
 
-from threadwise.models.prediction import TASKS, Task
-from threadwise.models.records import TITLES, Version
+from threadwise.models.methods import find_method
+from threadwise.models.records import Version, rival_title
+from threadwise.models.tasks import ModelTask
 from threadwise.retraining.exchange import MOST_BYTES, export_version, import_version
+from threadwise.retraining.gold import tasks_of
 from threadwise.store.project import Project
-from threadwise.store.versions import activate, active_names, list_versions
-from threadwise.web.models.retraining import scorecard_view
+from threadwise.store.versions import active_names, can_run, faults, list_versions
+from threadwise.web.models.parts import in_two_columns, scorecard_view, use_button
+from threadwise.web.models.running import when
 from threadwise.web.widgets import errors_shown, page_offset, plain
 
 PAGE_SIZE = 6
 
 
 def models_in_use(project: Project) -> None:
-    active = active_names(project).values()
-    if all(name.endswith("shipped") for name in active):
-        st.markdown("Suggestions come from **the shipped models**, which retraining can adapt.")
-        return
-    names = ("**the shipped model**" if x.endswith("shipped") else f"**{x}**" for x in active)
-    st.markdown("Suggestions come from {} for links and {} for sentences.".format(*names))
+    if found := faults(project):
+        st.warning(plain(" ".join(found)), icon=":material/warning:")
+    active = active_names(project)
+    idle = {version.name for version in list_versions(project) if not can_run(version)}
+
+    def source(task: ModelTask) -> str:
+        if (name := active.get(task.id)) and name not in idle:
+            return rival_title(name)
+        return "no model yet" if task.family == "codes" else "the shipped model"
+
+    sources = (f"{plain(x.title)}: **{source(x)}**" for x in tasks_of(project.settings))
+    st.markdown(" &nbsp;·&nbsp; ".join(sources))
 
 
 def versions_tab(project: Project) -> None:
     versions, active = list_versions(project), active_names(project)
-    for column, task in zip(st.columns(2, gap="large"), TASKS, strict=True):
-        with column:
-            st.header(TITLES[task])
-            own = [version for version in versions if version.task == task]
-            offset = page_offset(len(own), PAGE_SIZE, f"versions-{task}")
-            for version in own[offset : offset + PAGE_SIZE]:
-                _version(project, version, in_use=version.name == active[task])
-            _shipped(project, task, in_use=active[task] == f"{task}-shipped")
+    is_sound = not faults(project)  # Otherwise every version is on offer, as a way to mend it.
+    for task in in_two_columns(tasks_of(project.settings)):
+        st.header(plain(task.title))
+        own = [version for version in versions if version.task == task.id]
+        offset = page_offset(len(own), PAGE_SIZE, f"versions-{task.id}")
+        for version in own[offset : offset + PAGE_SIZE]:
+            _version(project, task, version, in_use=version.name == active.get(task.id))
+        _untrained(
+            project, task, in_use=is_sound and active.get(task.id, "shipped").endswith("shipped")
+        )
     _import_form(project)
 
 
-def _version(project: Project, version: Version, *, in_use: bool) -> None:
+def _version(project: Project, task: ModelTask, version: Version, *, in_use: bool) -> None:
     def exported() -> bytes:
         file = BytesIO()
         export_version(project, version.name, file)
@@ -45,9 +56,9 @@ def _version(project: Project, version: Version, *, in_use: bool) -> None:
 
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            origin = " · imported" if version.imported else ""
-            when = plain(version.created[:16].replace("T", " "))
-            st.markdown(f"**{version.name}** :gray[· {when} UTC{origin}]", width="stretch")
+            origin = " · imported" if version.imported else " · by itself" * version.automatic
+            facts = plain(f"· {when(version.created)}{origin}")
+            st.markdown(f"**{version.name}** :gray[{facts}]", width="stretch")
             _use_button(project, version.name, in_use=in_use)
             st.download_button(
                 "Export",
@@ -57,25 +68,32 @@ def _version(project: Project, version: Version, *, in_use: bool) -> None:
                 key=f"export-{version.name}",
                 on_click="ignore",
             )
+        card = version.scorecard
+        against = f"Against {rival_title(card.compared_with)}: " if card.compared_with else ""
         details = st.expander(
-            plain(version.scorecard.verdict), key=f"scores-{version.name}", on_change="rerun"
+            plain(against + card.verdict), key=f"scores-{version.name}", on_change="rerun"
         )
         if details.open:
             with details:
-                scorecard_view(version)
+                scorecard_view(task, version)
 
 
-def _shipped(project: Project, task: Task, *, in_use: bool) -> None:
+def _untrained(project: Project, task: ModelTask, *, in_use: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown("**The shipped model** :gray[· trained on public corpora]", width="stretch")
-        _use_button(project, f"{task}-shipped", in_use=in_use)
+        if task.family == "codes":
+            st.markdown("**No model** :gray[· no suggestions]", width="stretch")
+            _use_button(project, f"{task.name}-none", in_use=in_use)
+        else:
+            title = plain(find_method(task.family).title)
+            st.markdown(f"**The shipped model** :gray[· {title}]", width="stretch")
+            _use_button(project, f"{task.id}-shipped", in_use=in_use)
 
 
 def _use_button(project: Project, name: str, *, in_use: bool) -> None:
     if in_use:
         st.badge("In use", icon=":material/check:", color="green")
     else:
-        st.button("Use", key=f"restore-{name}", on_click=activate, args=(project, name))
+        use_button(project, "Use", name, f"restore-{name}")
 
 
 def _import_form(project: Project) -> None:

@@ -2,22 +2,32 @@
 
 import streamlit as st
 
-from threadwise.models.prediction import TASKS
-from threadwise.models.records import TITLES, UNITS, Checkup, Recipe, Suspect
-from threadwise.retraining.checkup import checkup_job
+from threadwise.models.methods import find_method
+from threadwise.models.records import Recipe
+from threadwise.models.tasks import ModelTask
+from threadwise.retraining.checkup import Checkup, Suspect, checkup_job, described
+from threadwise.retraining.gold import tasks_of
+from threadwise.retraining.scoring import LEVEL
 from threadwise.store.project import Project
 from threadwise.store.versions import active_models
 from threadwise.web.models.charts import curve_chart, weight_chart
-from threadwise.web.models.running import job_status, start_button
+from threadwise.web.models.parts import in_two_columns
+from threadwise.web.models.running import job_status, start_button, when
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 
 PAGE_SIZE = 5
 FEATURES_SHOWN = 20
 LEGENDS = {
-    "links": "“It” is a candidate parent, and “this” the message that may reply to it. "
+    (
+        "links",
+        "learned",
+    ): "“It” is a candidate parent, and “this” the message that may reply to it. "
     "“First impression” is the score from a quick first pass over the candidates.",
-    "sentences": "“Wording” is how much some words sound like each label, taken by themselves.",
+    (
+        "sentences",
+        "stacked",
+    ): "“Wording” is how much some words sound like each label, taken by themselves.",
 }
 
 
@@ -30,61 +40,63 @@ def checkup_tab(project: Project) -> None:
             "It takes a few times as long as retraining, and changes nothing."
         )
     job_status(job)
-    for column, checkup in zip(
-        st.columns(2, gap="large"), job.result(list[Checkup]) or [], strict=False
-    ):
-        with column:
-            st.header(TITLES[checkup.task])
-            _curve(checkup)
-            _suspects(checkup)
+    tasks = {task.id: task for task in tasks_of(project.settings)}
+    for checkup in in_two_columns([x for x in job.result(list[Checkup]) or [] if x.task in tasks]):
+        task = tasks[checkup.task]
+        st.header(plain(task.title))
+        _curve(task, checkup)
+        _suspects(project, task, checkup)
 
 
 def features_tab(project: Project) -> None:
     st.caption("What weighs most in the models that are in use.")
     models = active_models(project)
-    methods = {"links": models.link_method, "sentences": models.sentence_method}
-    for column, task in zip(st.columns(2, gap="large"), TASKS, strict=True):
-        with column:
-            st.header(TITLES[task])
-            if weights := (models.links if task == "links" else models.sentences).top_features():
-                st.altair_chart(weight_chart(weights[:FEATURES_SHOWN]), width="stretch")
-                if methods[task] == Recipe().method(task):
-                    st.caption(LEGENDS[task])
-            else:
-                st.info("This method has settings, but no learned features.")
+    for name in in_two_columns(models.tasks):
+        task, model = models.task(name), models.model(name)
+        st.header(plain(task.title))
+        if weights := model.top_features():
+            st.altair_chart(weight_chart(weights[:FEATURES_SHOWN]), width="stretch")
+            if legend := LEGENDS.get((task.family, model.method)):
+                st.caption(legend)
+        else:
+            title = plain(find_method(task.family, model.method).title)
+            st.info(f"This method, “{title}”, has no features that can be named.")
 
 
-def _curve(checkup: Checkup) -> None:
+def _curve(task: ModelTask, checkup: Checkup) -> None:
     st.subheader("Learning curve")
     if len(checkup.curve) < 2:
-        st.info("There is too little gold for a curve. Review a few more threads.")
+        st.info("There is too little gold for a curve. Review a few more threads in full.")
         return
-    st.altair_chart(curve_chart(checkup.curve, UNITS[checkup.task]), width="stretch")
-    st.caption("While the line still climbs, more gold will help. The band is the 95% interval.")
+    st.altair_chart(curve_chart(checkup.curve, task.unit), width="stretch")
+    st.caption(
+        f"While the line still climbs, more gold will help. The band is the {LEVEL:.0%} interval."
+    )
 
 
-def _suspects(checkup: Checkup) -> None:
+def _suspects(project: Project, task: ModelTask, checkup: Checkup) -> None:
     st.subheader("Probably mislabelled")
-    when = plain(checkup.created[:16].replace("T", " "))
-    among = f"among {counted(checkup.items, UNITS[checkup.task])}, as of {when} UTC"
-    if not checkup.suspects:
+    among = f"among {counted(checkup.items, task.unit)}, as of {when(checkup.created)}"
+    standing = [(x, words) for x in checkup.suspects if (words := described(project, task, x))]
+    if not standing:
         st.caption(f"Nothing stands out {among}.")
         return
-    st.caption(f"{counted(len(checkup.suspects), 'answer')} that a model firmly disputes, {among}.")
-    offset = page_offset(len(checkup.suspects), PAGE_SIZE, f"suspects-{checkup.task}")
-    for suspect in checkup.suspects[offset : offset + PAGE_SIZE]:
-        _suspect(suspect)
+    st.caption(f"{counted(len(standing), 'answer')} that a model firmly disputes, {among}.")
+    offset = page_offset(len(standing), PAGE_SIZE, f"suspects-{checkup.task}")
+    for suspect, words in standing[offset : offset + PAGE_SIZE]:
+        _suspect(suspect, *words)
 
 
-def _suspect(suspect: Suspect) -> None:
+def _suspect(suspect: Suspect, text: str, gold: str, suggested: str) -> None:
     place = {"stream": suspect.stream, "message": suspect.message}
-    if suspect.start is not None:
-        place["start"] = str(suspect.start)
+    start, end, _ = suspect.place
+    if end:
+        place["start"] = str(start)
     with st.container(border=True, gap="xsmall"):
-        st.text(suspect.text)
+        st.text(text)
         st.caption(
-            f"**Gold:** {plain(suspect.gold)}  \n"
-            f"**Model, {min(suspect.confidence, 0.99):.0%} sure:** {plain(suspect.suggested)}"
+            f"**Gold:** {plain(gold)}  \n"
+            f"**Model, {min(suspect.confidence, 0.99):.0%} sure:** {plain(suggested)}"
         )
         st.page_link(
             "pages/annotate.py",

@@ -1,6 +1,7 @@
 """A background job's button, progress bar and last words."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import streamlit as st
 
@@ -10,24 +11,43 @@ from threadwise.web.widgets import errors_shown, plain
 
 
 def start_button(
-    job: Job, label: str, request: Callable[[], object], *, icon: str, ready: bool = True
+    job: Job,
+    label: str,
+    request: Callable[[], object],
+    *,
+    icon: str,
+    ready: bool = True,
+    primary: bool = True,
 ) -> None:
-    busy = job.status().state == "running"
-    if st.button(label, type="primary", icon=f":material/{icon}:", disabled=busy or not ready):
+    disabled = job.status().state == "running" or not ready
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    if st.button(label, type=kind, icon=f":material/{icon}:", disabled=disabled):
         with errors_shown():
             job.start(request())
+            st.session_state[f"watched-{job.name}"] = job.status().run
             st.rerun()
 
 
 def job_status(job: Job) -> None:
-    """Progress while the job runs, and afterwards why it gave no result, if it gave none."""
-    status = job.status()
+    """Progress while the job runs, and afterwards why it gave no result, if it gave none.
+
+    Only someone who watched the run is warned. For anyone else it is a dated note.
+    """
+    status, watched = job.status(), f"watched-{job.name}"
+    was_watched = st.session_state.get(watched) == status.run
     if status.state == "running":
+        st.session_state[watched] = status.run
         _progress(job)
-    elif status.state == "failed":
+    elif status.state == "failed" and was_watched:
         st.warning(plain(f"{status.message} Your models are as they were."), icon=":material/info:")
-    elif status.state == "cancelled":
-        st.info("The last run was cancelled.", icon=":material/cancel:")
+    elif status.state == "failed" and status.started:
+        st.caption(plain(f"The run of {when(status.started)} did not finish: {status.message}"))
+    elif status.state == "cancelled" and was_watched:
+        st.info("The run was cancelled.", icon=":material/cancel:")
+
+
+def when(moment: str) -> str:
+    return f"{moment[:16].replace('T', ' ')} UTC"
 
 
 @st.fragment(run_every=1)
