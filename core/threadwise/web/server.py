@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_limits
 from threadwise.errors import ThreadwiseError
 from threadwise.examples import example_streams
 from threadwise.models.prediction import predict
+from threadwise.retraining.learning import keep_learning
 from threadwise.site import SITE
 from threadwise.store.people import Role, add_person, invitation_link, list_people
 from threadwise.store.versions import active_models
@@ -80,7 +81,10 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     if os.environ.get(OPEN_BROWSER) and sys.stdout.isatty():
         asyncio.get_running_loop().run_in_executor(None, webbrowser.open, link)
     threading.Thread(target=_warm_up, daemon=True).start()
+    stopped = threading.Event()
+    threading.Thread(target=keep_learning, args=(host.project, stopped), daemon=True).start()
     yield
+    stopped.set()
 
 
 def _warm_up() -> None:
