@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from tempfile import gettempdir
 from typing import TypeVar
 
 from scripts.sentence_examples import FAILED, before_failure, linked, small_talk
@@ -19,7 +18,7 @@ from threadwise.sentences.stacked.model import Stacked
 from threadwise.sentences.tuned.model import CHANGES, Tuned
 
 TRAIN, DEV = ("train", "wider.train"), ("dev", "wider.dev")
-CHECKPOINT = Path(gettempdir(), "threadwise-fine-tuning.pt")
+CHECKPOINT = Path("build/fine-tuning.pt")
 STACKED_SHARES = (0.3, 0.4, 0.5)
 RESOLUTION_FACTORS, FAILED_FACTORS = (1.0, 1.15, 1.3, 1.5), (1.0, 1.5, 2.0, 3.0, 4.0)
 
@@ -44,6 +43,7 @@ def fine_tune(corpora: Path) -> None:
 
     threads = linked(corpora, *TRAIN)
     examples = [*threads, *small_talk(threads), *before_failure(threads)]
+    CHECKPOINT.parent.mkdir(exist_ok=True)
     fine_tuning.fine_tune(encoder.download(), list(labelled_discussions(examples)), CHECKPOINT)
 
 
