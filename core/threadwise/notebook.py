@@ -12,6 +12,7 @@ from threadwise.domain.stream import Stream
 from threadwise.evaluation import evaluation, tables
 from threadwise.models import prediction
 from threadwise.models.prediction import Models, Task
+from threadwise.retraining.comparison import own_models
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.export import CARD_COLUMNS, card_row
 from threadwise.solutions.extract import cards_of
@@ -87,10 +88,15 @@ def search(
     return pd.DataFrame(rows, columns=["score", *CARD_COLUMNS])
 
 
-def evaluate(streams: Iterable[Stream], **options: Any) -> pd.DataFrame:
-    """Each method's scores, 0 to 100. `options` are those of `evaluation.evaluation.evaluate`."""
-    scores = evaluation.evaluate(streams, **options)
+def evaluate(
+    streams: Iterable[Stream], *, project: Project | None = None, **options: Any
+) -> pd.DataFrame:
+    """Each method's scores, 0 to 100. `options` are those of `evaluation.evaluation.evaluate`.
+
+    With `project`, its active models compete too.
+    """
+    scores = evaluation.evaluate(streams, own=own_models(project) if project else None, **options)
     found = [tables.link_table(scores.links)] if scores.links else []
-    found += tables.labeller_tables(scores.sentences)
+    found += tables.labeller_tables(scores.sentences) + tables.scheme_tables(scores.codes)[::2]
     frames = {t.title: pd.DataFrame(t.rows, columns=t.header).set_index("Method") for t in found}
     return pd.concat(frames, names=["Task"]) if frames else pd.DataFrame()

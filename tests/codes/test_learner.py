@@ -82,15 +82,12 @@ def coder():
 @pytest.mark.parametrize("unit", UNITS)
 def test_every_kind_of_scheme_is_learnt_without_the_encoder(unit, several, no_encoder):
     scheme = scheme_of(unit, several=several)
-    learnt, guessing = (
-        codes.fit(x, threads(scheme), scheme=scheme) for x in ("learned", "guessing")
-    )
+    learnt = codes.fit("learned", threads(scheme), scheme=scheme)
     unseen = threads(scheme, seed=1)
     scores = code_scores(learnt, unseen, scheme)
     assert learnt.encoder is None
     assert scores.items == (108 if unit == "link" else 120)
     assert min(scores.by_code[name].f1 for name in MARKERS) > 0.85
-    assert code_scores(guessing, unseen, scheme).f1("macro") < 0.5
 
 
 def test_the_encoder_finds_a_code_in_words_that_were_never_coded(downloaded):

@@ -1,15 +1,20 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.builders import stream_of
+from tests.codes.test_learner import scheme_of, threads
 from tests.retraining.forum import forum
 from threadwise import formats
 from threadwise.cli.tables import evaluation_text
+from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.layers import GOLD, in_layer
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError
 from threadwise.evaluation.evaluation import evaluate
 from threadwise.evaluation.studies import paper_studies
+from threadwise.retraining.comparison import own_models
 
 
 def labelled(text, label, **fields):
@@ -48,13 +53,49 @@ def test_phrase_scores_say_when_sentence_labels_stand_in():
 def test_annotators_stand_in_for_missing_answers_and_nothing_is_an_error():
     reviewed = stream_of("Why?", {"text": "So.", "by": {"Ada": Annotation(("0",))}})
     assert evaluate([reviewed], link_methods=["previous"]).links[0].f1 == 1
-    with pytest.raises(InputError, match="no reply links or sentence labels"):
+    with pytest.raises(InputError, match="no reply links, sentence labels or codes"):
         evaluate([stream_of("Why?", "So.")])
+
+
+@pytest.mark.parametrize("exported_as_gold", [False, True])
+def test_a_dispute_between_rich_labels_is_not_scored_as_gold(exported_as_gold):
+    def votes(text, *labels):
+        by = {str(n): Annotation(sentences=(Span(0, len(text), x),)) for n, x in enumerate(labels)}
+        return {"text": text, "sentences": (Span(0, len(text)),), "by": by}
+
+    stream = stream_of(votes("Why?", "PROBLEM", "PROBLEM_QUERY"), votes("Hi.", *["GREETING"] * 2))
+    streams = [in_layer(stream, GOLD, THREE) if exported_as_gold else stream]
+    for labels, items in ((THREE, 2), (RICH, 1)):
+        [scores] = evaluate(streams, sentence_methods=["opener"], labels=labels).sentences
+        assert scores.items == items
+
+
+def test_three_label_gold_is_not_scored_as_rich_gold():
+    coarse = stream_of(labelled("Why?", "PROBLEM"), labelled("Reboot.", "RESOLUTION"))
+    result = evaluate([coarse, THREAD], link_methods=(), sentence_methods=["opener"], labels=RICH)
+    assert result.sentences[0].items == 3
+    assert "1 stream whose labels are coarser" in result.notes[0]
+
+
+def test_a_files_own_schemes_are_cross_validated_code_by_code(run, tmp_path, no_encoder):
+    streams = [replace(x, id=str(n)) for n, x in enumerate(threads(scheme_of(several=True)))]
+    with (tmp_path / "acts.jsonl").open("wb") as file:
+        formats.write(streams, file)
+    printed = json.loads(run("evaluate", file.name, "--only", "codes", "--json").stdout)
+    scores = {row["method"]: row for row in printed["codes"]}
+    assert printed["links"] == []
+    assert scores["words"]["items"] == scores["learned"]["items"] == 120
+    assert scores["words"]["macro_f1"] > 0.9
+    objections = sum("nonsense" in m.text for stream in streams for m in stream.messages)
+    assert scores["words"]["labels"]["Object"]["gold"] == objections
+    assert "act, F1 code by code" in run("evaluate", file.name, "--only", "codes").stdout
 
 
 def test_a_projects_models_compete_only_on_what_they_have_not_seen(first_run):
     project, [links, _] = first_run
-    result = evaluate(forum(), link_methods=["learned"], sentence_methods=(), project=project)
+    result = evaluate(
+        forum(), link_methods=["learned"], sentence_methods=(), own=own_models(project)
+    )
     own, shipped = result.links
     assert (own.method, own.messages) == ("links-1", 92 * 7 - links.version.trained_on)
     assert own.messages == shipped.messages

@@ -8,7 +8,6 @@ import typer
 from threadwise.cli.options import AsJson, DatabaseUrl, OptionalProject, terminal_progress
 from threadwise.cli.reading import Reading, reads_files
 from threadwise.domain.labels import RICH, THREE
-from threadwise.models.prediction import Task
 
 Methods = Annotated[
     list[str] | None, typer.Option(metavar="M", help="Only this method. Repeat it for several.")
@@ -17,9 +16,11 @@ Methods = Annotated[
 
 @reads_files
 def evaluate(
-    path: Annotated[Path, typer.Argument(help="A file, folder or archive with links or labels.")],
+    path: Annotated[Path, typer.Argument(help="A file, folder or archive with answers in it.")],
     reading: Reading,
-    only: Annotated[Task | None, typer.Option(help="Score one half only.")] = None,
+    only: Annotated[
+        Literal["links", "sentences", "codes"] | None, typer.Option(help="Score these alone.")
+    ] = None,
     link_method: Methods = None,
     sentence_method: Methods = None,
     labels: Annotated[
@@ -34,12 +35,13 @@ def evaluate(
     as_json: AsJson = False,
     database: DatabaseUrl = None,
 ) -> None:
-    """Score every method against the reply links and sentence labels in PATH.
+    """Score every method against the reply links, sentence labels and codes in PATH.
 
     With --project, that project's active models are scored beside the shipped ones.
     """
     from threadwise.cli.tables import as_json_text, evaluation_text
     from threadwise.evaluation import evaluation
+    from threadwise.retraining.comparison import own_models
     from threadwise.store.project import open_project
 
     opened = open_project(project, database=database) if project else None
@@ -50,15 +52,16 @@ def evaluate(
     with terminal_progress() as progress:
         scores = evaluation.evaluate(
             streams,
-            link_methods=() if only == "sentences" else link_method,
-            sentence_methods=() if only == "links" else sentence_method,
+            link_methods=link_method if only in (None, "links") else (),
+            sentence_methods=sentence_method if only in (None, "sentences") else (),
+            code_methods=None if only in (None, "codes") else (),
             labels=label_set,
             phrases=phrases,
-            project=opened,
+            own=own_models(opened) if opened else None,
             progress=progress,
         )
         studied = None
-        if studies:
+        if studies and only != "codes":
             from threadwise.evaluation.studies import paper_studies
 
             studied = paper_studies(streams, only=only, labels=label_set, progress=progress)

@@ -78,6 +78,7 @@ def evaluation_text(evaluation: "Evaluation", studies: "Studies | None" = None) 
     for scores in evaluation.sentences:
         shown += [replace(tables.per_label_table(scores), title=f"Label by label: {scores.title}")]
         shown += [tables.confusion_table(scores)]
+    shown += tables.scheme_tables(evaluation.codes)
     if studies and studies.wang:
         shown += [tables.tuning_table(studies.wang), *tables.length_tables(studies.wang)]
     if studies and studies.raghavan:

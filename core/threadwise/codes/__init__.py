@@ -29,12 +29,12 @@ def fit(
     """Learn `scheme` afresh from the streams' top-level codes. Other items are only context.
 
     "learned" reads with the named encoder, else with the stock one if that is downloaded, and
-    otherwise is the same as "words". "guessing" knows only how common each code is.
+    otherwise is the same as "words".
     """
     from threadwise.codes.training import trained
     from threadwise.encoder import STOCK, is_downloaded
 
-    if method not in ("learned", "words", "guessing"):
+    if method not in ("learned", "words"):
         raise InputError(f"There is no method {method!r} for codes.")
     encoder = (encoder or (STOCK if is_downloaded() else None)) if method == "learned" else None
     return trained(method, streams, scheme, encoder, seed, progress)

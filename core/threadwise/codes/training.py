@@ -52,7 +52,7 @@ def trained(
     rows = scaling.rows(measured)
 
     progress(0.5, "Learning the codes")
-    targets = (wanted - wanted.mean(axis=0)) * (method != "guessing")
+    targets = wanted - wanted.mean(axis=0)
     weights, held_out = _regression(rows, targets, _messages(cases), seed)
     weights = weights.astype(np.float16)
     offsets = -rows.times(weights).mean(axis=0)

@@ -1,14 +1,12 @@
 """How well a labeller does on each label, pooled over streams."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Links, Stream
-from threadwise.metrics.counts import ratio
-from threadwise.metrics.labels import label_counts
+from threadwise.metrics.scores import Scores, score
 from threadwise.sentences import Labeller, as_phrases
 
 Level = Literal["sentence", "phrase"]
@@ -45,7 +43,7 @@ class LabelTally:
     level: Level = "sentence"
     labels: LabelSet = THREE
     glossary: tuple[str, ...] = ()
-    pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
+    total: Scores = field(default_factory=Scores)
 
     def add(self, streams: Sequence[Stream], links: Sequence[Links]) -> None:
         if self.level == "phrase":
@@ -53,27 +51,31 @@ class LabelTally:
         found = self.labeller.predict_many(
             streams, links, labels=self.labels, glossary=self.glossary
         )
+        pairs = []
         for stream, suggestions in zip(streams, found, strict=True):
             for message, suggested in zip(stream.messages, suggestions, strict=True):
                 for span, guess in zip(message.sentences or (), suggested, strict=False):
                     if (gold := self.labels.show(span.label or "")) in self.labels.names:
-                        self.pairs[gold, guess.label] += 1
+                        pairs.append((gold, guess.label))
+        self.total += score((gold for gold, _ in pairs), (guess for _, guess in pairs))
 
     def scores(self) -> LabellerScores:
-        return labeller_scores(self.method, self.level, self.labels.names, self.pairs)
+        return labeller_scores(self.method, self.level, self.labels.names, self.total)
 
 
 def labeller_scores(
-    method: str, level: Level, names: Sequence[str], confusion: Counter[tuple[str, str]]
+    method: str, level: Level, names: Sequence[str], scores: Scores
 ) -> LabellerScores:
-    """From the number of items for each pair of gold and predicted label."""
-    pairs = list(confusion.elements())
-    counts = label_counts([gold for gold, _ in pairs], [found for _, found in pairs])
+    confusion = {
+        gold: {found: round(scores.confused(gold, found)) for found in names} for gold in names
+    }
     return LabellerScores(
-        method,
-        level,
-        items=len(pairs),
-        accuracy=ratio(sum(gold == found for gold, found in pairs), len(pairs)),
-        labels={n: LabelScore((c := counts[n]).precision, c.recall, c.f1, c.gold) for n in names},
-        confusion={gold: {found: confusion[gold, found] for found in names} for gold in names},
+        method, level, round(scores.items), scores.accuracy, by_label(scores, names), confusion
     )
+
+
+def by_label(scores: Scores, names: Sequence[str]) -> dict[str, LabelScore]:
+    counts = {name: scores.by_code[name] for name in names}
+    return {
+        name: LabelScore(x.precision, x.recall, x.f1, round(x.gold)) for name, x in counts.items()
+    }

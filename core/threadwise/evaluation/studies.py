@@ -1,9 +1,7 @@
 """Both papers' own experiments, on any labelled streams."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import product
 
 from threadwise import links
 from threadwise.domain.labels import THREE, LabelSet
@@ -34,7 +32,7 @@ def paper_studies(
 ) -> Studies:
     """Wang's tuning if the streams have links, and Raghavan's ablation if they have labels."""
     studies = Studies()
-    chosen = _first_with_answers(streams, studies.notes)
+    chosen = _first_with_answers(streams, labels, studies.notes)
     if only != "sentences" and (linked := chosen["links"]):
         try:
             studies.wang = study(linked, progress=part_of(progress, 0, 0.3))
@@ -47,18 +45,19 @@ def paper_studies(
         except InputError as error:
             studies.notes.append(f"No ablation. {error}")
         else:
-            for x in experiments:
-                pairs = product(THREE.names, repeat=2)
-                confusion = Counter({pair: int(x.scores.confused(*pair)) for pair in pairs})
-                studies.raghavan.append(labeller_scores(x.name, "sentence", THREE.names, confusion))
+            studies.raghavan = [
+                labeller_scores(x.name, "sentence", THREE.names, x.scores) for x in experiments
+            ]
             studies.notes += dict.fromkeys(x.note for x in experiments if x.note)
     return studies
 
 
-def _first_with_answers(streams: Iterable[Stream], notes: list[str]) -> dict[Task, list[Stream]]:
+def _first_with_answers(
+    streams: Iterable[Stream], labels: LabelSet, notes: list[str]
+) -> dict[Task, list[Stream]]:
     chosen: dict[Task, list[Stream]] = {task: [] for task in TASKS}
     room, cut = dict(MOST_ITEMS), set()
-    for stream in map(with_answers, streams):
+    for stream in (with_answers(stream, labels) for stream in streams):
         for task in TASKS:
             if items := item_count(stream.messages, task):
                 if room[task] > 0:

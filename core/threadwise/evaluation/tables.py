@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from threadwise.domain.labels import IGNORE
+from threadwise.evaluation.code_scores import SchemeScores
 from threadwise.evaluation.label_scores import LabellerScores
 from threadwise.evaluation.link_scores import LinkScores
 from threadwise.evaluation.wang_study import LengthScore, WangStudy
@@ -46,6 +47,21 @@ def labeller_tables(scores: Sequence[LabellerScores]) -> list[Table]:
     return tables
 
 
+def scheme_tables(scores: Sequence[SchemeScores]) -> list[Table]:
+    """For each scheme, every method's means; then each code's count and F1, the commonest first."""
+    tables = []
+    for scheme in dict.fromkeys(x.scheme for x in scores):
+        same = [x for x in scores if x.scheme == scheme]
+        rows = [[x.method, *points(x.weighted_f1, x.macro_f1, x.accuracy)] for x in same]
+        title = f"{scheme}, on {counted(same[0].items, 'item')}"
+        tables.append(Table(title, ["Method", "Weighted F1", "Macro F1", "Accuracy"], rows))
+        codes = sorted(same[0].labels.items(), key=lambda entry: -entry[1].gold)
+        rows = [[n, code.gold, *points(*(x.labels[n].f1 for x in same))] for n, code in codes]
+        header = ["Code", "In gold", *(x.method for x in same)]
+        tables.append(Table(f"{scheme}, F1 code by code", header, rows))
+    return tables
+
+
 def ablation_table(rows: Sequence[LabellerScores]) -> Table:
     [table] = labeller_tables(rows)
     return replace(table, title="Raghavan et al. (2010), on a held-out third of the conversations")
@@ -62,19 +78,24 @@ def confusion_table(scores: LabellerScores) -> Table:
 
 
 def tuning_table(study: WangStudy) -> Table:
-    """Wang's best settings, with each thread scored by the setting that the others chose."""
+    """Wang's best settings, with each thread scored by the setting that the others chose.
+
+    The paper averages over threads, so its baseline shows as a lead and not as a second score.
+    """
+    scores = {x.method: x for x in study.held_out or study.best}
+    baseline = scores.pop("previous").f
     rows: list[list[Cell]] = [
         [
             x.method,
-            f"{x.threshold:g}" if x.threshold else "-",
+            f"{x.threshold:g}",
             f"{x.window:g}" if x.window else "-",
-            *points(x.precision, x.recall, x.f),
+            *points(x.precision, x.recall, x.f, x.f - baseline),
         ]
-        for x in study.held_out or study.best
+        for x in scores.values()
     ]
     manner = "leave-one-thread-out" if study.held_out else "tuned and scored on the one thread"
-    header = ["Method", "Threshold", "Window", "Precision", "Recall", "F"]
-    return Table(f"Wang et al. (2008), {manner}", header, rows)
+    header = ["Method", "Threshold", "Window", "Precision", "Recall", "F", "Lead over previous"]
+    return Table(f"Wang et al. (2008), {manner}, averaged by thread", header, rows)
 
 
 def length_tables(study: WangStudy) -> list[Table]:

@@ -58,6 +58,7 @@ METHODS = [
     Method("sentences", "first-post", "Rule: the first post asks", _SENTENCES, "nothing", True),
     Method("sentences", "opener", "Rule: whoever opened asks", _SENTENCES, "nothing", True),
     Method("codes", "learned", "Learned from words and meaning", _CODES),
+    Method("codes", "words", "Learned from words alone", _CODES),
 ]
 
 

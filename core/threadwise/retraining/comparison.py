@@ -9,11 +9,12 @@ from typing import IO
 from threadwise import formats
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
-from threadwise.evaluation.evaluation import Evaluation, evaluate
+from threadwise.evaluation.evaluation import Evaluation, OwnModels, evaluate
 from threadwise.evaluation.studies import Studies, paper_studies
 from threadwise.jobs.runner import Job
 from threadwise.progress import Progress, part_of
 from threadwise.retraining.gold import gold_streams
+from threadwise.store import versions
 from threadwise.store.files import models_folder
 from threadwise.store.project import Project
 
@@ -42,6 +43,16 @@ def label_sets(project: Project) -> dict[str, LabelSet]:
     return {labels.name: labels for labels in (THREE, RICH, project.settings.labels)}
 
 
+def own_models(project: Project) -> OwnModels:
+    active = versions.active_versions(project)
+    return OwnModels(
+        versions.active_models(project),
+        {task: version.name for task, version in active.items()},
+        {task: versions.seen_by(project, version) for task, version in active.items()},
+        project.settings.encoder or None,
+    )
+
+
 def hand_over(project: Project, upload: IO[bytes], name: str) -> None:
     """Keep an upload until the worker has read it."""
     shutil.rmtree(_inbox(project), ignore_errors=True)
@@ -62,17 +73,24 @@ def compare(project: Project, request: ComparisonRequest, progress: Progress) ->
         return formats.read(list(_inbox(project).iterdir()), progress=scoring)
 
     labels, share = label_sets(project)[request.labels], 0.4 if request.studies else 1
+    labels_on = project.settings.codebook.labels_on
     try:
         evaluation = evaluate(
             streams(part_of(progress, 0, share)),
+            sentence_methods=None if labels_on else (),
             labels=labels,
             phrases=request.phrases,
-            project=project if request.own_models else None,
+            own=own_models(project) if request.own_models else None,
         )
         studies = None
         if request.studies:
             again = streams(part_of(progress, share, share))
-            studies = paper_studies(again, labels=labels, progress=part_of(progress, share, 1))
+            studies = paper_studies(
+                again,
+                only=None if labels_on else "links",
+                labels=labels,
+                progress=part_of(progress, share, 1),
+            )
     finally:
         shutil.rmtree(_inbox(project), ignore_errors=True)
     return MethodComparison(request, evaluation, studies)

@@ -1,6 +1,8 @@
 """The Compare tab: every method on the project's gold or on a labelled file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import msgspec
 import streamlit as st
@@ -9,6 +11,7 @@ from threadwise.evaluation import tables
 from threadwise.evaluation.label_scores import LabellerScores
 from threadwise.evaluation.studies import Studies
 from threadwise.jobs.runner import Job
+from threadwise.models.methods import Family, method_title
 from threadwise.retraining.comparison import (
     ComparisonRequest,
     MethodComparison,
@@ -48,12 +51,23 @@ def compare_tab(project: Project) -> None:
         )
     _notes(evaluation.notes)
     if evaluation.links:
-        table_view(tables.link_table(evaluation.links))
+        _methods_view(tables.link_table(evaluation.links), "links")
     for table in tables.labeller_tables(evaluation.sentences):
-        table_view(table)
+        _methods_view(table, "sentences")
     _labeller_details(evaluation.sentences, key="methods")
+    for table in tables.scheme_tables(evaluation.codes):
+        _methods_view(table, "codes")
     if comparison.studies:
         _studies(comparison.studies)
+
+
+def _methods_view(table: tables.Table, family: Family) -> None:
+    """The table with its methods, in rows or in columns, called what the page calls them."""
+    if table.header[0] == "Method":
+        rows = [[method_title(family, str(name)), *cells] for name, *cells in table.rows]
+        table_view(replace(table, rows=rows))
+    else:
+        table_view(replace(table, header=[method_title(family, x) for x in table.header]))
 
 
 def _request_form(job: Job) -> None:
@@ -65,8 +79,10 @@ def _request_form(job: Job) -> None:
         )
         with st.popover("Options", icon=":material/tune:"):
             offered = list(label_sets(project))
-            labels = st.selectbox("Label set", offered, offered.index(project.settings.labels.name))
-            phrases = st.checkbox("Score phrases too")
+            labels, phrases = project.settings.labels.name, False
+            if project.settings.codebook.labels_on:
+                labels = st.selectbox("Label set", offered, offered.index(labels))
+                phrases = st.checkbox("Score phrases too")
             own = bool(active_versions(project)) and st.checkbox(
                 "Include this project's models", True, help="Leaves out what they trained on."
             )
@@ -91,7 +107,7 @@ def _studies(studies: Studies) -> None:
     st.header("The papers' studies")
     _notes(studies.notes)
     if wang := studies.wang:
-        table_view(tables.tuning_table(wang))
+        _methods_view(tables.tuning_table(wang), "links")
         charts = [
             parameter_chart(wang, best, parameter)
             for parameter in ("threshold", "window")
@@ -105,7 +121,7 @@ def _studies(studies: Studies) -> None:
             st.columns(2, gap="large"), tables.length_tables(wang), strict=False
         ):
             with column:
-                table_view(table)
+                _methods_view(table, "links")
     if studies.raghavan:
         table_view(tables.ablation_table(studies.raghavan))
         _labeller_details(studies.raghavan, key="ablation")
@@ -116,7 +132,10 @@ def _labeller_details(rows: Sequence[LabellerScores], key: str) -> None:
         return
     named = {row.title: row for row in rows}
     with st.container(border=True):
-        scores = named[st.selectbox("Label by label", list(named), key=key, width=420)]
+        title = partial(method_title, "sentences")
+        scores = named[
+            st.selectbox("Label by label", list(named), format_func=title, key=key, width=420)
+        ]
         left, right = st.columns(2, gap="large")
         with left:
             table_view(tables.per_label_table(scores))
