@@ -1,5 +1,6 @@
 """The commands' work for notebooks: lists of streams in, pandas frames out."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,11 @@ def read(path: str | Path, **options: Any) -> list[Stream]:
 
 
 def write(
-    streams: Iterable[Stream], path: str | Path, format: str = "jsonl", *, labels: LabelSet = THREE
+    streams: Iterable[Stream],
+    path: str | Path,
+    format: str = "jsonl",
+    *,
+    labels: LabelSet | None = None,
 ) -> list[str]:
     """Write the streams' top-level answers. Returns a warning for whatever the format loses."""
     with Path(path).open("wb") as file:
@@ -43,26 +48,38 @@ def predict(
 
 
 def message_frame(streams: Iterable[Stream]) -> pd.DataFrame:
-    """One row a message."""
-    rows = (
-        (stream.id, m.id, m.author, m.time, m.notice, m.parents, m.text)
-        for stream in streams
-        for m in stream.messages
-    )
-    return pd.DataFrame(
-        rows, columns=["stream", "id", "author", "time", "notice", "parents", "text"]
-    )
+    """One row a message, with a column for each scheme on messages or links."""
+    columns = ["stream", "id", "author", "time", "notice", "parents", "text"]
+    rows, codes = [], []
+    for stream in streams:
+        for m in stream.messages:
+            rows.append((stream.id, m.id, m.author, m.time, m.notice, m.parents, m.text))
+            own: dict[str, Any] = {}
+            for item, (value, _) in m.codes.items():
+                if item.kind == "message":
+                    own[item.scheme] = value
+                elif item.kind == "link":
+                    own.setdefault(item.scheme, {})[item.parent] = value
+            codes.append(own)
+    return pd.DataFrame(rows, columns=columns).join(pd.DataFrame(codes), suffixes=("", " (codes)"))
 
 
 def sentence_frame(streams: Iterable[Stream], labels: LabelSet = THREE) -> pd.DataFrame:
-    """One row a sentence, with its label as `labels` shows it."""
-    rows = (
-        (stream.id, m.id, s.start, s.end, s.label and labels.show(s.label), m.text[s.start : s.end])
-        for stream in streams
-        for m in stream.messages
-        for s in m.sentences or ()
-    )
-    return pd.DataFrame(rows, columns=["stream", "message", "start", "end", "label", "text"])
+    """One row a sentence, with its label as `labels` shows it and a column for each scheme."""
+    columns = ["stream", "message", "start", "end", "label", "text"]
+    rows, codes = [], []
+    for stream in streams:
+        shown = labels if labels.is_own else stream.codebook.labels.switched(labels.name)
+        for m in stream.messages:
+            own: dict[tuple[int, int], dict[str, Any]] = defaultdict(dict)
+            for item, (value, _) in m.codes.items():
+                if item.kind == "sentence":
+                    own[item.start, item.end][item.scheme] = value
+            for s in m.sentences or ():
+                label = s.label and shown.show(s.label)
+                rows.append((stream.id, m.id, s.start, s.end, label, m.text[s.start : s.end]))
+                codes.append(own[s.start, s.end])
+    return pd.DataFrame(rows, columns=columns).join(pd.DataFrame(codes), suffixes=("", " (codes)"))
 
 
 def cards(streams: Iterable[Stream], models: Models | None = None) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
-from threadwise import formats
+from threadwise import formats, message_frame, sentence_frame
 from threadwise.domain.carrying import on_one_cut
 from threadwise.domain.item import PARENTS, Answer, Item
 from threadwise.domain.layers import GOLD, in_layer, with_predictions
@@ -162,3 +162,11 @@ def test_tables_and_graphs_tell_a_person_from_the_file_and_from_a_model():
         "For",
         "file",
     )
+
+
+def test_frames_have_a_column_for_each_scheme():
+    streams = list(formats.read(io.BytesIO(CODED)))
+    messages = message_frame(streams)
+    assert list(messages["act"]) == [("Ask", "a;b"), ()]
+    assert messages["stance"][1] == {"0": ("For",)}
+    assert sentence_frame(streams)["part"][0] == ("Claim",)
