@@ -1,142 +1,178 @@
 """Does retraining through a real project help, never harm, and finish in time?
 
-A simulated annotator supplies gold from half of a corpus, in order. The shipped model, the new one
-and whichever ends up active are then scored on the other half, which is clean and never shown.
+A simulated annotator supplies gold from part of a corpus. The shipped model, the new one and
+whichever ends up active are then scored on the rest, which is clean and never shown. Name parts
+after the corpora folder to run only those: harm, corrections, codebook, schemes, suspects, timing.
 """
 
 import random
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus
+from tests.retraining.annotator import unanswered, work
+from threadwise.domain.answers import codebook_of
 from threadwise.domain.labels import COLLAPSED, THREE
 from threadwise.domain.stream import Annotation, Message, Stream
-from threadwise.evaluation.blocks import gold_blocks, gold_positions, only_answers
-from threadwise.metrics.labels import label_counts
-from threadwise.models.prediction import Models, Task, predict_many
-from threadwise.models.records import Recipe
-from threadwise.retraining.checkup import suspects
+from threadwise.evaluation.blocks import gold_blocks, gold_positions, item_count, only_answers
+from threadwise.metrics.scores import Scores
+from threadwise.models.prediction import Models
+from threadwise.models.records import Recipe, TrainingResult
+from threadwise.retraining.checkup import check_up
+from threadwise.retraining.evidence import guesses, sift
+from threadwise.retraining.gold import readable
 from threadwise.retraining.retrain import retrain
-from threadwise.retraining.scoring import answer_sheets, score
-from threadwise.retraining.tasks import learner_for
+from threadwise.retraining.scoring import Sheet
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
-from threadwise.store.settings import Settings
 from threadwise.store.versions import active_models, version_folder, with_version
 
-CORPORA: dict[str, Task] = {
-    "ubuntu-irc/dev": "links",
-    "forums/usenet.dev": "links",
-    "forums/reddit-danish.dev": "links",
-    "support-threads/dev": "sentences",
-    "bug-reports/brc": "sentences",
-}
-ALL = sys.maxsize
-TRIALS = {"20 decisions": (20, 0.0), "20% wrong": (ALL, 0.2), "clean": (ALL, 0.0)}
-SEEDS = range(2)
+HARM = {"forums/reddit-danish.dev": "links", "support-threads/dev": "sentences"}
+TRIALS = {"300 decisions": (300, 0.0), "20% wrong": (1000, 0.2)}
 
 
 def main() -> None:
     corpora = corpora_folder(__doc__)
-    print(timing(corpora))
-    for name in ("ubuntu-irc/dev", "support-threads/dev"):
-        print(f"{name}: {planted_mistakes(corpus(corpora, name), CORPORA[name])}", flush=True)
-    print(five_folds(corpus(corpora, "bug-reports/brc")), flush=True)
-    print("corpus, gold: mean F1 of shipped, new, active; worst change of active; times promoted")
-    for name, task in CORPORA.items():
-        streams = [without_annotators(stream) for stream in corpus(corpora, name)]
+    parts = {x.__name__: x for x in (harm, corrections, codebook, schemes, suspects, timing)}
+    for name in sys.argv[2:] or parts:
+        for line in parts[name](corpora):
+            print(line, flush=True)
+
+
+def harm(corpora: Path) -> Iterator[str]:
+    """Little gold, and careless gold, on sources that the shipped models know."""
+    for name, task in HARM.items():
+        streams = plain(corpora, name)
         for title, (budget, wrong) in TRIALS.items():
-            runs = [trial(streams, task, budget, wrong, seed) for seed in SEEDS]
-            means = (sum(run[n] for run in runs) / len(runs) for n in range(3))
-            worst, promoted = min(run[2] - run[0] for run in runs), sum(run[3] for run in runs)
-            figures = " ".join(f"{mean:.1f}" for mean in means)
-            print(f"{name}, {title}: {figures}; {worst:+.1f}; {promoted}/{len(runs)}", flush=True)
+            for seed in range(2):
+                chance = random.Random(seed)
+                shown, unseen = halves(streams, chance)
+                gold = [mistaken(x, wrong, chance) for x in first_answers(shown, task, budget)]
+                with project_of(gold) as project:
+                    [result] = retrain(project, Recipe((task,), seed=seed))
+                    yield f"{name}, {title}: {outcome(project, result, unseen)}"
 
 
-def trial(
-    streams: list[Stream], task: Task, budget: int, wrong: float, seed: int
-) -> tuple[float, float, float, bool]:
-    """F1 on the unseen half for the shipped, the new and the active model, and if it took over."""
-    chance = random.Random(seed)
-    shuffled = chance.sample(streams, len(streams))
-    shown, unseen = shuffled[::2], shuffled[1::2]
-    gold = [mistaken(stream, wrong, chance) for stream in first_answers(shown, task, budget)]
-    recipe = Recipe((task,), seed=seed)
-    learner = learner_for(task, recipe, Settings())
-    blocks = learner.prepared(gold_blocks(unseen, [task])[task])
-
-    def f1(models: Models) -> float:
-        sheets = answer_sheets(learner, learner.of(models), blocks)
-        return 100 * (score(learner, "", sheets).value or 0)
-
-    with project_of(gold) as project:
-        [outcome] = retrain(project, recipe)
-        shipped = new = f1(Models())
-        if version := outcome.version:
-            new = f1(with_version(Models(), version, version_folder(project, version)))
-    return shipped, new, new if outcome.activated else shipped, outcome.activated
+def corrections(corpora: Path) -> Iterator[str]:
+    """Only the wrong suggestions are changed, where the shipped models are good already."""
+    for name, task in (("support-threads/dev", "sentences"), ("forums/help-threads.dev", "links")):
+        shown, unseen = halves(plain(corpora, name), random.Random(0))
+        with project_of(list(map(unanswered, shown))) as project:
+            made = work(project, shown, task, "corrections", most=200)
+            [result] = retrain(project, Recipe((task,)))
+            yield f"{name}, {made} corrections: {outcome(project, result, unseen)}"
 
 
-def five_folds(streams: list[Stream]) -> str:
-    """What a user gets: `train` on four fifths of the threads, and the active model on the rest."""
-    streams = list(map(without_annotators, streams))
-    gold, found, promoted = [], [], 0
-    for fold in range(5):
-        with project_of([s for n, s in enumerate(streams) if n % 5 != fold]) as project:
-            promoted += retrain(project, Recipe(("sentences",)))[0].activated
-            gold += labels_of(streams[fold::5])
-            found += labels_of(predict_many(streams[fold::5], active_models(project)))
-    counts = label_counts(gold, found)
-    figures = " / ".join(f"{100 * (counts[label].f1 or 0):.1f}" for label in COLLAPSED[:2])
-    return f"brc, five folds: {figures}, promoted {promoted}/5"
+def codebook(corpora: Path) -> Iterator[str]:
+    """Labels by another codebook, in five folds by thread: the model active after `train`."""
+    streams = plain(corpora, "bug-reports/brc")
+    yield f"brc, shipped: {both_labels(scores(Models(), 'sentences', streams))}"
+    for manner in ("blind", "corrections"):
+        pooled, taken = Scores(), 0
+        for fold in range(5):
+            shown = [stream for n, stream in enumerate(streams) if n % 5 != fold]
+            with project_of(list(map(unanswered, shown))) as project:
+                work(project, shown, "sentences", manner)
+                taken += retrain(project, Recipe(("sentences",)))[0].activated
+                pooled += scores(active_models(project), "sentences", streams[fold::5])
+        yield f"brc, {manner}: {both_labels(pooled)}, took over in {taken} of 5"
 
 
-def labels_of(streams: Iterable[Stream]) -> list:
-    spans = (span for s in streams for m in s.messages for span in m.sentences or ())
-    return [span.label and THREE.collapse(span.label) for span in spans]
+def schemes(corpora: Path) -> Iterator[str]:
+    """A study that codes thread after thread, and retrains as it goes."""
+    for name, task in (("schemes/issue-discussions", "type"), ("schemes/mail-acts", "act")):
+        streams = plain(corpora, name)
+        shown, unseen = halves(streams, random.Random(0))
+        with project_of([]) as project:
+            project.configure(codebook=codebook_of(streams))
+            add_streams(project, map(unanswered, shown))
+            for budget in (30, 100, 150, 300, 450, 1000):
+                work(project, list(first_answers(shown, task, budget)), task, "blind")
+                [result] = retrain(project, Recipe((task,)))
+                yield f"{name}, {budget} decisions: {outcome(project, result, unseen[:60])}"
 
 
-def planted_mistakes(streams: list[Stream], task: Task) -> str:
+def suspects(corpora: Path) -> Iterator[str]:
     """Spoil one answer in twenty, and see how many of the suspects are those."""
-    chance = random.Random(0)
-    spoiled = [mistaken(without_annotators(stream), 0.05, chance) for stream in streams]
-    planted: set[tuple[str, str, int | None]] = set()
-    for clean, stream in zip(streams, spoiled, strict=True):
-        for before, after in zip(clean.messages, stream.messages, strict=True):
-            spans = set(after.sentences or ()) - set(before.sentences or ())
-            planted |= {(stream.id, after.id, span.start) for span in spans}
-            if before.parents != after.parents:
-                planted.add((stream.id, after.id, None))
-    learner = learner_for(task, Recipe(), Settings())
-    found = suspects(learner, learner.prepared(gold_blocks(spoiled, [task])[task]))
-    hits = sum((x.stream, x.message, x.start) in planted for x in found)
-    return f"{hits} of {len(found)} suspects are among the {len(planted)} planted mistakes"
+    for name, task in (("ubuntu-irc/dev", "links"), ("support-threads/dev", "sentences")):
+        streams, chance = plain(corpora, name), random.Random(0)
+        spoiled = [mistaken(stream, 0.05, chance) for stream in streams]
+        planted = set()
+        for clean, stream in zip(streams, spoiled, strict=True):
+            for before, after in zip(clean.messages, stream.messages, strict=True):
+                spans = set(after.sentences or ()) - set(before.sentences or ())
+                planted |= {(stream.id, after.id, (x.start, x.end, "")) for x in spans}
+                if task == "links" and before.parents != after.parents:
+                    planted.add((stream.id, after.id, (0, 0, "")))
+        with project_of(spoiled) as project:
+            found = check_up(project, Recipe((task,)))[0].suspects
+        hits = sum((x.stream, x.message, x.place) in planted for x in found)
+        yield f"{name}: {hits} of {len(found)} suspects are among {len(planted)} planted mistakes"
 
 
-def timing(corpora: Path) -> str:
-    chat = first_answers(corpus(corpora, "ubuntu-irc/dev"), "links", 2000)
-    threads = corpus(corpora, "support-threads/dev") + corpus(corpora, "support-threads/train")
-    streams = [*chat, *first_answers(threads, "sentences", 5000)]
-    with project_of([without_annotators(stream) for stream in streams]) as project:
-        wall, cpu = time.perf_counter(), time.process_time()
-        retrain(project)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    return f"Retraining on 2,000 messages and 5,000 sentences: {wall:.1f} s ({cpu:.1f} s of CPU)"
+def timing(corpora: Path) -> Iterator[str]:
+    """CPU time of a first run, and of a second, which finds its vectors cached."""
+    sizes = {
+        "links": ("ubuntu-irc/dev", 2000),
+        "sentences": ("support-threads/dev", 5000),
+        "act": ("schemes/mail-acts", 5000),
+    }
+    for task, (name, budget) in sizes.items():
+        with project_of(list(first_answers(plain(corpora, name), task, budget))) as project:
+            times = []
+            for _ in range(2):
+                start = time.process_time()
+                retrain(project, Recipe((task,)))
+                times.append(f"{time.process_time() - start:.1f} s")
+        yield f"{name}, {budget:,} items: {', then '.join(times)}"
 
 
-def first_answers(streams: list[Stream], task: Task, budget: int) -> Iterator[Stream]:
+def outcome(project: Project, result: TrainingResult, unseen: Sequence[Stream]) -> str:
+    """F1 on the unseen streams for the shipped, the new and the active model."""
+
+    def f1(models: Models) -> str:
+        if result.task not in models.tasks:
+            return "none"
+        task = models.task(result.task)
+        found = scores(models, task.name, unseen).f1(task.average, codes=task.codes)
+        return f"{100 * (found or 0):.1f}"
+
+    new, book = Models(), project.settings.codebook
+    if version := result.version:
+        new = with_version(new, version, version_folder(project, version), book)
+    active = "the new" if result.activated else f1(active_models(project))
+    return f"shipped {f1(Models())}, new {f1(new)}, active {active}"
+
+
+def scores(models: Models, name: str, streams: Sequence[Stream]) -> Scores:
+    task = models.task(name)
+    blocks = readable(task, gold_blocks(streams, [name])[name])
+    gold, found = sift(task, blocks, lambda *_: {}).gold, guesses(task, models.model(name), blocks)
+    return Sheet(task, [[(gold[x], found[x][0]) for x in gold]]).scores
+
+
+def both_labels(found: Scores) -> str:
+    return " / ".join(f"{100 * (found.by_code[label].f1 or 0):.1f}" for label in COLLAPSED[:2])
+
+
+def halves(streams: list[Stream], chance: random.Random) -> tuple[list[Stream], list[Stream]]:
+    shuffled = chance.sample(streams, len(streams))
+    return shuffled[::2], shuffled[1::2]
+
+
+def first_answers(streams: list[Stream], task: str, budget: int) -> Iterator[Stream]:
     """The streams with only their first `budget` answers, give or take one message's."""
     for stream in streams:
         kept = set()
         for position in gold_positions(stream, task):
             if budget > 0:
                 kept.add(position)
-                budget -= 1 if task == "links" else len(stream.messages[position].answers.sentences)
+                budget -= item_count([stream.messages[position]], task)
         if kept:
             yield only_answers(stream, task, kept)
 
@@ -158,15 +194,18 @@ def mistaken(stream: Stream, share: float, chance: random.Random) -> Stream:
     return replace(stream, messages=tuple(answered(*pair) for pair in enumerate(stream.messages)))
 
 
-def without_annotators(stream: Stream) -> Stream:
-    return replace(stream, messages=tuple(replace(m, by={}) for m in stream.messages))
+def plain(corpora: Path, name: str) -> list[Stream]:
+    """A corpus without its annotators' own answers."""
+    streams = corpus(corpora, name)
+    return [replace(x, messages=tuple(replace(m, by={}) for m in x.messages)) for x in streams]
 
 
 @contextmanager
 def project_of(streams: list[Stream]) -> Iterator[Project]:
     with TemporaryDirectory() as folder:
         project = open_project(folder, create=True)
-        add_streams(project, streams)
+        if streams:
+            add_streams(project, streams)
         yield project
         project.database.engine.dispose()
 
