@@ -1,5 +1,10 @@
-"""Agreement on Ubuntu test and on ten times as much, through the library, command and page."""
+"""Agreement on Ubuntu test and on ten times as much, through the library, command and page.
 
+Then on made-up studies: with 5 and with 50 annotators, and with 80,000 replies to one message.
+"""
+
+import os
+import random
 import subprocess
 import sys
 import time
@@ -16,7 +21,9 @@ from tests.browser.chromium import launch, signed_in_page
 from tests.server import Server
 from threadwise.agreement.disputes import disputes
 from threadwise.agreement.frames import measure_agreement
-from threadwise.domain.stream import Annotation, Message, Stream
+from threadwise.domain.labels import COLLAPSED
+from threadwise.domain.stream import Annotation, Message, Span, Stream
+from threadwise.formats import write
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
 
@@ -83,6 +90,46 @@ def measured(streams: Sequence[Stream]) -> dict[str, float]:
         return times | {"command": wall_seconds(run)} | page_seconds(Path(folder))
 
 
+def made_up(annotators: int, size: int, *, reach: int | None = 4) -> Stream:
+    """Everyone links and labels every message. Without `reach`, most reply to the first."""
+    draw = random.Random(0)
+
+    def answers(position: int) -> Annotation:
+        near = position - draw.randint(1, reach or 1)
+        parent = max(0, near) if reach or draw.random() < 0.1 else 0
+        label = Span(0, 5, draw.choice(COLLAPSED))
+        return Annotation((str(parent),) if position else (), (label,))
+
+    def message(position: int) -> Message:
+        by = {f"coder {n}": answers(position) for n in range(annotators)}
+        return Message(str(position), "Text.", sentences=(Span(0, 5),), by=by)
+
+    return Stream("made-up", tuple(map(message, range(size))))
+
+
+def command_cost(stream: Stream, *options: str) -> str:
+    """CPU time and peak memory of `threadwise agreement`, and the size of what it writes."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        with (folder / "study.jsonl").open("wb") as file:
+            write([stream], file)
+        command = [sys.executable, "-m", "threadwise", "agreement", "study.jsonl", *options]
+        with (folder / "out.txt").open("wb") as out:
+            _, status, used = os.wait4(subprocess.Popen(command, stdout=out, cwd=folder).pid, 0)
+        assert status == 0
+        written = sum(file.stat().st_size for file in folder.glob("out.*"))
+    seconds = used.ru_utime + used.ru_stime
+    return f"{seconds:6.2f} s {used.ru_maxrss / 1024:5.0f} MB, writes {written / 1000:6.0f} kB"
+
+
+def extremes() -> None:
+    for options in ((), ("--report", "out.html"), ("--json",)):
+        for annotators in (5, 50):
+            cost = command_cost(made_up(annotators, 300), *options)
+            print(f"{annotators:2} annotators {' '.join(options):18}{cost}", flush=True)
+    print(f"{'80,000 replies to one message':32}{command_cost(made_up(2, 80_001, reach=None))}")
+
+
 def main() -> None:
     usual = corpus(corpora_folder(__doc__), "ubuntu-irc/test")
     tenfold = [replace(stream, id=f"{stream.id}-{n}-") for n in range(10) for stream in usual]
@@ -94,6 +141,7 @@ def main() -> None:
         print(name)
         for what, seconds in times.items():
             print(f"  {what:24}{seconds:6.2f} s {seconds / base[what]:5.1f}x", flush=True)
+    extremes()
 
 
 if __name__ == "__main__":

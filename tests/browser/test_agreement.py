@@ -26,7 +26,7 @@ def test_from_an_empty_study_to_figures_disagreements_and_the_report(project, se
     add_streams(project, [annotated(LINKS, LABELS)])
     page.reload()
     overview, found = page.locator(".overview"), page.locator(".st-key-disagreements")
-    expect(overview).to_contain_text(kappa_of(LINKS["Ada"], LINKS["Bo"]))
+    expect(overview).to_contain_text(kappa_of(LINKS["Ada"][1:], LINKS["Bo"][1:]))
     expect(overview).to_contain_text(ODD_NAME)
 
     page.locator(".heat tr", has_text="Ada").get_by_role("button").last.click()
@@ -46,17 +46,31 @@ def test_from_an_empty_study_to_figures_disagreements_and_the_report(project, se
         page.get_by_role("button", name="Report").click()
     assert "3 annotators on 40 messages" in download.value.path().read_text("utf-8")
 
-    expect(found.get_by_role("link", name="Adjudicate")).to_have_count(5)
     found.get_by_role("link", name="Open in s").first.click()
-    expect(page).to_have_url(re.compile(r"/annotate\?stream=s&message=5&start=0$"))
+    expect(page).to_have_url(re.compile(r"/adjudicate\?stream=s&message=5&task=sentences&start=0"))
     record(project, "Bo", [Edit("s", "5", "sentence", "PROBLEM", 0, 7)])
     page.go_back()
     expect(found).to_contain_text("Where Ada chose PROBLEM and Bo chose RESOLUTION")
     expect(found.locator(".disagreement")).to_have_count(4)
 
+    page.get_by_role("button", name="3 of 3 compared").click()
+    page.get_by_test_id("stPopoverBody").get_by_test_id("stCheckbox").first.click()
+    expect(page.get_by_text("Not compared")).to_be_visible()
+    assert project.settings.compared == {ODD_NAME: False}
+    page.keyboard.press("Escape")
+
     page.get_by_text("Compare the model").click()
     expect(overview).to_contain_text("Ada and Model")
 
+    project.configure(opened=True)
     blind = visit(server, "Bo", "/agreement")
+    expect(blind.locator(".overview")).to_be_visible()
+    project.configure(opened=False)
+    downloads = []
+    blind.on("download", lambda download: downloads.append(download))
+    with blind.expect_websocket():  # The server hangs up instead of answering.
+        blind.get_by_role("button", name="Disagreements").click()
+    blind.reload()
+    assert downloads == []
     expect(blind.get_by_text("This page is closed to annotators")).to_be_visible()
     expect(blind.locator(".overview")).to_have_count(0)

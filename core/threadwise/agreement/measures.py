@@ -66,7 +66,7 @@ def _share(
     sample = Resamples(len(tallies), **resampling)
     values = [score(totals) for totals in np.column_stack([sample.sums(x) for x in tallies.T])]
     if values[0] is None:
-        return Figure(len(tallies), None, why_undefined=why if len(tallies) else NO_ITEMS)
+        return Figure(len(tallies), None, why_undefined=why)
     value = float(values[0])
     return Figure(len(tallies), value, value, interval=sample.interval(values))
 
@@ -132,7 +132,9 @@ def measures_of(compared: SideBySide) -> tuple[str, ...]:
     if topic.key == LINKS:
         written = (WITHOUT_NOTICES,) if compared.notices.any() else ()
         return "kappa", *written, "pair_kappa", "f1", "vi", "one_to_one", "exact_match"
-    return ("kappa", "f1", *alphas) if topic.of_links else ("kappa", *alphas)
+    if topic.of_links:
+        return "kappa", "f1", *alphas
+    return ("kappa", *alphas) if topic.is_own else ("kappa",)
 
 
 def figure(compared: SideBySide, measure: str, *, interval: bool = True) -> Figure:
@@ -162,6 +164,8 @@ def code_figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Fi
 
 
 def _kept(compared: SideBySide, name: Any, interval: bool, make: Callable[..., Figure]) -> Figure:
+    if not compared.spots:
+        return Figure(0, None, why_undefined=NO_ITEMS)
     if (name, interval) not in compared.figures:
         blocks = compared.blocks.numbers if interval else None
         compared.figures[name, interval] = make(blocks=blocks, seed=compared.seed)

@@ -52,8 +52,14 @@ def cohen_kappa(
     """
     (one, other), categories, sample = _rated([first, second], 2, blocks, seed)
     items = sample.sums(np.ones(len(one)))
-    ones, others = (_counts(sample.block, x, (sample.size, len(categories))) for x in (one, other))
-    by_chance = _pairings(sample, ones @ others.T)
+    if sample.size == 1:  # A crowd has thousands of pairs, and sparse matrices are slow to set up.
+        uses = (np.bincount(x, minlength=len(categories)) for x in (one, other))
+        by_chance = np.array([np.dot(*uses)], dtype=float)
+    else:
+        ones, others = (
+            _counts(sample.block, x, (sample.size, len(categories))) for x in (one, other)
+        )
+        by_chance = _pairings(sample, ones @ others.T)
     return _beyond_chance(sample, items, sample.sums(one == other), items, by_chance, items**2)
 
 

@@ -16,7 +16,7 @@ def current_study(project: Project, *, model: bool) -> AgreementStudy:
     models = (active_version(project), settings.glossary) if model else None
     assigned = frozenset(part.annotator for part in assignments_of(project))
     people = (tuple(settings.compared.items()), tuple(list_people(project)), assigned)
-    state = hash((settings.id, settings.codebook, tuple(stamps.values()), people, models))
+    state = hash((settings.id, settings.codebook, tuple(stamps.items()), people, models))
     return _study(project, stamps, model, state)
 
 
@@ -25,15 +25,15 @@ def _study(_project: Project, _stamps: dict[str, int], model: bool, state: int) 
     """Reads only the streams that changed since the last time."""
     kept = _streams_by_revision(model)
     before = kept.copy()
-    changed = [name for name, stamp in _stamps.items() if stamp not in before]
+    changed = [name for name, stamp in _stamps.items() if (name, stamp) not in before]
     fresh = {x.id: x for x in load_streams(_project, changed, min_annotators=1 if model else 2)}
-    current = {stamp: before.get(stamp) or fresh.get(name) for name, stamp in _stamps.items()}
+    current = {key: before.get(key) or fresh.get(key[0]) for key in _stamps.items()}
     kept.clear()
     kept.update(current)
     return study_in(_project, filter(None, current.values()), model=model)
 
 
 @st.cache_resource
-def _streams_by_revision(model: bool) -> dict[int, Stream | None]:
+def _streams_by_revision(model: bool) -> dict[tuple[str, int], Stream | None]:
     """None stands for a stream with too few annotators."""
     return {}
