@@ -162,6 +162,15 @@ def test_own_schemes_are_tasks_that_outlast_a_rename_and_rest_while_retired(team
     assert {x.tasks for x in planned(team, "AB", ("view", "act"))} == {("act",)}
 
 
+def test_each_stream_keeps_its_own_progress_after_a_change_to_the_codebook(team):
+    add(team, s=2, t=4)
+    for name in "st":
+        link(team, "A", name, [0])
+    add_scheme(team, "act", "message")
+    for _ in range(2):
+        assert [x.tasks["links"] for x in stream_progress(team, "st").values()] == [(1, 2), (1, 4)]
+
+
 def test_unfinished_work_can_be_taken_back_and_shared_again(team):
     add(team, s=4)
     assign(team, planned(team, "A", ("links",)))

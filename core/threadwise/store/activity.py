@@ -39,6 +39,9 @@ class Share(NamedTuple):
         return 100 * self.done // (self.total or 1)
 
 
+UNBEGUN = Share(0, 1)
+
+
 @dataclass(frozen=True)
 class StreamProgress:
     tasks: Mapping[str, Share] = field(default_factory=dict)  # In items. Empty until it is begun.
@@ -46,7 +49,7 @@ class StreamProgress:
 
     @property
     def overall(self) -> Share:
-        return Share(*map(sum, zip(*self.tasks.values(), strict=True)))
+        return Share(*map(sum, zip(*self.tasks.values(), strict=True))) if self.tasks else UNBEGUN
 
 
 @dataclass(frozen=True)
@@ -255,7 +258,7 @@ def derived(
     query = sa.select(streams.c.id, streams.c.revision).where(*_among(wanted))
     with project.database.reading() as connection:
         stamps = connection.execute(query).all()
-    keys = {id: (project.folder, x, book, name, wanted[id]) for id, x in stamps if id in wanted}
+    keys = {id: (project.folder, id, x, book, name, wanted[id]) for id, x in stamps if id in wanted}
     with _derived_turn:
         found = {id: _derived[key] for id, key in keys.items() if key in _derived}
     stale = keys.keys() - found.keys()

@@ -5,7 +5,13 @@ import streamlit as st
 from threadwise.queueing import ordered_queue
 from threadwise.solutions.refresh import drop_cards
 from threadwise.store.access import Visitor, require
-from threadwise.store.activity import Share, StreamProgress, reference_shares, stream_progress
+from threadwise.store.activity import (
+    UNBEGUN,
+    Share,
+    StreamProgress,
+    reference_shares,
+    stream_progress,
+)
 from threadwise.store.assignments import assignments_of
 from threadwise.store.streams import StreamSummary, delete_stream, revisions
 from threadwise.web.project.assigning import assignment_form
@@ -38,10 +44,10 @@ def stream_list(me: Visitor) -> None:
     ticked: set[str] = st.session_state.setdefault(_TICKED, set())
     ticked &= {stream.id for stream in streams}  # No action reaches what the filters hide.
     rows = st.container(key="stream-rows", gap=None)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        offset = page_offset(len(streams), PAGE_SIZE, "streams")
-        st.space("stretch")
-        _actions(me, [stream for stream in streams if stream.id in ticked])
+    offset = page_offset(len(streams), PAGE_SIZE, "streams")
+    if ticked:
+        with st.bottom, st.container(key="actions", horizontal=True, vertical_alignment="center"):
+            _actions(me, [stream for stream in streams if stream.id in ticked])
     with rows:
         _table(me, streams, streams[offset : offset + PAGE_SIZE])
 
@@ -76,7 +82,7 @@ def _table(me: Visitor, streams: list[StreamSummary], page: list[StreamSummary])
         count.text(f"{stream.size:,}")
         both = progress[stream.id], StreamProgress(in_file.get(stream.id, {}))
         for cell, task in zip(cells, tasks, strict=True):
-            cell.html(_bar(*(x.tasks.get(task, Share()) if task else x.overall for x in both)))
+            cell.html(_bar(*(x.tasks.get(task, UNBEGUN) if task else x.overall for x in both)))
         if me.sees_everything:
             people.text(_annotators(progress[stream.id], own[stream.id]))
 
@@ -92,6 +98,8 @@ def _tick_box(label: str, ids: set[str]) -> None:
 
 def _bar(reviewed: Share, in_file: Share) -> str:
     """What people have reviewed, over a paler bar for the answers that came with the file."""
+    if not reviewed.total and not in_file.done:
+        return "–"
     came = f"{in_file.percent}% came with the file" if in_file.done else ""
     said = "in file" if came and not reviewed.done else f"{reviewed.percent}%"
     title = ", ".join(filter(None, [f"{reviewed.percent}% reviewed", came]))
@@ -109,9 +117,7 @@ def _annotators(progress: StreamProgress, own: StreamProgress) -> str:
 
 
 def _actions(me: Visitor, chosen: list[StreamSummary]) -> None:
-    if not chosen:
-        return
-    st.caption(f"{counted(len(chosen), 'stream')} selected", width="content")
+    st.text(f"{counted(len(chosen), 'stream')} selected")
     if me.is_owner and st.button("Assign…", icon=":material/assignment_ind:"):
         _assign(me, chosen)
     if st.button("Export these…", icon=":material/download:"):

@@ -10,7 +10,6 @@ from threadwise.store.access import Visitor
 from threadwise.store.activity import Remark, remarks
 from threadwise.web.streams.choosing import whose_work
 from threadwise.web.widgets import page_offset, plain
-from threadwise.words import counted
 
 PAGE_SIZE = 10
 COLUMNS = ("stream", "message", "annotator", "flagged", "note", "time")
@@ -30,7 +29,7 @@ def remark_list(me: Visitor) -> None:
         flagged = st.toggle("Flagged only")
         found = _matching(me, search, flagged)
         st.download_button(
-            counted(len(found), "row"),
+            f"Download {len(found):,}",
             lambda: _csv(_matching(me.now(), search, flagged)),
             "flags-and-notes.csv",
             "text/csv",
