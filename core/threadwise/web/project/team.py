@@ -32,7 +32,7 @@ def team_list(me: Visitor) -> None:
         st.code(invitation[1], language=None, wrap_lines=True)
     st.caption(
         "Annotators see only their own work. Adjudicators see everyone's and settle disputes. "
-        "Readers only search and read solutions. "
+        + ("Readers only search and read solutions. " if me.settings.codebook.labels_on else "")
         + (
             "An invitation works until you revoke it."
             if hosting().team
