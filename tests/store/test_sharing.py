@@ -101,6 +101,16 @@ def test_finished_work_is_not_new_and_begun_work_never_becomes_overlap(team):
     }
 
 
+def test_a_new_scheme_on_finished_streams_gets_a_blind_overlap_of_its_own(team):
+    add(team, s=3)
+    link(team, "A", "s", range(3), suggestion=[])
+    assert planned(team, overlap=1) == [Assignment("A", "s", 0, 3, False, ("sentences",))]
+    label(team, "A", "s", range(3))
+    add_scheme(team, "act", "message")
+    parts = planned(team, "AB", (*BOTH, "act"), overlap=1)
+    assert parts == [Assignment(name, "s", 0, 3, True, ("act",)) for name in "AB"]
+
+
 def test_readers_and_strangers_get_no_work(team):
     add(team, s=3)
     add_person(team, "R", Role.READER)

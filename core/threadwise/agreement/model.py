@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from threadwise.domain.answers import annotation_of, answers_of
+from threadwise.domain.item import LINKS
 from threadwise.domain.labels import LabelSet
 from threadwise.domain.stream import Annotation, Message, Stream
 from threadwise.evaluation.blocks import digest
-from threadwise.models.prediction import Models, Task, predict_many
+from threadwise.models.prediction import Models, predict_many
 from threadwise.store.project import Project
 from threadwise.store.versions import active_models, active_versions, seen_by
 
@@ -15,12 +17,13 @@ from threadwise.store.versions import active_models, active_versions, seen_by
 class ModelAnnotator:
     models: Models = field(default_factory=Models)
     # Digests of the messages that it trained on, where it would only repeat the annotators.
-    seen: Mapping[Task, Collection[str]] = field(default_factory=dict)
+    seen: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     def annotate(self, streams: Sequence[Stream], name: str, labels: LabelSet) -> Iterator[Stream]:
         """The streams with this model's answers under `name`, wherever a person gave one too."""
-        given = [a for stream in streams for m in stream.messages for a in m.by.values()]
-        only: Task | None = None if any(a.sentences for a in given) else "links"
+        asked = {task for x in streams for m in x.messages for task in _tasks_answered(m)}
+        # Links always, so that codes follow the model's own and not the reference's.
+        only = [task for task in self.models.tasks if task in asked | {LINKS}]
         predictions = predict_many(streams, replace(self.models, labels=labels), only=only)
         for stream, predicted in zip(streams, predictions, strict=True):
             messages = (
@@ -30,15 +33,18 @@ class ModelAnnotator:
             yield replace(stream, messages=tuple(messages))
 
     def _answers(self, message: Message, predicted: Message) -> Annotation:
-        def asked(task: Task, answered: bool) -> bool:
-            return answered and digest(message) not in self.seen.get(task, ())
+        key = digest(message)
+        asked = {task for task in _tasks_answered(message) if key not in self.seen.get(task, ())}
+        guesses = {
+            item: answer
+            for item, answer in answers_of(predicted.answers).items()
+            if item in predicted.predicted and item.task in asked and item.kind != "phrase"
+        }
+        return annotation_of(guesses) or Annotation()
 
-        given = message.by.values()
-        links = asked("links", any(a.parents is not None for a in given))
-        sentences = asked("sentences", any(a.sentences for a in given))
-        return Annotation(
-            predicted.parents if links else None, predicted.answers.sentences if sentences else ()
-        )
+
+def _tasks_answered(message: Message) -> set[str]:
+    return {item.task for answers in message.by.values() for item in answers_of(answers)}
 
 
 def project_model(project: Project) -> ModelAnnotator:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from threadwise.domain.answers import answers_of
 from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.store.activity import begun_streams, open_items
@@ -40,7 +41,7 @@ class _Block:
     stream: str
     size: int = 0  # Of what there is to give.
     runs: dict[str, Runs] = field(default_factory=dict)  # What each annotator would get.
-    begun: Counter[str] = field(default_factory=Counter)  # Messages that each has answers on.
+    begun: Counter[str] = field(default_factory=Counter)  # Messages that each has worked on.
     helped: set[str] = field(default_factory=set)  # Those who saw a suggestion here.
 
 
@@ -70,7 +71,7 @@ def plan(project: Project, sharing: Sharing) -> list[Assignment]:
             shared += block.size
             blind = {name: sharing.blind and name not in block.helped for name in load}
         elif not sharing.again:
-            name = max(block.begun, key=block.begun.__getitem__) if block.begun else _least(load)
+            name = min(load, key=lambda name: (-block.begun[name], load[name]))
             load[name] += block.size
             blind = {name: False}
         else:
@@ -81,10 +82,6 @@ def plan(project: Project, sharing: Sharing) -> list[Assignment]:
             for run, tasks in block.runs[name]
         ]
     return planned
-
-
-def _least(load: Counter[str]) -> str:
-    return min(load, key=load.__getitem__)
 
 
 def _check(project: Project, sharing: Sharing) -> None:
@@ -144,14 +141,23 @@ def _block(
     else:
         block.runs = dict.fromkeys(sharing.annotators, runs(None))
     block.size = max(sum(len(run) for run, _ in own) for own in block.runs.values())
-    for message in stream.messages[positions.start : positions.stop] if stream else ():
-        for annotator in (x for x in sharing.annotators if x in message.by):
-            answers = answers_of(message.by[annotator])
-            if given := [x for item, x in answers.items() if item.task in sharing.tasks]:
-                block.begun[annotator] += 1
-            if any(answer.assisted for answer in given):
-                block.helped.add(annotator)
+    if stream:
+        _note_earlier_work(block, stream.messages[positions.start : positions.stop])
     return block
+
+
+def _note_earlier_work(block: _Block, messages: Sequence[Message]) -> None:
+    offered = {task for own in block.runs.values() for _, tasks in own for task in tasks}
+    # Links and labels always come with suggestions, which are seen even if they are not decided.
+    any_help_counts = not offered.isdisjoint((LINKS, SENTENCES))
+    for message in messages:
+        for name in (name for name in block.runs if name in message.by):
+            answers = answers_of(message.by[name])
+            given = [answer for item, answer in answers.items() if item.task in offered]
+            if any(x.assisted for x in (answers.values() if any_help_counts else given)):
+                block.helped.add(name)
+            if given or name in block.helped:
+                block.begun[name] += 1
 
 
 def _undone(message: Message, tasks: Tasks, whose: str | None, codebook: Codebook) -> Tasks:

@@ -219,7 +219,7 @@ def _given_codes(*, collapsing: bool = False) -> tuple[Code, ...]:
         "Paste names, one a line, or rows from a spreadsheet",
         help=f"A first row may name the columns: {columns}.",
     )
-    file = st.file_uploader("Or choose a CSV file")
+    file = st.file_uploader("Or choose a CSV file", max_upload_size=1)
     with errors_shown():
         if file and pasted.strip():
             st.warning("Paste the codes or choose a file, but not both.")

@@ -46,7 +46,12 @@ def stream_list(me: Visitor) -> None:
     rows = st.container(key="stream-rows", gap=None)
     offset = page_offset(len(streams), PAGE_SIZE, "streams")
     if ticked:
-        with st.bottom, st.container(key="actions", horizontal=True, vertical_alignment="center"):
+        with (
+            st.bottom,
+            st.container(
+                horizontal=True, horizontal_alignment="center", vertical_alignment="center"
+            ),
+        ):
             _actions(me, [stream for stream in streams if stream.id in ticked])
     with rows:
         _table(me, streams, streams[offset : offset + PAGE_SIZE])
