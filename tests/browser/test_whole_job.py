@@ -8,6 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import threadwise
 from tests.browser.editor import Editor, address
+from threadwise.domain.layers import Layer, in_layer, links_in
 from threadwise.store.exports import gold_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
@@ -56,12 +57,12 @@ def test_the_whole_job(files, project, serve, visit, run, tmp_path):
     server.start()
 
     for name in DISTANCES:
-        links = load_stream(project, chat.id).answered_by(name).links
+        links = links_in(load_stream(project, chat.id), Layer.of(name))
         assert [
             child - parents[0] if parents else 0 for child, parents in links.items()
         ] == DISTANCES[name]
         labels = threadwise.sentence_frame(
-            [load_stream(project, thread.id).answered_by(name)]
+            [in_layer(load_stream(project, thread.id), Layer.of(name))]
         ).label
         assert labels.dropna().tolist() == [NAMES[key] for key in LABELS[name]]
 

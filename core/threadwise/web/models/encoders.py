@@ -9,6 +9,7 @@ from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain
 
 MANY_LANGUAGES = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FOR_OWN_CODES = "Downloading the encoder makes the suggestions for your own codes better."
 PRIVACY = "A download contacts huggingface.co, and sends it nothing of your project."
 
 
@@ -16,7 +17,8 @@ def download_offer(project: Project) -> None:
     job = download_job(project)
     if not encoder.is_downloaded():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.caption(f"{encoder.WITHOUT_IT} {PRIVACY}", width="stretch")
+            gain = encoder.WITHOUT_IT if project.settings.codebook.labels_on else FOR_OWN_CODES
+            st.caption(f"{gain} {PRIVACY}", width="stretch")
             start_button(job, "Download", lambda: None, icon="download", primary=False)
     job_status(job)
 

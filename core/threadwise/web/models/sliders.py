@@ -1,14 +1,17 @@
 """The tab on which Wang's parameters redraw a stream's graph."""
 
+from functools import partial
 from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from threadwise import links
-from threadwise.domain.gold import with_gold
+from threadwise.domain.layers import GOLD as GOLD_LAYER
+from threadwise.domain.layers import in_layer
 from threadwise.evaluation.link_scores import LinkTally
 from threadwise.links.wang import THRESHOLDS, WINDOWS, WangMethod
+from threadwise.models.methods import method_title
 from threadwise.store.project import Project
 from threadwise.web.graph.layers import GOLD, REFERENCE, Layers
 from threadwise.web.graph.parts import graph_view
@@ -35,11 +38,11 @@ def sliders_tab(project: Project) -> None:
     *controls, figure = st.columns([3, 4, 4, 3], gap="medium")
     method = _method(*controls)
     view = visitor().view(chosen.id)
-    if (gold := with_gold(view.stream)).links:
+    if (gold := in_layer(view.stream, GOLD_LAYER)).links:
         tally = LinkTally(method.method, method)
         tally.add([gold])
         if tally.links.f1 is not None:
-            figure.metric("Link F1 against gold", f"{100 * tally.links.f1:.1f}")
+            figure.metric("Link F1 on this stream", f"{100 * tally.links.f1:.1f}")
     overlay = next(
         (name for name in (GOLD, REFERENCE) if gold.links and name in Layers(view).titles), ""
     )
@@ -48,21 +51,21 @@ def sliders_tab(project: Project) -> None:
 
 
 def _method(*places: DeltaGenerator) -> WangMethod:
+    offered = list(WINDOWS)  # Those that have something to set.
     name = places[0].selectbox(
-        "Method", links.PAPER_METHODS, links.PAPER_METHODS.index("fixed-window")
+        "Method", offered, offered.index("fixed-window"), partial(method_title, "links")
     )
     shipped = cast(WangMethod, links.load(name))
     threshold, window = shipped.threshold, shipped.window
-    if name in WINDOWS:
-        threshold = places[1].slider(
-            "Similarity threshold",
-            0.0,
-            max(THRESHOLDS),
-            threshold,
-            0.005,
-            "%.3f",
-            key=f"threshold-{name}",
-        )
+    threshold = places[1].slider(
+        "Similarity threshold",
+        0.0,
+        max(THRESHOLDS),
+        threshold,
+        0.005,
+        "%.3f",
+        key=f"threshold-{name}",
+    )
     if name in WINDOW_TITLES:
         window = places[2].select_slider(
             WINDOW_TITLES[name], WINDOWS[name], window, key=f"window-{name}"
