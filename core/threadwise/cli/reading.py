@@ -14,7 +14,7 @@ from threadwise.words import printable
 
 if TYPE_CHECKING:
     from threadwise.domain.stream import Stream
-    from threadwise.formats import ReadOptions, Report
+    from threadwise.formats import CodeColumn, ReadOptions, Report
 
 
 @dataclass
@@ -88,6 +88,14 @@ def _reading(
     parent_column: Annotated[str | None, _column("the parent's id")] = None,
     stream_column: Annotated[str | None, _column("the thread or channel")] = None,
     title_column: Annotated[str | None, _column("the thread's title")] = None,
+    code_column: Annotated[
+        list[str] | None,
+        _option("A table column of codes. Repeat it for more.", "NAME[=SCHEME[/CODER]]"),
+    ] = None,
+    coder_column: Annotated[str | None, _column("who gave that row's codes")] = None,
+    code_separator: Annotated[
+        str | None, _option("Between the codes in a cell; '' for none.", "TEXT")
+    ] = None,
 ) -> Reading:
     from threadwise.formats import ReadOptions
 
@@ -100,6 +108,7 @@ def _reading(
         "parent": parent_column,
         "stream": stream_column,
         "title": title_column,
+        "coder": coder_column,
     }
     columns = {name: column for name, column in named.items() if column is not None}
     return Reading(
@@ -112,9 +121,19 @@ def _reading(
             private=private,
             sheet=sheet,
             header_row=header_row,
+            codes=list(map(_code_column, code_column or ())),
+            code_separator=code_separator,
             separator="\t" if separator in ("tab", "\\t") else separator,
         )
     )
+
+
+def _code_column(given: str) -> "CodeColumn":
+    from threadwise.formats import CodeColumn
+
+    name, _, meaning = given.rpartition("=") if "=" in given else (given, "", "")
+    scheme, _, coder = meaning.partition("/")
+    return CodeColumn(name, scheme.strip() or name, coder.strip())
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,6 @@
 """Reading and writing streams: `read` takes any supported export, `write` gives results back."""
 
-from threadwise.formats.options import FIELDS, ColumnsError, DateOrderError, ReadOptions
+from threadwise.formats.options import FIELDS, CodeColumn, ColumnsError, DateOrderError, ReadOptions
 from threadwise.formats.privacy.pseudonyms import pseudonym_key
 from threadwise.formats.readers import READERS
 from threadwise.formats.reading import read
@@ -11,6 +11,7 @@ __all__ = [
     "FIELDS",
     "READERS",
     "WRITERS",
+    "CodeColumn",
     "ColumnsError",
     "DateOrderError",
     "ReadOptions",

@@ -1,9 +1,11 @@
 """What a reader hands over: posts as the export has them, which `assemble` then puts right."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.stream import Annotation
 from threadwise.errors import InputError
 from threadwise.formats.dates import read_times
@@ -23,6 +25,7 @@ class DraftPost:
     notice: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
     by: dict[str, Annotation] = field(default_factory=dict)
+    codes: Mapping[Item, Answer] = field(default_factory=dict)
     private: bool = False
     settled: bool = False  # The time is in ISO 8601 by now.
 

@@ -17,10 +17,20 @@ FIELDS = {
     "parent": "the id of the message that it answers",
     "stream": "the thread or channel that it belongs to",
     "title": "the title of that thread",
+    "coder": "who gave the codes in that row",
 }
 """What a table's columns can be mapped to."""
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+
+
+@dataclass(frozen=True)
+class CodeColumn:
+    """A table's column of codes. Several columns may fill one scheme."""
+
+    name: str
+    scheme: str
+    coder: str = ""  # Whose codes they are, where each coder has a column.
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,9 @@ class ReadOptions:
     sheet: str | None = None  # A workbook's sheet, or the path of a list in JSON.
     header_row: int | None = None  # From 1; 0 where there is no header.
     separator: str | None = None
-    # Other columns, dates, encoding, sheet, header and separator for single files, by name.
+    codes: Sequence[CodeColumn] = ()
+    code_separator: str | None = None  # Between the codes in one cell; "" for none.
+    # For single files, by name: other choices of how to read their text, dates and tables.
     by_file: Mapping[str, "ReadOptions"] = field(default_factory=dict)
 
 

@@ -36,6 +36,7 @@ _NAMES = {
         conversationid linkid submissionid ticketid issueid bugid chatid thread conversation
         threadtitle topictitle topic discussiontitle channelid channel channelname room postid""",
     "title": "title threadtitle topictitle discussiontitle discussionname posttitle subject topic",
+    "coder": "coder codername codedby annotator rater judge",
     "notice": "notice isnotice",
 }
 _RANKED = {field: names.split() for field, names in _NAMES.items()}

@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 from threadwise.errors import InputError
 from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks
+from threadwise.formats.options import ReadOptions
 from threadwise.formats.record import KNOWN_KEYS
 from threadwise.formats.source import Source
+from threadwise.formats.tabular.coded import add_codes, join_rows
 from threadwise.formats.tabular.columns import plain
 from threadwise.formats.tabular.grid import Grid
 from threadwise.text.html import html_to_text
@@ -43,17 +45,20 @@ _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
 def drafts_of(
-    grid: Grid, found: Mapping[str, str], name: str, source: Source, context: ReadContext
+    grid: Grid, found: Mapping[str, str], options: ReadOptions, name: str, source: Source, context: ReadContext
 ) -> Iterator[Draft]:
     """`found` gives each field's column."""
     numbers, blank = grid.numbers, [""] * len(grid.numbers)
     fields = defaultdict(lambda: blank, {field: grid.columns[x] for field, x in found.items()})
     others = defaultdict(lambda: blank, {plain(x): cells for x, cells in grid.columns.items()})
     posts = _posts(fields, others, source, context)
-    _keep_columns(
-        {x: grid.columns[x] for x in grid.columns if x not in found.values()}, posts, context
-    )
+    taken = {*found.values(), *(column.name for column in options.codes)}
+    _keep_columns({x: cells for x, cells in grid.columns.items() if x not in taken}, posts, context)
     streams, titles = _streams(fields, posts, source), fields["title"]
+    repeats: set[int] = set()
+    if coded := {column: grid.columns[column.name] for column in options.codes}:
+        add_codes(posts, coded, fields["coder"], options, source)
+        repeats = join_rows(posts, streams, fields["coder"])
     threaded = any(streams)
     if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
         context.report.leave_out(
@@ -62,6 +67,8 @@ def drafts_of(
         titles = blank
     drafts: dict[str, Draft] = {}
     for row, post in enumerate(posts):
+        if row in repeats:
+            continue
         opening = others["topicmessage"][row]
         if not (post.text.strip() or opening or (post.time and (post.author or post.id))):
             context.report.leave_out("rows without a message", f"{source}, row {numbers[row]}")

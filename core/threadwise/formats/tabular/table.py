@@ -1,12 +1,13 @@
 """A grid to streams: the path that CSV, Excel and JSON records share."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from threadwise.domain.stream import Stream
 from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.options import FIELDS, ColumnsError
 from threadwise.formats.source import Source
-from threadwise.formats.tabular.columns import guess_columns
+from threadwise.formats.tabular.columns import column_named, guess_columns
 from threadwise.formats.tabular.exported import exported_streams, is_exported
 from threadwise.formats.tabular.grid import Grid
 from threadwise.formats.tabular.rows import drafts_of
@@ -21,15 +22,20 @@ def read_grid(
     if not grid.columns:
         return
     options, header = source.options, tuple(grid.columns)
-    if options.columns:
+    if mapped := options.columns or options.codes:
         context.choices[header] = options
     options = context.choices.get(header, options)
     layout = context.report.layout(source)
     layout.columns = {x: next(filter(None, cells), "")[:60] for x, cells in grid.columns.items()}
-    if is_exported(grid) and not options.columns:
+    if is_exported(grid) and not mapped:
         yield from exported_streams(grid, source, context)
         return
-    found = guess_columns(grid.columns, options.columns, source)
+    codes = [replace(x, name=column_named(x.name, header, source)) for x in options.codes]
+    if options.columns.get("coder") and not codes:
+        raise ColumnsError(f"{source}: a coder column needs code columns.", "Add --code-column.")
+    coded = {column.name for column in codes} - set(options.columns.values())
+    uncoded = {x: cells for x, cells in grid.columns.items() if x not in coded}
+    found = guess_columns(uncoded, {**({} if codes else {"coder": ""}), **options.columns}, source)
     layout.mapping = {field: found[field] for field in FIELDS if field in found}
     if "text" not in found:
         raise ColumnsError(
@@ -43,7 +49,7 @@ def read_grid(
         raise ColumnsError(problem, "Name the one that is meant with --text-column.")
     used = ", ".join(f"{field} = {column}" for field, column in layout.mapping.items())
     context.report.note(f"tables read with {used}", str(source))
-    yield from drafts_of(grid, found, name, source, context)
+    yield from drafts_of(grid, found, replace(options, codes=codes), name, source, context)
 
 
 def _other_texts(grid: Grid, found: dict[str, str]) -> str | None:
