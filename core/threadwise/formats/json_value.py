@@ -1,6 +1,8 @@
 """Reading JSON that other programs wrote."""
 
+import json
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 
@@ -69,6 +71,13 @@ class Json:
         for key in path.split("/"):
             value = value.get(key) if type(value) is dict else None
         return value
+
+
+def embedded(text: str) -> Json:
+    """The JSON that an export has put inside a string; empty if it is none."""
+    with suppress(ValueError):
+        return Json(json.loads(text))
+    return Json()
 
 
 def _text(value: Any) -> str:

@@ -48,7 +48,7 @@ def _format_of(source: Source, stated: str | None) -> str | None:
     # The suffix only decides between two readers that fit, and who explains a file that none fits.
     hint = _BY_SUFFIX.get(source.name.suffix.lower(), "csv" if mapped else None)
     if hint and not source.keys and reader(hint).recognises(source):
-        return hint
+        return "jira" if not mapped and reader("jira").recognises(source) else hint
     name = next((name for name in READERS if reader(name).recognises(source)), None)
     explains = source.named and "\0" not in source.head and not source.head.startswith("<")
     return hint if hint and explains and name in (None, "text") else name

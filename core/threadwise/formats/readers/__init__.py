@@ -13,6 +13,14 @@ from threadwise.errors import InputError
 READERS = {
     "jsonl": "Threadwise JSON Lines",
     "convokit": "ConvoKit",
+    "zulip": "Zulip",
+    "teams": "Microsoft Teams",
+    "matrix": "Matrix",
+    "mattermost": "Mattermost",
+    "google_chat": "Google Chat",
+    "messenger": "Messenger",
+    "jira": "Jira",
+    "zendesk": "Zendesk",
     "discourse": "Discourse",
     "reddit": "Reddit",
     "github": "GitHub issues",
@@ -38,6 +46,7 @@ SYNONYMS = {
     "mbox": "mail",
     "pipermail": "mail",
     "eml": "mail",
+    "google-chat": "google_chat",
     "moodle": "csv",
 }
 

@@ -13,7 +13,7 @@ from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.options import SEPARATORS, ColumnsError
 from threadwise.formats.source import Source
 from threadwise.formats.tabular.columns import SURE, header_score
-from threadwise.formats.tabular.grid import HEADER_WITHIN, Row, to_grid
+from threadwise.formats.tabular.grid import HEADER_WITHIN, Grid, Row, to_grid
 from threadwise.formats.tabular.table import read_grid
 
 
@@ -22,14 +22,17 @@ def recognises(source: Source) -> bool:
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
-    csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
     for source in sources:
-        separator = source.options.separator or _best_separator(source)[1]
-        if len(separator) != 1 or separator in '"\r\n':
-            raise ColumnsError(f"A separator is one character, such as ;, and not {separator!r}.")
-        context.report.layout(source).separator = separator
-        grid = to_grid(_rows(source, separator), source, separated=True)
-        yield from read_grid(grid, source.name.stem, source, context)
+        yield from read_grid(read_csv(source), source.name.stem, source, context)
+
+
+def read_csv(source: Source) -> Grid:
+    csv.field_size_limit(4 * limits.MESSAGE_LENGTH)  # Markup may double or treble a text.
+    separator = source.options.separator or _best_separator(source)[1]
+    if len(separator) != 1 or separator in '"\r\n':
+        raise ColumnsError(f"A separator is one character, such as ;, and not {separator!r}.")
+    source.report.layout(source).separator = separator
+    return to_grid(_rows(source, separator), source, separated=True)
 
 
 def _best_separator(source: Source) -> tuple[int, str]:

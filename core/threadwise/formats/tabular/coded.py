@@ -18,29 +18,50 @@ Codes = tuple[str, ...] | None
 """A cell's codes. None is unreviewed, and () says that none applies."""
 
 _NONE_APPLIES = ("-", "–", "[]", "(none)")
-_TICKS = {"": None} | dict.fromkeys(("1", "x", "y", "yes", "true"), True) | dict.fromkeys(("0", "n", "no", "false"), False)
+_TICKS = (
+    {"": None}
+    | dict.fromkeys(("1", "x", "y", "yes", "true"), True)
+    | dict.fromkeys(("0", "n", "no", "false"), False)
+)
 
 
 def add_codes(
-    posts: list[DraftPost], columns: dict[CodeColumn, list[str]], coders: list[str], options: ReadOptions, source: Source
+    posts: list[DraftPost],
+    columns: dict[CodeColumn, list[str]],
+    coders: list[str],
+    options: ReadOptions,
+    source: Source,
 ) -> None:
     """Each row's post gets its codes: a coder's where one is named, and else as reference."""
     sharing = Counter((column.scheme, column.coder) for column in columns)
     used: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for column, cells in columns.items():
-        is_one_code = sharing[column.scheme, column.coder] > 1 and all(x.strip().lower() in _TICKS for x in cells)
-        meanings = _ticked(column.name, cells) if is_one_code else _listed(cells, options.code_separator)
+        is_one_code = sharing[column.scheme, column.coder] > 1 and all(
+            x.strip().lower() in _TICKS for x in cells
+        )
+        meanings = (
+            _ticked(column.name, cells) if is_one_code else _listed(cells, options.code_separator)
+        )
         spellings = used[column.scheme]
         for post, cell, coder in zip(posts, cells, coders, strict=True):
             if (codes := meanings[cell]) is not None:
                 names = (spellings.setdefault(folded(code), code) for code in codes)
-                _add(post, column.coder or coder.strip(), Item("message", scheme=column.scheme), names)
+                _add(
+                    post,
+                    column.coder or coder.strip(),
+                    Item("message", scheme=column.scheme),
+                    names,
+                )
     for scheme, spellings in used.items():
         try:
             Codebook().adding(Scheme(scheme, tuple(map(Code, spellings.values())), "message"))
         except InputError as error:
-            raise ColumnsError(f"{source}: the codes of {scheme!r} make no scheme. {error}") from None
-        source.report.note(f"codes of the scheme {scheme!r}", ", ".join(spellings.values()), len(spellings))
+            raise ColumnsError(
+                f"{source}: the codes of {scheme!r} make no scheme. {error}"
+            ) from None
+        source.report.note(
+            f"codes of the scheme {scheme!r}", ", ".join(spellings.values()), len(spellings)
+        )
 
 
 def join_rows(posts: list[DraftPost], streams: Sequence[str | None], coders: list[str]) -> set[int]:
@@ -86,7 +107,14 @@ def _listed(cells: list[str], separator: str | None) -> dict[str, Codes]:
     def codes(cell: str) -> Codes:
         if cell in ("", *_NONE_APPLIES):
             return () if cell else None
-        parts = re.split(separators, cell.removeprefix("[").removesuffix("]") if cell[:2] in ('["', "['") else cell) if separators else [cell]
+        parts = (
+            re.split(
+                separators,
+                cell.removeprefix("[").removesuffix("]") if cell[:2] in ('["', "['") else cell,
+            )
+            if separators
+            else [cell]
+        )
         return tuple(filter(None, (" ".join(part.strip(" \t\"'").split()) for part in parts)))
 
     return {cell: codes(cell.strip()) for cell in set(cells)}

@@ -45,7 +45,12 @@ _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
 def drafts_of(
-    grid: Grid, found: Mapping[str, str], options: ReadOptions, name: str, source: Source, context: ReadContext
+    grid: Grid,
+    found: Mapping[str, str],
+    options: ReadOptions,
+    name: str,
+    source: Source,
+    context: ReadContext,
 ) -> Iterator[Draft]:
     """`found` gives each field's column."""
     numbers, blank = grid.numbers, [""] * len(grid.numbers)
