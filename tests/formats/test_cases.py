@@ -88,8 +88,8 @@ def values(streams, field):
             "mail-flowed.eml",
             "text",
             [
-                "The printer on the second floor has been jamming since the last firmware update and "
-                "Ben Wright could not open the tray at all.\n>not a quote"
+                "The printer on the second floor has been jamming since the last firmware "
+                "update and Ben Wright could not open the tray at all.\n>not a quote"
             ],
         ),
         ("mail-apple.emlx", "text", ["It jams."]),

@@ -1,12 +1,14 @@
-"""Zulip, Teams, Matrix, Mattermost, Google Chat, Jira and Zendesk, and odd entries in any export."""
+"""Zulip, Teams, Matrix, Mattermost, Google Chat, Jira and Zendesk, and odd entries in exports."""
 
 import copy
 import json
+from pathlib import Path
 
 import pytest
 
 from threadwise.errors import InputError
 
+CASES = Path(__file__).parent / "cases"
 TIME = 1709543520
 
 
@@ -201,7 +203,8 @@ JIRA = {
     ]
 }
 JIRA_CSV = (
-    "Summary,Issue key,Reporter,Reporter Id,Assignee,Assignee Id,Created,Description,Comment,Comment\n"
+    "Summary,Issue key,Reporter,Reporter Id,Assignee,Assignee Id,Created,Description,"
+    "Comment,Comment\n"
     "Printer,IT-1,Mira,a,Omar,b,04/Mar/24 9:00 AM,It jams.,"
     '"04/Mar/24 9:01 AM;b;[~accountid:a] Restart; then wait.",\n'
 )
@@ -325,8 +328,6 @@ def places(value):
 
 
 def case(name):
-    from tests.formats.test_cases import CASES
-
     return json.loads(next(CASES.glob(f"*/{name}.json")).read_text("utf-8"))
 
 
@@ -356,9 +357,8 @@ def test_no_odd_value_makes_a_reader_fail(load, format, export):
             assert "No messages" in str(error) or "column" in str(error)
 
 
-def test_an_odd_entry_is_counted(load, report):
-    [stream] = load(
-        {"messages": ["Lost words", *MATRIX["messages"][1:3]], "room_id": "a"} | {}, format="matrix"
-    )[-1:]
-    assert len(stream.messages) == 2
-    assert "entries that are not laid out as messages" in report.left_out
+def test_an_odd_entry_is_counted(seen, report):
+    export = case("telegram-poll")
+    export["messages"].insert(1, "Lost words")
+    assert len(seen(export, "text")) == 2
+    assert report.left_out["entries that are not laid out as messages"].count == 1

@@ -1,19 +1,30 @@
 """Finding the people that a text names, without taking ordinary words for them."""
 
+import calendar
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from threadwise.formats.privacy.addresses import addresses
+from threadwise.formats.privacy.words import bare, is_ordinary
+
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # In these scripts a name may start at any character.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|[^\w\s\x00-\u2500]")
-_ADDRESS = re.compile(
-    r"(?<![\w.+~=-])[\w.+~=-]{1,64}(?:@|%40)(?:[\w-]+(?:[.:/]+[\w-]+)+|(?= \)))"  # Mail, IRC hosts.
-    r"|(?<![\w.+-])[\w.+-]{1,64} at [\w-]+(?:\.[\w-]+)+(?=>| \(| wrote)"  # As pipermail has it.
-    r"|(?P<phone>(?<![\w+])\+\d{1,3}(?:[ ()-]{0,2}\d){7,13}(?!\d))"
-    r"|(?<![\w/`])(?:@|/?u/)(?P<handle>\w[\w-]+)(?![\w(/-]|\.\w)"
+LETTERS = re.compile(rf"[^\W\d_{_UNSPACED}]{{2,}}")
+_GREETING = re.compile(
+    r"(?i)\b(hi|hey|hello|dear|thanks|thx|thank you|regards|cheers|cc|mrs?|ms|dr)[,.:]?\s+$"
 )
-_NOT_HANDLES = {"all", "here", "channel", "everyone", "param", "return", "override", "property"}
+_ASIDE = re.compile(
+    r"(?i)(\b(ok|okay|yes|no|sorry|sure|ask|tell)|,) $"
+)  # Before "mark," or "mark!"
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa"})
+_DAYS_AND_MONTHS = {
+    *calendar.day_name,
+    *calendar.day_abbr,
+    *calendar.month_name,
+    *calendar.month_abbr,
+}
 
 
 class Mention(NamedTuple):
@@ -21,6 +32,20 @@ class Mention(NamedTuple):
     end: int
     person: str
     address: bool = False
+
+
+def parts_of(name: str) -> set[str]:
+    """What else people write for a name: "mira", "holt", "miraholt", "mholt", or its mailbox."""
+    parts = set()
+    for spelling in {bare(name), bare(name.lower().translate(_SPELT_OUT))}:
+        words = LETTERS.findall(spelling.lstrip("@").partition("@")[0])
+        if "@" in name:  # Of "print-help@", the parts name nobody.
+            words = [word for word in words if not is_ordinary(word)]
+        elif len(words) > 1:
+            joined = (words[0] + words[-1], words[0][0] + words[-1], words[0] + words[-1][0])
+            words += [word for word in joined if not is_ordinary(word) and len(word) > 4]
+        parts |= {word for word in words if len(word) > 2 or name.istitle()}
+    return parts
 
 
 class Names:
@@ -31,21 +56,24 @@ class Names:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         self._common = ENGLISH_STOP_WORDS
-        self._whole = {name.lower(): person for name, person in people.items()}
+        self._whole = {bare(name): person for name, person in people.items()}
         self._bearers: dict[str, str] = {}  # By a part of their name.
         self._parts: defaultdict[str, set[str]] = defaultdict(set)  # By person.
+        self._personal: set[str] = set()  # Parts of real names and mailboxes, not of nicknames.
         self._speakers: set[str] = set()
         self._latest_bearers: dict[str, str] = {}
         # By a name's first word: how far before that word it starts, and its length.
         self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         for name, person in people.items():
-            words = list(_WORD.finditer(name))
-            if words and not name.isdigit():
-                self._shapes[words[0][0].lower()].add((words[0].start(), len(name)))
-            for word in words if "@" not in name else ():
-                if len(word[0]) > 2 and not word[0].isdigit():
-                    self._bearers.setdefault(word[0].lower(), person)
-                    self._parts[person].add(word[0].lower())
+            if (first := _WORD.search(name)) and not name.isdigit():
+                self._shapes[bare(first[0])].add((first.start(), len(name)))
+            is_personal = " " in name or "@" in name or name.istitle()
+            # The parts of a nickname such as "xorg_help" are what its bearer talks about.
+            parts = parts_of(name) if is_personal or not re.search(r"[\d_]", name) else set()
+            for part in parts:
+                self._bearers.setdefault(part, person)
+            self._parts[person] |= parts
+            self._personal |= parts if is_personal else set()
 
     def enter_stream(self, authors: Sequence[str]) -> None:
         """The next texts are of a stream with these authors, whose names are the likeliest."""
@@ -57,52 +85,74 @@ class Names:
         """Of two people with one first name, a mention means whoever spoke last."""
         self._latest_bearers |= dict.fromkeys(self._parts[author], author)
 
+    def is_spoken_of(self, label: str) -> bool:
+        """Whether a label such as "ask-mark" holds any part of a name, ordinary word or not."""
+        words = set(LETTERS.findall(bare(label))) - self._common
+        return any(self.mentions(label)) or not words.isdisjoint(
+            self._latest_bearers.keys() & self._personal
+        )
+
     def mentions(self, text: str) -> Iterator[Mention]:
         """In order and apart."""
-        found = [*self._named(text), *self._addresses(text)]
+        found = [*self._whole_names(text), *self._parts_of_names(text)]
+        for start, end, name, is_mail in addresses(text):
+            person = self._whole.get(bare(name)) or self._whole.get(bare(name).replace("-", " "))
+            found.append(Mention(start, end, person or self._bearers.get(name, name), is_mail))
         done = 0
         for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
             if mention.start >= done:
                 done = mention.end
                 yield mention
 
-    def _addresses(self, text: str) -> Iterator[Mention]:
-        for match in _ADDRESS.finditer(text):
-            group = "handle" if match["handle"] else 0
-            name = match[group].lower().replace(" at ", "@")
-            if name not in _NOT_HANDLES:
-                person = self._whole.get(name, name)
-                yield Mention(*match.span(group), person, not (match["handle"] or match["phone"]))
-
-    def _named(self, text: str) -> Iterator[Mention]:
-        words = list(_WORD.finditer(text))
-        inside = {at for word in words for at in range(word.start() + 1, word.end())}
-        for word in words:
-            key = word[0].lower()
-            for lead, length in self._shapes.get(key, ()):
+    def _whole_names(self, text: str) -> Iterator[Mention]:
+        plain = bare(text)
+        for word in _WORD.finditer(plain):
+            for lead, length in self._shapes.get(word[0], ()):
                 start = word.start() - lead
-                name = text[max(start, 0) : start + length].lower()
-                if len(name) == length and name in self._whole and start + length not in inside:
+                name = plain[max(start, 0) : (end := start + length)]
+                cuts_a_word = (last := _WORD.match(plain, end - 1, end + 1)) and last.end() > end
+                if len(name) == length and name in self._whole and not cuts_a_word:
                     person = self._whole[name]
-                    ordinary = name.isalpha() and name == key
+                    is_one_word = name.isalpha() and name == word[0]
                     known_here = (
-                        person in self._speakers and len(key) > 2 and key not in self._common
+                        person in self._speakers and len(name) > 2 and name not in self._common
                     )
-                    if not ordinary or known_here or self._used_as_name(text, word):
-                        yield Mention(start, start + length, person)
-            if key in self._bearers and self._used_as_name(text, word):
-                yield Mention(*word.span(), self._latest_bearers.get(key, self._bearers[key]))
+                    if not is_one_word or known_here or self._used_as_name(text, *word.span()):
+                        yield Mention(start, end, person)
 
-    def _used_as_name(self, text: str, word: re.Match[str]) -> bool:
+    def _parts_of_names(self, text: str) -> Iterator[Mention]:
+        for word in LETTERS.finditer(bare(text)):
+            if (part := word[0]) in self._bearers:
+                is_plain = part in self._personal and len(part) > 2 and not is_ordinary(part)
+                if is_plain or self._used_as_name(text, *word.span()):
+                    yield Mention(*word.span(), self._latest_bearers.get(part, self._bearers[part]))
+
+    def _used_as_name(self, text: str, start: int, end: int) -> bool:
         """Whether it addresses or thanks somebody, or has a capital as a name does."""
-        before, after = (
-            text[max(word.start() - 12, 0) : word.start()],
-            text[word.end() : word.end() + 1],
-        )
-        common = word[0].lower() in self._common or len(word[0]) < 3
+        before, after = text[max(start - 12, 0) : start], text[end : end + 1]
+        common = text[start:end].lower() in self._common or end - start < 3
         if before.endswith("@") or (re.search(r"(^|\n)$", before) and after in (":", ",")):
             return not common or after != ","
-        if not common and re.search(r"(?i)\b(hi|hey|hello|dear|thanks|thx),? $", before):
+        ends_clause = after in ("", "\n", ",", ".", "!", "?")
+        if _GREETING.search(before) and (ends_clause or not common):
             return True
-        mid_sentence = bool(re.search(r"[\w,] $", before)) and len(word[0]) > 1
-        return not word[0][0].islower() and (mid_sentence or not common)
+        if _ASIDE.search(before) and ends_clause and not common:
+            return True
+        mid_sentence = bool(re.search(r"[\w,] $", before)) and end - start > 1
+        return not text[start].islower() and (mid_sentence or not common)
+
+
+def likely_names(text: str) -> Iterator[str]:
+    """Words that look like a name: capitalised and not English, or whoever is greeted."""
+    for word in LETTERS.finditer(text):
+        start, end = word.span()
+        if word[0].istitle() and word[0] not in _DAYS_AND_MONTHS and end - start > 2:
+            in_code = re.search(r"[\w./\\]$", text[max(start - 1, 0) : start]) or re.match(
+                r"[\w(]|\.\w|'t", text[end : end + 2]
+            )
+            greeted = (
+                _GREETING.search(text[max(start - 12, 0) : start])
+                and text[end : end + 1] in ",.!\n"
+            )
+            if not in_code and (greeted or not is_ordinary(bare(word[0]))):
+                yield word[0]

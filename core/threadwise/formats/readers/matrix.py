@@ -60,7 +60,7 @@ def _post(event: Json, edited: str | None, people: Accounts) -> DraftPost:
         event.id("origin_server_ts"),
         id,
         reply_to(parent),
-        not text,
+        not text and "type" in event,
         marks(
             thread=relation.id("event_id") if relation.text("rel_type") == "m.thread" else None,
             url=room and f"https://matrix.to/#/{room}/{id}",

@@ -43,7 +43,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
 
 
 def _post(message: Json, root: str | None, people: Accounts) -> DraftPost:
-    """`replyToId` is always the root, so it names the thread. Only a quoted reply names a parent."""
+    """`replyToId` is always the root, so it names the thread. Only a quote names a parent."""
     text = message.text("body/content")
     if message.text("body/contentType") == "html":
         text = html_to_text(_EMOJI.sub(r"\1", _MENTION.sub("@<at", text)))
