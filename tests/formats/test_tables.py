@@ -50,7 +50,7 @@ def test_unknown_columns_are_asked_for(seen, report):
     content = "wer,was\nAda,Hallo\n"
     with pytest.raises(ColumnsError, match=r"--text-column.*wer, was"):
         seen(content, "text", name="a.csv")
-    assert [x.columns for x in report.layouts.values()] == [{"wer": "Ada", "was": "Hallo"}]
+    assert [x.columns for x in report.layouts.values()] == [{"wer": ["Ada"], "was": ["Hallo"]}]
     assert seen(content, "author text", columns={"text": "was", "author": "wer"}) == [
         ("Ada", "Hallo")
     ]

@@ -46,6 +46,7 @@ class ReadOptions:
     skip_bad: bool = False  # Report a bad stream and go on, where the default is to stop.
     private: bool = False  # Also read the private parts of an export.
     more_names: Sequence[str] = ()  # People to give pseudonyms, though they never post.
+    known_names: Mapping[str, str] = field(default_factory=dict)  # From earlier reads' reports.
     sheet: str | None = None  # A workbook's sheet, or the path of a list in JSON.
     header_row: int | None = None  # From 1; 0 where there is no header.
     separator: str | None = None

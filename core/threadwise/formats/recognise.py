@@ -26,9 +26,10 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     for source, format_name in found.items():
         if format_name:
             groups[format_name].append(source)
-            context.report.layout(source).encoding = source.encoding
+            own_encoding = format_name in ("mail", "xlsx")
+            context.report.layout(source).encoding = None if own_encoding else source.encoding
             guessed = not (source.options.encoding or source.encoding.lower().startswith("utf"))
-            if guessed and format_name not in ("mail", "xlsx"):  # These state their own.
+            if guessed and not own_encoding:
                 context.report.note(
                     f"files that are not UTF-8 were read as {source.encoding}", str(source)
                 )

@@ -25,7 +25,7 @@ class FileLayout:
     sheets: list[str] = field(default_factory=list)  # Or, in JSON, the paths of its lists.
     sheet: str | None = None
     header_row: int | None = None
-    columns: dict[str, str] = field(default_factory=dict)  # Each with a cell as an example.
+    columns: dict[str, list[str]] = field(default_factory=dict)  # With their first cells.
     mapping: dict[str, str] = field(default_factory=dict)  # Field to column.
 
 
@@ -44,6 +44,7 @@ class Report:
     layouts: dict[str, FileLayout] = field(default_factory=dict)  # Of tables and logs, by name.
     private: int = 0  # Private messages in an export, whether or not they were read.
     likely_names: Counter[str] = field(default_factory=Counter)  # That pseudonyms left standing.
+    known_names: dict[str, str] = field(default_factory=dict)  # For the next read's options.
 
     def leave_out(self, what: str, example: str = "", count: int = 1, advice: str = "") -> None:
         self.left_out.setdefault(what, Remark(example, advice)).count += count

@@ -18,10 +18,12 @@ _ADDRESS = re.compile(
           \+\d{{1,3}} (?:[\ ()-]{{0,2}}\d){{7,13}}
         | (?!\d\d[./-]\d\d[./-](?:\d\d)?\d\d\b(?![./-])) \(?00?[1-9] (?:[\ ()./-]{{0,2}}\d){{7,11}}
         | (?:\([2-9]\d\d\)\ ?|[2-9]\d\d[.-]) \d{{3}}[.-]\d{{4}} ) (?![\w:]|[.-]\d)
-    | \b(?i:call|ring|phone|tel|telefon|mobile|cell|whatsapp)\b (?:\W{{1,2}}(?:me|us|on|at|is|number)\b){{0,3}}
-          \W{{1,3}} (?P<called> \d (?:[\ -]?\d){{6,11}} ) (?![\w:]|[.-]\d)
-    | (?: (?<![\w/`])(?:@|/?u/) | /[~@] | /(?:u|users?|people|profiles?|members?|home|Users)/(?:\d+/)?
-        | \\Users\\ | linkedin\.com/in/ | \b(?:{_NETWORKS})/ | git(?:hub|lab)\.com/(?=[\w-]+/?(?![\w/-]))
+    | \b(?i:call|ring|phone|tel|telefon|mobile|cell|whatsapp)\b
+          (?:\W{{1,2}}(?:me|us|on|at|is|number)\b){{0,3}} \W{{1,3}}
+          (?P<called> \d (?:[\ -]?\d){{6,11}} ) (?![\w:]|[.-]\d)
+    | (?: (?<![\w/`])(?:@|/?u/) | /[~@] | \\Users\\ | linkedin\.com/in/ | \b(?:{_NETWORKS})/
+        | /(?:u|users?|people|profiles?|members?|home|Users)/(?:\d+/)?
+        | git(?:hub|lab)\.com/(?=[\w-]+/?(?![\w/-]))
       ) (?P<handle> \w[\w-]+ )
     """,
     re.VERBOSE,

@@ -88,21 +88,25 @@ class Names:
     def is_spoken_of(self, label: str) -> bool:
         """Whether a label such as "ask-mark" holds any part of a name, ordinary word or not."""
         words = set(LETTERS.findall(bare(label))) - self._common
-        return any(self.mentions(label)) or not words.isdisjoint(
+        return bool(self.mentions(label)) or not words.isdisjoint(
             self._latest_bearers.keys() & self._personal
         )
 
-    def mentions(self, text: str) -> Iterator[Mention]:
+    def mentions(self, text: str) -> list[Mention]:
         """In order and apart."""
         found = [*self._whole_names(text), *self._parts_of_names(text)]
         for start, end, name, is_mail in addresses(text):
             person = self._whole.get(bare(name)) or self._whole.get(bare(name).replace("-", " "))
             found.append(Mention(start, end, person or self._bearers.get(name, name), is_mail))
-        done = 0
+        kept: list[Mention] = []
         for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
-            if mention.start >= done:
-                done = mention.end
-                yield mention
+            gap = mention.start - kept[-1].end if kept else 2
+            joins = gap == 1 and text[kept[-1].end] in " ._-" and kept[-1].person == mention.person
+            if joins and not (mention.address or kept[-1].address):  # A first and a last name.
+                kept[-1] = kept[-1]._replace(end=mention.end)
+            elif gap >= 0:
+                kept.append(mention)
+        return kept
 
     def _whole_names(self, text: str) -> Iterator[Mention]:
         plain = bare(text)

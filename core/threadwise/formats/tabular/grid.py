@@ -42,7 +42,7 @@ def to_grid(rows: list[Row], source: Source, *, separated: bool = False) -> Grid
     body = [(n, cells) for n, cells in rows if n > number and cells != header]
     width = len(header) or max((len(cells) for _, cells in body), default=0)
     names = _distinct([*header, *[""] * (width - len(header))])
-    source.report.layout(source).columns = dict.fromkeys(names, "")
+    source.report.layout(source).columns = {name: [] for name in names}
     for n, cells in body:
         if len(cells) > width and any(map(str.strip, cells[width:])):
             if separated:

@@ -26,7 +26,7 @@ def read_grid(
         context.choices[header] = options
     options = context.choices.get(header, options)
     layout = context.report.layout(source)
-    layout.columns = {x: next(filter(None, cells), "")[:60] for x, cells in grid.columns.items()}
+    layout.columns = {x: [cell[:200] for cell in cells[:5]] for x, cells in grid.columns.items()}
     if is_exported(grid) and not mapped:
         yield from exported_streams(grid, source, context)
         return

@@ -5,7 +5,7 @@ import streamlit as st
 from threadwise.examples import example_streams
 from threadwise.store.access import Visitor
 from threadwise.store.imports import add_streams
-from threadwise.web.import_form import import_form
+from threadwise.web.importing.form import import_form
 
 STEPS = {
     "1. Load": "Drop a forum, mailing list or chat export below. It stays on this machine.",

@@ -1,0 +1,1 @@
+"""The import form of the Streams page."""

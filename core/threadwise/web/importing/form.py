@@ -1,0 +1,99 @@
+"""The part of the Streams page that takes files or pasted text, previews them and imports them."""
+
+from io import BytesIO
+from typing import IO, Any
+
+import streamlit as st
+
+from threadwise.formats import ColumnsError, DateOrderError, Report
+from threadwise.store.imports import ImportSummary, add_streams
+from threadwise.store.project import Project
+from threadwise.store.pseudonyms import is_pseudonymised, remember_names
+from threadwise.web.importing.choices import file_choices, general_choices, name_choices
+from threadwise.web.importing.preview import preview, remarks
+from threadwise.web.importing.upload import Upload
+from threadwise.web.widgets import errors_shown, plain, progress_bar
+
+SOURCES = (
+    "CSV, Excel, JSON, mail, Discourse, Reddit, GitHub, Stack Exchange, Jira, Zendesk, Slack, "
+    "Teams, Zulip, Mattermost, Matrix, Google Chat, Discord, Telegram, WhatsApp, Messenger, Zoom, "
+    "IRC and ConvoKit. Zip and gzip are fine."
+)
+
+
+def import_form(project: Project) -> None:
+    files, identity = _handed_in()
+    if not files:
+        st.session_state.pop("import-upload", None)
+        if done := st.session_state.get("import-done"):
+            _summary(*done)
+        return
+    st.session_state.pop("import-done", None)
+    upload = st.session_state.get("import-upload")
+    if upload is None or upload.identity != identity:
+        disguise = upload.shared["pseudonyms"] if upload else is_pseudonymised(project)
+        upload = st.session_state["import-upload"] = Upload(identity, {"pseudonyms": disguise})
+    with st.container():  # Progress shows in here, so that the widgets below keep their places.
+        if upload.options != upload.read_with:
+            with progress_bar("Reading") as progress:
+                upload.read(files, project, progress)
+    general_choices(upload)
+    with st.container():
+        file_choices(upload)
+    if upload.error is None:
+        if upload.shared["pseudonyms"]:
+            name_choices(upload)
+        preview(upload.streams)
+        _import_button(project, upload)
+        remarks(upload.report.remarks(advice=False))
+    elif not isinstance(upload.error, DateOrderError | ColumnsError):
+        st.error(plain(f"{upload.problem} Nothing was imported."))
+
+
+def _handed_in() -> tuple[list[IO[bytes]], object]:
+    """The files, and something that changes whenever they do."""
+    key = f"import-{st.session_state.get('import-round', 0)}"  # A new key empties the widget.
+    way = st.segmented_control(
+        "Add from", ["Files", "Folder", "Paste"], default="Files", label_visibility="collapsed"
+    )
+    if way == "Paste":
+        example = "Ada: The build fails since Monday.\nBen: Have you cleared the cache?"
+        with st.form(f"{key}-paste", border=False):
+            text = st.text_area("A chat, a thread or a table", placeholder=example, height=160)
+            st.form_submit_button("Preview")
+        pasted = BytesIO(text.encode(errors="replace"))
+        pasted.name = "Pasted text"
+        return [pasted] if text.strip() else [], text
+    several: Any = "directory" if way == "Folder" else True
+    files = st.file_uploader(SOURCES, accept_multiple_files=several, key=f"{key}-{way}")
+    return list(files), [file.file_id for file in files]
+
+
+def _import_button(project: Project, upload: Upload) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Import", type="primary", icon=":material/upload:")
+        st.markdown(f"**{plain(upload.report.headline)}**")
+    if pressed:
+        with errors_shown():
+            with progress_bar("Storing") as progress:
+                summary = add_streams(project, upload.streams, progress=progress)
+                remember_names(project, upload.report)
+                st.session_state["import-done"] = upload.report, summary
+                st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
+            st.rerun()
+
+
+def _summary(report: Report, summary: ImportSummary) -> None:
+    st.success(plain(f"{report.headline} {summary}"), icon=":material/check:")
+    if summary.warnings:
+        st.warning("  \n".join(map(plain, summary.warnings[:20])))
+    remarks(report.remarks(advice=False) + summary.warnings[20:])
+    first = {"stream": summary.stream_ids[0]}
+    with st.container(horizontal=True):
+        st.page_link(
+            "pages/annotate.py", label="Annotate", icon=":material/edit:", query_params=first
+        )
+        st.page_link(
+            "pages/solutions.py", label="Search for solutions", icon=":material/lightbulb:"
+        )
+        st.page_link("pages/project.py", label="Set up a study", icon=":material/group:")

@@ -1,0 +1,45 @@
+"""The first messages of an upload, as they will be stored."""
+
+from itertools import islice
+
+import streamlit as st
+
+from threadwise.domain.stream import Message, Stream
+from threadwise.web.widgets import plain
+
+PREVIEW_ROWS = 50
+
+
+def preview(streams: list[Stream]) -> None:
+    rows = (_row(s, message) for s in streams for message in s.messages if not message.notice)
+    if shown := list(islice(rows, PREVIEW_ROWS)):
+        filled = [*dict.fromkeys(name for row in shown for name in row)]
+        filled = [name for name in filled if any(row.get(name) for row in shown)]
+        st.dataframe(
+            {name: [row.get(name, "") for row in shown] for name in filled},
+            height=37 + 35 * min(len(shown), 6),
+            hide_index=True,
+            column_config={"Text": st.column_config.TextColumn(width="large")},
+        )
+
+
+def remarks(lines: list[str]) -> None:
+    if lines:
+        st.caption("  \n".join(map(plain, lines[:100])))
+
+
+def _row(stream: Stream, message: Message) -> dict[str, str]:
+    parents = (stream.messages[stream.positions[id]] for id in message.parents or ())
+    coded = {"file": message.codes} | {name: answers.codes for name, answers in message.by.items()}
+    return {
+        "Stream": stream.title or stream.id,
+        "Author": message.author or "",
+        "Time": (message.time or "")[:16].replace("T", " "),
+        "Replies to": ", ".join(parent.author or parent.id for parent in parents),
+        "Text": " ".join(message.text[:300].split()),
+    } | {
+        f"{item.scheme} ({whose})": ", ".join(answer.value) or "none"
+        for whose, codes in coded.items()
+        for item, answer in codes.items()
+        if item.kind == "message"
+    }
