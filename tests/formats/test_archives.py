@@ -74,3 +74,18 @@ def test_what_cannot_be_read_names_the_cause(load, content, cause):
 def test_a_missing_path(tmp_path):
     with pytest.raises(InputError, match=r"nothing\.csv cannot be read"):
         list(formats.read(tmp_path / "nothing.csv"))
+
+
+def test_archives_inside_an_archive_share_the_limit(load, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANSION_FREE", 2 * limits.MB)
+    inner = gzip.compress(b"\n" * limits.MB)
+    with pytest.raises(InputError, match="times its size"):
+        load(zipped({f"{n}.gz": inner for n in range(10)}))
+
+
+def test_too_many_files_are_refused_before_any_is_unpacked(load, monkeypatch):
+    monkeypatch.setattr(limits, "FILES", 5)
+    content = zipped({f"{n}.csv": TABLE for n in range(6)})
+    monkeypatch.setattr(zipfile.ZipFile, "open", None)
+    with pytest.raises(InputError, match="limit of 5 files"):
+        load(content)

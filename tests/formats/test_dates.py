@@ -1,4 +1,7 @@
+from datetime import datetime
+
 import pytest
+from babel.dates import format_datetime
 
 from threadwise.errors import InputError
 from threadwise.formats import DateOrderError
@@ -51,3 +54,22 @@ def test_an_unclear_order_is_asked_for(report):
     assert read_times(["01/02/2024"], "f", report, "day-first") == ["2024-02-01T00:00:00"]
     with pytest.raises(InputError, match=r"13/01/2024.*01/13/2024"):
         read_times(["13/01/2024", "01/13/2024"], "f", report)
+
+
+@pytest.mark.parametrize(
+    "locale", ["de", "pt", "es", "ar", "tr", "zh_TW", "ko", "ja", "hi", "ru", "vi", "fi", "id"]
+)
+@pytest.mark.parametrize("pattern", ["h:mm B", "a h:mm"])
+def test_every_hour_with_its_languages_words(locale, pattern, report):
+    moments = [datetime(2024, 1, 31, hour, 30) for hour in range(24)]
+    written = [format_datetime(x, f"dd/MM/y {pattern}", locale=locale) for x in moments]
+    assert read_times(written, "f", report) == [moment.isoformat() for moment in moments]
+
+
+def test_a_stated_order_gives_way_where_the_dates_rule_it_out(report):
+    assert read_times(["01/13/2024"], "f", report, "day-first") == ["2024-01-13T00:00:00"]
+
+
+def test_a_zone_that_several_countries_share_is_not_guessed(report):
+    assert read_times(["2024-03-14 09:05 IST"], "f", report) == ["2024-03-14T09:05:00"]
+    assert read_times(["2024-03-14 09:05 CET"], "f", report) == ["2024-03-14T08:05:00Z"]

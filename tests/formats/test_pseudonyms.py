@@ -1,8 +1,15 @@
 import io
+import json
+import re
+from pathlib import Path
+
+import pytest
 
 from tests.builders import stream_of
 from threadwise import formats
 from threadwise.domain.stream import Annotation, Span
+
+CASES = Path(__file__).parent / "cases"
 
 
 def disguised(*streams, key=None):
@@ -57,12 +64,78 @@ def test_spans_notes_and_titles_follow():
     assert not message.extra
 
 
-def test_a_projects_key_keeps_pseudonyms_between_imports(tmp_path):
+def test_a_key_keeps_pseudonyms_between_reads():
     ada, ben = ({"author": name, "text": "Hi"} for name in ("Ada", "Ben"))
-    [first] = disguised(stream_of(ada), key=formats.pseudonym_key(tmp_path))
-    [later] = disguised(stream_of(ben, ada), key=formats.pseudonym_key(tmp_path))
+    [first] = disguised(stream_of(ada), key=b"one")
+    [later] = disguised(stream_of(ben, ada), key=b"one")
     [elsewhere] = disguised(stream_of(ada), key=b"another")
     assert first.messages[0].author == later.messages[1].author != elsewhere.messages[0].author
+
+
+def test_a_pseudonymised_project_stays_so(run, tmp_path):
+    project = ["--project", tmp_path / "p"]
+    run(
+        "import", "-", "--pseudonym-for", "Quilla", *project, input="Mira Holt: Ask Quilla.\nBo: OK"
+    )
+    run("import", "-", *project, input="Omar: mira holt and quilla know.\nBo: Fine")
+    exported = run("export", *project).stdout
+    assert not re.search("(?i)mira|holt|omar|quilla", exported)
+    first, _, third, _ = map(json.loads, exported.splitlines())
+    assert third["text"].startswith(f"{first['author']} and user")
+    assert "New messages: 0" in run("import", "-", *project, input=exported).stdout
+    assert b"mira" not in (tmp_path / "p/pseudonym.names").read_bytes().lower()
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("pseudonyms/*")), ids=lambda path: path.name)
+def test_no_authors_name_is_left_in_streams_or_summary(path, report):
+    streams = list(formats.read(path, formats.ReadOptions(pseudonyms=True), report))
+    assert not re.search(
+        "(?i)mira|holt|omar|reyes|jos[eé]|n[uú][nñ]ez", repr([streams, report.remarks()])
+    )
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("mira_holt", "MiraHolt", "mholt92", "Müller", "mueller", "HOLT"),
+        *("07700 900123", "(555) 555-0123", "555-555-0123", "06 12 34 56 78", "030/1234567"),
+        *("call me on 5550123", "zorba at example dot org", "zorba[at]example.org"),
+        *(
+            "https://example.org/u/zorba",
+            "twitter.com/zorba",
+            "github.com/zorba",
+            "C:\\Users\\zorba",
+        ),
+    ],
+)
+def test_other_ways_to_name_or_reach_somebody(written):
+    [text] = texts(("Mira Holt-Müller", f"so {written} then"))
+    assert "user" in text.replace("Users", "")
+    assert not re.search(r"(?i)mira|holt|ller|zorba|\d{3}|56", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mark the line and look at example.org",
+        "On 04.03.2024 09:12 build 10.0.19045.3803 gave 0x80070005 at 192.168.100.200",
+        "see github.com/python/cpython and @property",
+    ],
+)
+def test_what_names_nobody_stays(text):
+    assert texts(("Mark Hill", text)) == [text]
+
+
+def test_likely_names_are_listed_and_can_be_added(seen, report):
+    chat = "Ada: Priya said the Printer is down since Monday.\nBen: Thanks, Rose!"
+    seen(chat, "text", pseudonyms=True)
+    assert set(report.likely_names) == {"Priya", "Rose"}
+    assert seen(chat, "text", pseudonyms=True, more_names=["priya"])[0].startswith("user3 said")
+
+
+def test_threads_keep_their_roots():
+    [chat] = formats.read(CASES / "private/zoom-de.txt", formats.ReadOptions(pseudonyms=True))
+    assert chat.threads == {chat.messages[0].id: [0, 1]}
 
 
 def test_no_address_of_a_mail_archive_is_left(shared):

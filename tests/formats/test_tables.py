@@ -4,6 +4,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from threadwise import formats
 from threadwise.errors import InputError
 from threadwise.formats import ColumnsError
 
@@ -119,3 +120,51 @@ def test_canvas_gives_the_topic_and_html_becomes_text(seen):
 def test_a_german_sheet_keeps_its_replies(seen):
     table = "ID;Autor;Nachricht;Antwort auf\r\n1;Ada;Hilfe;\r\n2;Ben;Gern;1\r\n"
     assert seen(table, "parents") == [(), ("1",)]
+
+
+def test_sheet_header_and_separator_can_be_stated(seen):
+    options = {"header_row": 0, "separator": ":", "columns": {"text": "Column 2"}}
+    assert seen("author:text\nAda:Hi, all\n", "text", **options) == ["text", "Hi, all"]
+
+
+def test_nested_json_offers_its_lists_and_fields(seen, report):
+    export = {
+        "meta": [{"v": "1"}],
+        "data": {"rows": [{"by": {"nom": "Ada"}, "dit": {"fr": "Salut"}}]},
+    }
+    with pytest.raises(ColumnsError, match=r"by\.nom, dit\.fr"):
+        seen(export, "text")
+    [layout] = report.layouts.values()
+    assert layout.sheets[:2] == [".data.rows", ".meta"]
+    assert seen(export, "author text", columns={"text": "dit.fr", "author": "by.nom"}) == [
+        ("Ada", "Salut")
+    ]
+    assert seen(export, "text", sheet="meta", columns={"text": "v"}) == ["1"]
+
+
+def test_a_text_column_that_most_rows_lack_is_not_guessed(load):
+    records = [{"text": "Hello"}, *[{"said": "It jams on every page."}] * 4]
+    with pytest.raises(ColumnsError, match="but under 'said'"):
+        load(records)
+
+
+def test_choices_for_one_file_serve_the_files_like_it(tmp_path):
+    for name, content in {
+        "a": "wer,was\nAda,1\n",
+        "b": "wer,was\nBen,2\n",
+        "c": "text\n3\n",
+    }.items():
+        (tmp_path / f"{name}.csv").write_text(content)
+    own = {(tmp_path / "a.csv").as_posix(): formats.ReadOptions(columns={"text": "was"})}
+    streams = formats.read(sorted(tmp_path.iterdir()), formats.ReadOptions(by_file=own))
+    assert [stream.messages[0].text for stream in streams] == ["1", "2", "3"]
+
+
+def test_names_hold_no_terminal_escapes_and_ids_fit_an_index(load):
+    [stream] = load(f"thread,author,text\n{'é' * 3000},\x1b[2JAda,Hi\n")
+    assert (stream.messages[0].author, stream.title) == ("[2JAda", "é" * 3000)
+    assert len(stream.id) < 100
+
+
+def test_private_replies_stay_out(seen):
+    assert seen("userid,message,privatereplyto\n1,Hi,0\n2,Psst,1\n", "text") == ["Hi"]

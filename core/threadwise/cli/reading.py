@@ -22,21 +22,19 @@ class Reading:
     """A command's way to its input."""
 
     options: "ReadOptions"
+    real_names: bool = False  # The user has said --no-pseudonyms.
     reports: list["Report"] = field(default_factory=list)
 
     def streams(
-        self, paths: Path | Iterable[Path], *, skip_bad: bool = False, project: Path | None = None
+        self, paths: Path | Iterable[Path], *, skip_bad: bool = False
     ) -> Iterator["Stream"]:
         """The streams, lazily, and after the last a summary on standard error.
 
         With `skip_bad`, a bad stream is reported, and the command fails only when it has finished.
-        A `project` folder keeps pseudonyms the same from one import to the next.
         """
-        from threadwise.formats import Report, pseudonym_key, read
+        from threadwise.formats import Report, read
 
         options = replace(self.options, skip_bad=skip_bad)
-        if project and options.pseudonyms:
-            options = replace(options, pseudonym_key=pseudonym_key(project))
         self.reports.append(report := Report())
         yield from read(paths, options, report)
         for line in (report.headline, *report.remarks()):
@@ -66,7 +64,12 @@ def _reading(
         Literal["day-first", "month-first", "year-first"] | None,
         _option("How to read dates such as 01/02/24."),
     ] = None,
-    pseudonyms: Annotated[bool, _option("Replace names and addresses, in the text too.")] = False,
+    pseudonyms: Annotated[
+        bool | None, _option("Replace names and addresses, in the text too. A project keeps to it.")
+    ] = None,
+    pseudonym_for: Annotated[
+        list[str] | None, _option("Replace this name too. Repeat it for more.", "NAME")
+    ] = None,
     private: Annotated[
         bool, _option("Also read direct messages, private channels and hidden sheets.")
     ] = False,
@@ -117,14 +120,16 @@ def _reading(
             columns,
             date_order,
             encoding,
-            pseudonyms,
+            bool(pseudonyms or pseudonym_for),
+            more_names=pseudonym_for or (),
             private=private,
             sheet=sheet,
             header_row=header_row,
             codes=list(map(_code_column, code_column or ())),
             code_separator=code_separator,
             separator="\t" if separator in ("tab", "\\t") else separator,
-        )
+        ),
+        real_names=pseudonyms is False,
     )
 
 

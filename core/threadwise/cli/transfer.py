@@ -1,6 +1,8 @@
 """`import`, `export`, `backup` and `restore`: into and out of a project."""
 
 import sys
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -22,10 +24,19 @@ def import_(
     """Add files to a project, all or nothing."""
     from threadwise.store.imports import add_streams
     from threadwise.store.project import open_project
+    from threadwise.store.pseudonyms import Secret
     from threadwise.store.staging import Staged
 
-    staged = Staged(reading.streams(paths, project=project))  # A bad file then makes no project.
-    summary = add_streams(open_project(project, database=database, create=True), staged)
+    opened = cache(partial(open_project, project, database=database, create=True))
+    secret = Secret(project)
+    if not reading.real_names and secret.is_saved and secret.is_in_use(opened()):
+        reading.options = replace(reading.options, pseudonyms=True)
+    reading.options = secret.applied(reading.options)
+    staged = Staged(reading.streams(paths))  # A bad file then makes no project.
+    opened()
+    if reading.options.pseudonyms:
+        secret.save(reading.reports[-1])
+    summary = add_streams(opened(), staged)
     for warning in summary.warnings:
         print(printable(warning), file=sys.stderr)
     print(summary)

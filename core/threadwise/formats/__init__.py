@@ -1,7 +1,6 @@
 """Reading and writing streams: `read` takes any supported export, `write` gives results back."""
 
 from threadwise.formats.options import FIELDS, CodeColumn, ColumnsError, DateOrderError, ReadOptions
-from threadwise.formats.privacy.pseudonyms import pseudonym_key
 from threadwise.formats.readers import READERS
 from threadwise.formats.reading import read
 from threadwise.formats.report import Report
@@ -16,7 +15,6 @@ __all__ = [
     "DateOrderError",
     "ReadOptions",
     "Report",
-    "pseudonym_key",
     "read",
     "write",
 ]

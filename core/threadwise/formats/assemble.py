@@ -4,9 +4,10 @@ import hashlib
 import heapq
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from datetime import UTC, datetime
 from itertools import pairwise
+from typing import Any
 
 from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
@@ -16,11 +17,13 @@ from threadwise.formats.draft import Draft, DraftPost
 from threadwise.formats.report import Report
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_CONTROLS = re.compile("[\x01-\x1f\x7f-\x9f]")
+_LONGEST_ID = 500  # Characters. PostgreSQL cannot index a value of more than about 2,700 bytes.
 
 
 def assemble(draft: Draft, report: Report) -> Stream:
     """The stream of a draft whose times are already in ISO 8601."""
-    name = _clean(draft.id, report)
+    name = _name(draft.id, report)
     for post in draft.posts:
         if len(post.text) > limits.MESSAGE_LENGTH:
             raise InputError(
@@ -28,17 +31,33 @@ def assemble(draft: Draft, report: Report) -> Stream:
                 f"{limits.MESSAGE_LENGTH:,}."
             )
         post.text = _clean(post.text, report)
-        post.author = _clean(post.author or "", report) or None
+        post.author = _name(post.author or "", report) or None
+        if post.extra:
+            post.extra = {_storable(key): _storable(value) for key, value in post.extra.items()}
     posts = _with_unique_ids(draft.posts if draft.in_order else _by_time(draft.posts), report)
     if _resolve_parents(posts, report):
         posts = _parents_first(posts, report)
     messages = tuple(
-        Message(str(p.id), p.text, p.author, p.time, p.notice, p.parents, by=p.by, extra=p.extra)
+        Message(
+            str(p.id),
+            p.text,
+            p.author,
+            p.time,
+            p.notice,
+            p.parents,
+            by=p.by,
+            extra=p.extra,
+            codes=p.codes,
+        )
         for p in posts
     )
-    title = _clean(draft.title or "", report) or None
+    title = _name(draft.title or (name if len(name) > _LONGEST_ID else ""), report) or None
     return Stream(
-        name, messages, title, named_after_file=draft.named_after_file, source_id=draft.source_id
+        _indexable(name) or "untitled",
+        messages,
+        title,
+        named_after_file=draft.named_after_file,
+        source_id=draft.source_id,
     )
 
 
@@ -55,6 +74,7 @@ def joined(drafts: list[Draft], report: Report) -> list[Draft]:
         if shared and shared * 2 > min(len(posts), len(kept[holder].posts)):
             report.leave_out("messages that an earlier file already gave", draft.id, shared)
             new = [p for p, x in zip(posts, contents, strict=True) if holders.get(x) != holder]
+            _add_coders(kept[holder].posts, posts)
             kept[holder].posts += new
             kept[holder].in_order = kept[holder].in_order and not new
         else:
@@ -62,6 +82,17 @@ def joined(drafts: list[Draft], report: Report) -> list[Draft]:
             kept.append(draft)
         holders |= dict.fromkeys(contents, holder)
     return kept
+
+
+def _add_coders(posts: list[DraftPost], copies: list[DraftPost]) -> None:
+    """Each coder may have had a copy of the table."""
+    coded: defaultdict[object, deque[DraftPost]] = defaultdict(deque)
+    for copy in copies if any(copy.by or copy.codes for copy in copies) else ():
+        coded[copy.id, copy.author, copy.time, copy.text].append(copy)
+    for post in posts if coded else ():
+        if alike := coded[post.id, post.author, post.time, post.text]:
+            copy = alike.popleft()
+            post.by, post.codes = copy.by | post.by, {**copy.codes, **post.codes}
 
 
 def digest(*parts: object) -> str:
@@ -75,9 +106,23 @@ def _clean(text: str, report: Report) -> str:
         if removed:
             report.leave_out("NUL characters and halves of characters", repr(text[:40]), removed)
         if "\ufffd" in text:
-            report.note("texts with unreadable characters; --encoding may help", repr(text[:40]))
+            report.note("texts with unreadable characters", repr(text[:40]))
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _name(name: str, report: Report) -> str:
+    """On one line, and with nothing that a terminal would obey."""
+    name = _clean(name, report)
+    return name if name.isprintable() else _CONTROLS.sub(" ", name).strip()
+
+
+def _storable(value: Any) -> Any:
+    return _UNSTORABLE.sub("", value) if isinstance(value, str) else value
+
+
+def _indexable(id: str) -> str:
+    return id if len(id) <= _LONGEST_ID else f"{id[:80]}… {digest(id)}"
 
 
 def _by_time(posts: list[DraftPost]) -> list[DraftPost]:
@@ -100,7 +145,7 @@ def _with_unique_ids(posts: list[DraftPost], report: Report) -> list[DraftPost]:
     uses: Counter[str] = Counter()
     contents: set[tuple[str, str | None, str]] = set()
     for post in posts:
-        given = post.id and _clean(post.id, report)
+        given = post.id and _indexable(_clean(post.id, report))
         if given:
             if (given, post.author, post.text) in contents:
                 report.leave_out("repeats of a message, with the same id and text", given)
@@ -123,7 +168,11 @@ def _resolve_parents(posts: list[DraftPost], report: Report) -> bool:
     late = False
     for position, post in enumerate(posts):
         if post.parents:
-            others = [parent for parent in dict.fromkeys(post.parents) if parent != post.id]
+            others = [
+                parent
+                for parent in dict.fromkeys(map(_indexable, post.parents))
+                if parent != post.id
+            ]
             post.parents = tuple(parent for parent in others if parent in positions)
             late = late or any(positions[parent] > position for parent in post.parents)
             if missing := len(others) - len(post.parents):

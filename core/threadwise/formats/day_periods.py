@@ -19,13 +19,14 @@ def hour_in(words: str, hour: int) -> int:
     """The hour of 24 that "7 abends" means: the one nearer to that part of the day."""
     meanings = _meanings(_key(words))
 
-    def distance(hour: int) -> float:
+    def distance(hour: int) -> tuple[int, float]:
         middle = hour + 0.5
-        return sum(
+        misses = [
             min((start - middle) % 24, (middle - end) % 24)
             for start, end in meanings
             if (middle - start) % 24 >= (end - start) % 24
-        )
+        ]
+        return len(misses), sum(misses)
 
     return min(hour % 12, hour % 12 + 12, key=distance)
 
@@ -43,22 +44,22 @@ def _meanings(key: str) -> list[Hours]:
 
 @cache
 def _all_languages() -> dict[str, list[Hours]]:
-    from babel import localedata
+    from babel import Locale, localedata
 
     meanings = defaultdict(list)
-    for locale in localedata.locale_identifiers():
-        language = localedata.load(locale.partition("_")[0], merge_inherited=False)
+    # Languages and their scripts. Countries add only other dots and spaces.
+    names = (
+        x for x in localedata.locale_identifiers() if re.fullmatch(r"[a-z]+(_[A-Z][a-z]+)?", x)
+    )
+    for locale in map(Locale.parse, names):
         hours = _HALVES | {
             period: (
                 rule.get("from", rule.get("at")) / 3600,
                 rule.get("before", rule.get("at")) / 3600,
             )
-            for period, (rule, *_) in language.get("day_period_rules", {}).get(None, {}).items()
+            for period, (rule, *_) in Locale(locale.language).day_period_rules.items()
         }
-        for widths in (
-            localedata.load(locale, merge_inherited=False).get("day_periods", {}).values()
-        ):
-            for names in (widths.get("abbreviated"), widths.get("wide")):
-                for period in names.keys() & hours.keys() if isinstance(names, dict) else ():
-                    meanings[_key(names[period])].append(hours[period])
+        for widths in locale.day_periods.values():
+            for period, word in {*widths["abbreviated"].items(), *widths["wide"].items()}:
+                meanings[_key(word)] += [hours[period]] if period in hours else []
     return dict(meanings)

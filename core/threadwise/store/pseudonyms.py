@@ -2,48 +2,56 @@
 
 import secrets
 from dataclasses import replace
+from pathlib import Path
 
 import sqlalchemy as sa
 
+from threadwise.errors import ProjectError
 from threadwise.formats import ReadOptions, Report
 from threadwise.store.project import Project
 from threadwise.store.schema import messages
 
-KEY_FILE = "pseudonym.key"
-NAMES_FILE = "pseudonym.names"  # A keyed hash of each name and its pseudonym, a pair a line.
 
+class Secret:
+    """A project's key, and the names that it has replaced. Nothing is written before `save`."""
 
-def is_pseudonymised(project: Project) -> bool:
-    if (project.folder / NAMES_FILE).exists():
-        return True
-    if not (project.folder / KEY_FILE).exists():
-        return False
-    # A preview makes the key too, so only the stored authors tell.
-    disguised = messages.c.record.regexp_match('"author":"user[0-9a-f]{10}"')
-    with project.database.reading() as connection:
-        return bool(connection.scalar(sa.select(sa.exists().where(disguised))))
+    def __init__(self, folder: Path) -> None:
+        self._key_file = folder / "pseudonym.key"
+        self._names_file = folder / "pseudonym.names"  # A keyed hash and a pseudonym a line.
+        self._key = secrets.token_bytes(32)
 
+    @property
+    def is_saved(self) -> bool:
+        return self._key_file.exists()
 
-def for_project(project: Project, options: ReadOptions) -> ReadOptions:
-    """The options with this project's secret, made on first use, and the names that it has met."""
-    if not options.pseudonyms:
-        return options
-    path = project.folder / KEY_FILE
-    path.touch(mode=0o600)
-    if not path.read_bytes():
-        path.write_bytes(secrets.token_bytes(32))
-    return replace(options, pseudonym_key=path.read_bytes(), known_names=_known_names(project))
+    def is_in_use(self, project: Project) -> bool:
+        """Whether an import was pseudonymised. Older projects show it only by their authors."""
+        if not self.is_saved or self._names_file.exists():
+            return self.is_saved
+        disguised = messages.c.record.regexp_match('"author":"user[0-9a-f]{10}"')
+        with project.database.reading() as connection:
+            return bool(connection.scalar(sa.select(sa.exists().where(disguised))))
 
+    def applied(self, options: ReadOptions) -> ReadOptions:
+        if not options.pseudonyms:
+            return options
+        self._key = self._saved_key() or self._key
+        return replace(options, pseudonym_key=self._key, known_names=self._known_names())
 
-def remember_names(project: Project, report: Report) -> None:
-    """After an import, so that these people are replaced later too, when they no longer post."""
-    known = _known_names(project)
-    if new := [f"{x} {y}\n" for x, y in report.known_names.items() if x not in known]:
-        with (project.folder / NAMES_FILE).open("a", encoding="ascii") as file:
-            file.writelines(new)
+    def save(self, report: Report) -> None:
+        """Before the streams are stored. People are then replaced even when they no longer post."""
+        self._key_file.touch(mode=0o600)
+        if not self._saved_key():
+            self._key_file.write_bytes(self._key)
+        if self._saved_key() != self._key:
+            raise ProjectError("Another import has just set the pseudonyms. Add the files again.")
+        known = self._known_names()
+        with self._names_file.open("a", encoding="ascii") as file:
+            file.writelines(f"{x} {y}\n" for x, y in report.known_names.items() if x not in known)
 
+    def _saved_key(self) -> bytes:
+        return self._key_file.read_bytes() if self.is_saved else b""
 
-def _known_names(project: Project) -> dict[str, str]:
-    path = project.folder / NAMES_FILE
-    lines = path.read_text("ascii", "ignore").splitlines() if path.exists() else ()
-    return {pair[0]: pair[1] for pair in map(str.split, lines) if len(pair) == 2}
+    def _known_names(self) -> dict[str, str]:
+        text = self._names_file.read_text("ascii", "ignore") if self._names_file.exists() else ""
+        return {pair[0]: pair[1] for pair in map(str.split, text.splitlines()) if len(pair) == 2}

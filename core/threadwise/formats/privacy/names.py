@@ -42,7 +42,10 @@ def parts_of(name: str) -> set[str]:
         if "@" in name:  # Of "print-help@", the parts name nobody.
             words = [word for word in words if not is_ordinary(word)]
         elif len(words) > 1:
-            joined = (words[0] + words[-1], words[0][0] + words[-1], words[0] + words[-1][0])
+            first = words[0]
+            joined = [
+                x for last in words[1:4] for x in (first + last, first[0] + last, first + last[0])
+            ]
             words += [word for word in joined if not is_ordinary(word) and len(word) > 4]
         parts |= {word for word in words if len(word) > 2 or name.istitle()}
     return parts
@@ -75,6 +78,16 @@ class Names:
             self._parts[person] |= parts
             self._personal |= parts if is_personal else set()
 
+    @property
+    def personal_parts(self) -> dict[str, str]:
+        """The parts of real names and mailboxes, with their bearers."""
+        return {part: self._bearers[part] for part in self._personal}
+
+    def has_plain_part(self, id: str) -> bool:
+        """Whether an id holds a name that is no ordinary word. It is the same in every stream."""
+        words = re.findall(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])", bare(id))
+        return any(word in self._personal and not is_ordinary(word) for word in words)
+
     def enter_stream(self, authors: Sequence[str]) -> None:
         """The next texts are of a stream with these authors, whose names are the likeliest."""
         self._speakers, self._latest_bearers = set(authors), {}
@@ -88,8 +101,8 @@ class Names:
     def is_spoken_of(self, label: str) -> bool:
         """Whether a label such as "ask-mark" holds any part of a name, ordinary word or not."""
         words = set(LETTERS.findall(bare(label))) - self._common
-        return bool(self.mentions(label)) or not words.isdisjoint(
-            self._latest_bearers.keys() & self._personal
+        return bool(self.mentions(label)) or any(
+            word in self._latest_bearers and word in self._personal for word in words
         )
 
     def mentions(self, text: str) -> list[Mention]:

@@ -2,28 +2,20 @@
 
 import hmac
 import re
-import secrets
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from threadwise.domain.answers import Answers
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.draft import ReadContext
-from threadwise.formats.privacy.names import Mention, Names
+from threadwise.formats.privacy.names import LETTERS, Mention, Names, likely_names, parts_of
+from threadwise.formats.privacy.words import bare
 from threadwise.formats.record import INNER_KEYS
+from threadwise.formats.report import Report
 
-_KEPT_KEYS = ("accepted", "outcome", "thread")  # Any other key might hold a name.
-
-
-def pseudonym_key(project_folder: Path) -> bytes:
-    """The project's secret, made on first use, which keeps pseudonyms alike between imports."""
-    path = project_folder / "pseudonym.key"
-    path.touch(mode=0o600)
-    if not path.read_bytes():
-        path.write_bytes(secrets.token_bytes(32))
-    return path.read_bytes()
+_KEPT_KEYS = ("accepted", "bot", "outcome", "thread")  # Any other key might hold a name.
+_KEYED = re.compile(r"user[0-9a-f]{10}")
 
 
 class _Pseudonyms:
@@ -34,23 +26,64 @@ class _Pseudonyms:
         self._given: dict[str, str] = {}
 
     def of(self, name: str, kind: str = "user") -> str:
+        if _KEYED.fullmatch(name):
+            return name
         name = name.casefold() if kind == "user" else f"{kind} {name}"
         if name not in self._given:
-            keyed = self._key and hmac.digest(self._key, name.encode(), "sha256")[:5].hex()
-            self._given[name] = f"{kind}{keyed or len(self._given) + 1}"
+            self._given[name] = f"{kind}{self.hashed(name)[:10] or len(self._given) + 1}"
         return self._given[name]
+
+    def hashed(self, name: str) -> str:
+        data = name.encode(errors="replace")
+        return hmac.digest(self._key, data, "sha256")[:10].hex() if self._key else ""
 
 
 def with_pseudonyms(streams: list[Stream], context: ReadContext) -> Iterator[Stream]:
     """All the streams come at once, since one may mention somebody who writes only in another."""
-    pseudonyms = _Pseudonyms(context.options.pseudonym_key)
+    options, report = context.options, context.report
+    pseudonyms = _Pseudonyms(options.pseudonym_key)
     authors = dict.fromkeys(m.author for stream in streams for m in stream.messages if m.author)
     for author in authors:
         pseudonyms.of(author)
-    names = Names(context.aliases | {author: author for author in authors})
-    context.report.note("authors were given pseudonyms", count=len(authors))
+    added = {name.strip().title(): name.strip() for name in options.more_names}
+    people = added | context.aliases | {author: author for author in authors}
+    people = {name: person for name, person in people.items() if not _KEYED.fullmatch(name)}
+    names = Names(people | _met_before(streams, people, pseudonyms, options.known_names))
+    for part, person in names.personal_parts.items() if options.pseudonym_key else ():
+        report.known_names[pseudonyms.hashed(f"part {part}")] = pseudonyms.of(person)
     for stream in streams:
-        yield _StreamRewriter(stream, names, pseudonyms, context).rewritten()
+        # An export of the project itself must come back as it is, or its decisions would not fit.
+        speakers = [message.author for message in stream.messages if message.author]
+        if not (speakers and all(map(_KEYED.fullmatch, speakers))):
+            stream = _StreamRewriter(stream, names, pseudonyms, context).rewritten()
+        report.likely_names.update(x for m in stream.messages for x in likely_names(m.text))
+        yield stream
+    _finish(report, _StreamRewriter(Stream("", ()), names, pseudonyms, context), len(authors))
+
+
+def _met_before(
+    streams: list[Stream],
+    people: Mapping[str, str],
+    pseudonyms: _Pseudonyms,
+    known: Mapping[str, str],
+) -> dict[str, str]:
+    """The words that named people in a project's earlier imports, with their pseudonyms."""
+    texts = (x for s in streams for x in (s.id, s.title or "", *(m.text for m in s.messages)))
+    words = {word for text in texts for word in LETTERS.findall(bare(text))} if known else set()
+    words -= {part for name in people for part in parts_of(name)}
+    found = {word.title(): known.get(pseudonyms.hashed(f"part {word}")) for word in sorted(words)}
+    return {name: pseudonym for name, pseudonym in found.items() if pseudonym}
+
+
+def _finish(report: Report, rewriter: "_StreamRewriter", authors: int) -> None:
+    """The summary quotes ids, texts and file names, so it gets pseudonyms too."""
+    for remark in (*report.left_out.values(), *report.notes.values()):
+        remark.example = rewriter.plain(remark.example)
+    report.skipped = list(map(rewriter.plain, report.skipped))
+    report.note("authors were given pseudonyms", count=authors)
+    if likely := [name for name, _ in report.likely_names.most_common(20)]:
+        what, count = "words that may be names remain", len(report.likely_names)
+        report.note(what, ", ".join(likely), count, "--pseudonym-for NAME replaces one.")
 
 
 class _StreamRewriter:
@@ -62,15 +95,27 @@ class _StreamRewriter:
 
     def rewritten(self) -> Stream:
         name, title = self.stream.id, self.stream.title
-        if self._plain(words := name.replace("_", " ")) != words or self._plain(name) != name:
+        if self.names.is_spoken_of(name):
             name = self.pseudonyms.of(self.stream.id, "stream")
-        title = title and self._plain(title)
+        is_label = (
+            title and " " not in title and self.names.is_spoken_of(title)
+        )  # A channel's name.
+        title = (
+            self.pseudonyms.of(title, "stream")
+            if title and is_label
+            else title and self.plain(title)
+        )
+        source_id = self.stream.source_id
+        if source_id and self.names.is_spoken_of(source_id):
+            source_id = self.pseudonyms.of(source_id, "stream")
         messages = []
         for message in self.stream.messages:
             messages.append(self._message(message))
             if message.author:
                 self.names.spoke(message.author)
-        return replace(self.stream, id=name, messages=tuple(messages), title=title)
+        return replace(
+            self.stream, id=name, messages=tuple(messages), title=title, source_id=source_id
+        )
 
     def _message(self, message: Message) -> Message:
         text, edits = self._replaced(message.text)
@@ -81,13 +126,18 @@ class _StreamRewriter:
                 parents=self._ids(old.parents),
                 sentences=_moved(old.sentences, edits),
                 phrases=_moved(old.phrases, edits),
-                note=self._plain(old.note),
+                note=self.plain(old.note),
                 codes=self._codes(old.codes, edits),
             )
 
         for key in message.extra.keys() - _KEPT_KEYS:
             example = "keys inside spans or answers" if key == INNER_KEYS else key
-            self.context.report.leave_out("values of unknown keys, which might hold names", example)
+            self.context.report.leave_out(
+                "links to the originals and other keys, which might hold names", example
+            )
+        extra = {key: message.extra[key] for key in _KEPT_KEYS if key in message.extra}
+        if message.thread:
+            extra["thread"] = self._id(message.thread)
         return replace(
             message,
             id=self._id(message.id),
@@ -100,14 +150,14 @@ class _StreamRewriter:
             by={name: answers(old) for name, old in message.by.items()},
             adjudicated=message.adjudicated and answers(message.adjudicated),
             reference=message.reference and answers(message.reference),
-            extra={key: message.extra[key] for key in _KEPT_KEYS if key in message.extra},
+            extra=extra,
         )
 
     def _codes(self, codes: Answers, edits: list[tuple[int, int, int, int]]) -> Answers:
         moved = {}
         for item, answer in codes.items():
             if item.kind == "card":
-                rewrite = self._id if item.scheme == "approved" else self._plain
+                rewrite = self._id if item.scheme == "approved" else self.plain
                 answer = answer._replace(value=rewrite(answer.value))
             for span in _moved((Span(item.start, item.end),), edits) if item.end else [Span(0, 0)]:
                 parent = item.parent and self._id(item.parent)
@@ -117,12 +167,13 @@ class _StreamRewriter:
     def _id(self, id: str) -> str:
         """Mail ids hold addresses, and the ids made from content would confirm a guessed name."""
         revealing = "@" in id or re.fullmatch(r"[0-9a-f]{12}(~\d+)?", id)
-        return self.pseudonyms.of(id, "m") if revealing else id
+        is_worded = re.search(r"[^\W\d_]{3}", id) and self.names.has_plain_part(id)
+        return self.pseudonyms.of(id, "m") if revealing or is_worded else id
 
     def _ids(self, ids: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return ids and tuple(map(self._id, ids))
 
-    def _plain(self, text: str) -> str:
+    def plain(self, text: str) -> str:
         return self._replaced(text)[0]
 
     def _replaced(self, text: str) -> tuple[str, list[tuple[int, int, int, int]]]:

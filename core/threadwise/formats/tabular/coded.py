@@ -13,6 +13,7 @@ from threadwise.errors import InputError
 from threadwise.formats.draft import DraftPost
 from threadwise.formats.options import CodeColumn, ColumnsError, ReadOptions
 from threadwise.formats.source import Source
+from threadwise.words import printable
 
 Codes = tuple[str, ...] | None
 """A cell's codes. None is unreviewed, and () says that none applies."""
@@ -48,7 +49,7 @@ def add_codes(
                 names = (spellings.setdefault(folded(code), code) for code in codes)
                 _add(
                     post,
-                    column.coder or coder.strip(),
+                    column.coder or printable(coder).strip(),
                     Item("message", scheme=column.scheme),
                     names,
                 )

@@ -14,7 +14,8 @@ from threadwise.formats.options import SEPARATORS
 from threadwise.formats.report import FileLayout
 from threadwise.formats.tabular.grid import HEADER_WITHIN
 from threadwise.web.importing.upload import Choices, Upload
-from threadwise.web.widgets import plain
+from threadwise.web.widgets import page_offset, plain
+from threadwise.words import counted
 
 ORDERS = {"day-first": "Day first", "month-first": "Month first", "year-first": "Year first"}
 ENCODINGS = {
@@ -35,7 +36,17 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-CODE_SEPARATORS = {None: "Work it out", ";": "Semicolon", ",": "Comma", "|": "Bar", "/": "Slash", "+": "Plus", " ": "Space", "": "Nothing"}
+CODE_SEPARATORS = {
+    None: "Work it out",
+    ";": "Semicolon",
+    ",": "Comma",
+    "|": "Bar",
+    "/": "Slash",
+    "+": "Plus",
+    " ": "Space",
+    "": "Nothing",
+}
+PLACINGS_A_PAGE = 9
 MOST_FILES = 200  # In the menu of files.
 
 
@@ -43,7 +54,13 @@ def general_choices(upload: Upload) -> None:
     shared = upload.shared
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         readers = {None: "Recognise by content", **formats.READERS}
-        _menu("Format", readers, shared.get("format"), partial(shared.__setitem__, "format"), width=220)
+        _menu(
+            "Format",
+            readers,
+            shared.get("format"),
+            partial(shared.__setitem__, "format"),
+            width=220,
+        )
         _control(
             st.toggle,
             "Replace names with pseudonyms",
@@ -112,6 +129,28 @@ def name_choices(upload: Upload) -> None:
     )
 
 
+def placing_choices(upload: Upload) -> None:
+    """Say which streams are new and which extend stored ones, and let the user overrule that."""
+    related = [x for x in upload.placements if x.extends or x.namesake]
+    if not related:
+        return
+    extended = sum(bool(upload.placing.get(x.stream, x.extends)) for x in related)
+    new = len(upload.placements) - extended
+    st.markdown(f"New streams: {new:,}. Streams that extend stored ones: {extended:,}.")
+    with st.container(horizontal=True):
+        first = page_offset(len(related), PLACINGS_A_PAGE, "import-placings")
+        for stream, extends, new_messages, namesake in related[first : first + PLACINGS_A_PAGE]:
+            stored = extends or namesake
+            adds = f", with {counted(new_messages, 'new message')}" if extends else ""
+            _menu(
+                plain(f"Stream “{stream}”"),
+                {stored: f"Extends “{stored}”{adds}", None: "Is a new stream"},
+                upload.placing.get(stream, extends),
+                partial(upload.placing.__setitem__, stream),
+                width=320,
+            )
+
+
 def _shape(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]) -> None:
     def reshape(field: str) -> Callable[[Any], None]:
         """The columns chosen so far may be gone after this."""
@@ -119,7 +158,9 @@ def _shape(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
         return lambda value: choose(**{field: value}, **header, columns={}, codes=())
 
     if len(layout.sheets) > 1:
-        sheets = {None: "Work it out"} | {x: "The file's own objects" if x == "." else x for x in layout.sheets}
+        sheets = {None: "Work it out"} | {
+            x: "The file's own objects" if x == "." else x for x in layout.sheets
+        }
         is_json = layout.sheets[0].startswith(".") and layout.header_row is None
         _menu("List" if is_json else "Sheet", sheets, layout.sheet, reshape("sheet"), width=200)
     if layout.header_row is not None:
@@ -128,7 +169,9 @@ def _shape(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
     if layout.separator:
         _menu("Separator", SEPARATORS, layout.separator, reshape("separator"))
     if layout.encoding:
-        encodings = {None: f"Detected: {layout.encoding}" if not options.encoding else "Detect"} | ENCODINGS
+        encodings = {
+            None: f"Detected: {layout.encoding}" if not options.encoding else "Detect"
+        } | ENCODINGS
         _menu("Encoding", encodings, options.encoding, reshape("encoding"), width=200)
     orders = {None: "Work it out", **ORDERS}
     _menu("Dates", orders, options.date_order, lambda order: choose(date_order=order))
@@ -142,7 +185,9 @@ def _columns(layout: FileLayout, options: ReadOptions, choose: Callable[..., Non
                 _column_menu(field, layout, options, choose, "stretch")
 
 
-def _column_menu(field: str, layout: FileLayout, options: ReadOptions, choose: Callable[..., None], width: Any) -> None:
+def _column_menu(
+    field: str, layout: FileLayout, options: ReadOptions, choose: Callable[..., None], width: Any
+) -> None:
     def described(name: str, cells: list[str]) -> str:
         return f"{name}: {cells[0][:40]}" if cells and re.fullmatch(r"Column \d+", name) else name
 
@@ -186,7 +231,9 @@ def _codes(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
             same = "Give the columns of one scheme the same name here."
             _control(st.text_input, plain(f"Scheme of “{name}”"), column.scheme, scheme, help=same)
             whose = "Fill in if each coder has a column"
-            _control(st.text_input, plain(f"Coder of “{name}”"), column.coder, coder, placeholder=whose)
+            _control(
+                st.text_input, plain(f"Coder of “{name}”"), column.coder, coder, placeholder=whose
+            )
 
 
 def _share(upload: Upload, choices: Choices) -> None:
@@ -194,7 +241,9 @@ def _share(upload: Upload, choices: Choices) -> None:
     upload.by_file.clear()
 
 
-def _menu(label: str, names: Mapping[Any, str], value: Any, changed: Callable[[Any], None], **looks: Any) -> None:
+def _menu(
+    label: str, names: Mapping[Any, str], value: Any, changed: Callable[[Any], None], **looks: Any
+) -> None:
     # By name, since Streamlit takes a choice of None for no choice.
     values = [*dict.fromkeys([*names, value])]
     shown = [names.get(x, str(x)) for x in values]
@@ -208,7 +257,9 @@ def _menu(label: str, names: Mapping[Any, str], value: Any, changed: Callable[[A
     )
 
 
-def _control(widget: Callable[..., Any], label: str, value: Any, changed: Callable[[Any], None], **looks: Any) -> None:
+def _control(
+    widget: Callable[..., Any], label: str, value: Any, changed: Callable[[Any], None], **looks: Any
+) -> None:
     """A widget that shows `value` on every run, and reports a change before the next."""
     key = f"import-{label}"
     st.session_state[key] = value

@@ -6,13 +6,20 @@ from typing import IO, Any
 import streamlit as st
 
 from threadwise.formats import ColumnsError, DateOrderError, Report
+from threadwise.store.import_undo import PastImport, latest_import, undo_import
 from threadwise.store.imports import ImportSummary, add_streams
 from threadwise.store.project import Project
-from threadwise.store.pseudonyms import is_pseudonymised, remember_names
-from threadwise.web.importing.choices import file_choices, general_choices, name_choices
+from threadwise.store.pseudonyms import Secret
+from threadwise.web.importing.choices import (
+    file_choices,
+    general_choices,
+    name_choices,
+    placing_choices,
+)
 from threadwise.web.importing.preview import preview, remarks
 from threadwise.web.importing.upload import Upload
 from threadwise.web.widgets import errors_shown, plain, progress_bar
+from threadwise.words import counted
 
 SOURCES = (
     "CSV, Excel, JSON, mail, Discourse, Reddit, GitHub, Stack Exchange, Jira, Zendesk, Slack, "
@@ -25,14 +32,20 @@ def import_form(project: Project) -> None:
     files, identity = _handed_in()
     if not files:
         st.session_state.pop("import-upload", None)
-        if done := st.session_state.get("import-done"):
+        latest, done = latest_import(project), st.session_state.get("import-done")
+        if done and done[1].number in (None, latest and latest.number):  # Else it was undone.
             _summary(*done)
+        if latest:
+            _undo_button(project, latest)
         return
     st.session_state.pop("import-done", None)
     upload = st.session_state.get("import-upload")
     if upload is None or upload.identity != identity:
-        disguise = upload.shared["pseudonyms"] if upload else is_pseudonymised(project)
-        upload = st.session_state["import-upload"] = Upload(identity, {"pseudonyms": disguise})
+        secret = Secret(project.folder)
+        disguise = upload.shared["pseudonyms"] if upload else secret.is_in_use(project)
+        upload = st.session_state["import-upload"] = Upload(
+            identity, secret, {"pseudonyms": disguise}
+        )
     with st.container():  # Progress shows in here, so that the widgets below keep their places.
         if upload.options != upload.read_with:
             with progress_bar("Reading") as progress:
@@ -44,6 +57,7 @@ def import_form(project: Project) -> None:
         if upload.shared["pseudonyms"]:
             name_choices(upload)
         preview(upload.streams)
+        placing_choices(upload)
         _import_button(project, upload)
         remarks(upload.report.remarks(advice=False))
     elif not isinstance(upload.error, DateOrderError | ColumnsError):
@@ -76,8 +90,11 @@ def _import_button(project: Project, upload: Upload) -> None:
     if pressed:
         with errors_shown():
             with progress_bar("Storing") as progress:
-                summary = add_streams(project, upload.streams, progress=progress)
-                remember_names(project, upload.report)
+                if upload.shared["pseudonyms"]:
+                    upload.secret.save(upload.report)
+                summary = add_streams(
+                    project, upload.streams, placing=upload.placing, progress=progress
+                )
                 st.session_state["import-done"] = upload.report, summary
                 st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
             st.rerun()
@@ -97,3 +114,22 @@ def _summary(report: Report, summary: ImportSummary) -> None:
             "pages/solutions.py", label="Search for solutions", icon=":material/lightbulb:"
         )
         st.page_link("pages/project.py", label="Set up a study", icon=":material/group:")
+
+
+def _undo_button(project: Project, latest: PastImport) -> None:
+    effects = {"removes": latest.new_streams, "puts back": latest.extended_streams}
+    said = " and ".join(f"{what} {counted(n, 'stream')}" for what, n in effects.items() if n)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # The key holds the number, so that a click never undoes a later import than was on show.
+        pressed = st.button(
+            "Undo the last import",
+            icon=":material/undo:",
+            key=f"undo-{latest.number}-{latest.time}",
+        )
+        st.caption(f"This {said}, unless somebody has worked on what it added.")
+    if pressed:
+        with errors_shown():
+            undo_import(project, latest.number)
+            st.session_state.pop("import-done", None)
+            st.toast("The import was undone.")
+            st.rerun()

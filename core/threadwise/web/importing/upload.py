@@ -9,8 +9,9 @@ from threadwise.errors import ThreadwiseError
 from threadwise.formats import DateOrderError, ReadOptions, Report
 from threadwise.formats.options import ChoiceError, UnknownFormatError
 from threadwise.progress import Progress
+from threadwise.store.imports import Placement, placements
 from threadwise.store.project import Project
-from threadwise.store.pseudonyms import for_project
+from threadwise.store.pseudonyms import Secret
 
 Choices = dict[str, Any]
 """Values for some fields of `ReadOptions`."""
@@ -19,6 +20,7 @@ Choices = dict[str, Any]
 @dataclass
 class Upload:
     identity: object  # Changes whenever the files do. For pasted text, it is that text.
+    secret: Secret
     shared: Choices = field(default_factory=dict)
     by_file: dict[str, Choices] = field(default_factory=dict)
     file: str | None = None  # Whose choices are on show.
@@ -27,6 +29,8 @@ class Upload:
     streams: list[Stream] = field(default_factory=list)
     report: Report = field(default_factory=Report)
     error: ThreadwiseError | None = None
+    placements: list[Placement] = field(default_factory=list)
+    placing: dict[str, str | None] = field(default_factory=dict)  # Where the user disagrees.
 
     @property
     def options(self) -> ReadOptions:
@@ -40,15 +44,16 @@ class Upload:
 
     def read(self, files: list[IO[bytes]], project: Project, progress: Progress) -> None:
         options, self.read_with = self.options, None
-        self._read(files, for_project(project, options), progress)
+        self._read(files, self.secret.applied(options), progress)
         if isinstance(self.error, UnknownFormatError) and isinstance(self.identity, str):
             # Whatever is pasted is text.
-            self._read(files, replace(for_project(project, options), format="text"), progress)
+            self._read(files, replace(self.secret.applied(options), format="text"), progress)
         if isinstance(self.error, DateOrderError):
             self.date_question = self.problem
         if self.error:
             named = (name for name in self.report.layouts if self.problem.startswith(name))
             self.file = max(named, key=len, default=self.file)
+        self.placements, self.placing = placements(project, self.streams), {}
         self.read_with = options  # Last, since a click may stop this run halfway.
 
     def _read(self, files: list[IO[bytes]], options: ReadOptions, progress: Progress) -> None:
