@@ -1,9 +1,12 @@
 import gzip
+import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 from threadwise.store.streams import load_streams
 
+CASES = Path(__file__).parents[1] / "formats/cases"
 TABLE = "wer,was,date\nAda Löwe,It fails.,01/02/2024\nBen,Ada: retry.,02/02/2024\n"
 
 
@@ -19,7 +22,7 @@ def choose(page, field, column):
 
 
 def press_import(page):
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name=re.compile("Import$")).click()
     expect(page.get_by_text("New messages")).to_be_visible()
 
 
@@ -47,10 +50,89 @@ def test_a_bad_file_changes_nothing_and_pasted_text_imports(project, serve, visi
     good = '{"stream": "a", "id": "1", "text": "Hi"}\n'
     upload(page, "![x](y).jsonl", (good + '{"stream": "b", "id": "1"}\n').encode())
     expect(page.get_by_text("![x](y).jsonl, line 2")).to_be_visible()
-    expect(page.get_by_role("button", name="Import")).to_be_hidden()
+    expect(page.get_by_role("button", name=re.compile("Import$"))).to_be_hidden()
     page.get_by_text("Paste", exact=True).click()
     page.get_by_role("textbox", name="A chat").fill("It fails.\n\nRetry.")
     page.get_by_role("button", name="Preview").click()
     press_import(page)
     [stream] = load_streams(project)
     assert [message.text for message in stream.messages] == ["It fails.", "Retry."]
+
+
+def add_case(page, *names):
+    page.locator("input[type=file]").set_input_files([next(CASES.glob(f"*/{x}")) for x in names])
+
+
+def test_each_table_gets_its_own_sheet_header_and_columns(project, serve, visit):
+    page = visit(serve(project))
+    add_case(page, "key-sheet.xlsx", "no-header.csv", "semicolons.csv", "day-and-hour.xlsx")
+    texts = {
+        "key-sheet.xlsx": "What was said",
+        "day-and-hour.xlsx": "What was said",
+        "no-header.csv": "Column 3: My printer will not connect since the up",
+        "semicolons.csv": "Wortlaut",
+    }
+    for name, column in texts.items():
+        expect(page.get_by_text(f"{name}: no column looks like")).to_be_visible()
+        expect(page.get_by_text("--")).to_have_count(0)
+        choose(page, "Text", column)
+    expect(page.get_by_text("Read 13 messages")).to_be_visible()
+    choose(page, "File", "key-sheet.xlsx")
+    choose(page, "Sheet", "About")
+    expect(page.get_by_text("Read 13 messages")).to_be_visible()
+    expect(page.get_by_text("text = Description")).to_be_visible()
+    choose(page, "Header", "None")
+    expect(page.get_by_text("key-sheet.xlsx: no column looks like")).to_be_visible()
+    choose(page, "Text", "Column 2: Description")
+    expect(page.get_by_text("Read 14 messages")).to_be_visible()
+    press_import(page)
+    times = {s.id: s.messages[-1].time for s in load_streams(project)}
+    assert times["day-and-hour"] == times["no-header"] == "2024-04-14T14:05:00"
+
+
+def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, serve, visit):
+    page = visit(serve(project))
+    table = "time,text,First,Second\n2024-01-01 09:00,Why?,Ask,Ask;Moan\n"
+    upload(page, "coded.csv", table.encode())
+    for column, coder in {"First": "Cy", "Second": "Dee"}.items():
+        choose(page, "Code columns", column)
+        page.keyboard.press("Escape")
+        for label, value in {"Scheme": "act", "Coder": coder}.items():
+            page.get_by_role("textbox", name=f"{label} of “{column}”").fill(value)
+            page.keyboard.press("Enter")
+            expect(page.get_by_test_id("stApp")).to_have_attribute(
+                "data-test-script-state", "notRunning"
+            )
+    expect(page.get_by_text("codes of the scheme 'act' (2; Ask, Moan)")).to_be_visible()
+    press_import(page)
+    [stream] = load_streams(project)
+    given = {x: [a.value for a in y.codes.values()] for x, y in stream.messages[0].by.items()}
+    assert given == {"Cy": [("Ask",)], "Dee": [("Ask", "Moan")]}
+
+    upload(page, "coded.csv", f"{table}2024-01-01 09:05,So.,,\n".encode())
+    expect(page.get_by_text("Streams that extend stored ones: 1")).to_be_visible()
+    choose(page, "Stream “coded”", "Is a new stream")
+    expect(page.get_by_text("Streams that extend stored ones: 0")).to_be_visible()
+    press_import(page)
+    assert len(list(load_streams(project))) == 2
+    page.get_by_role("button", name="Undo the last import").click()
+    expect(page.get_by_text("New messages")).to_be_hidden()
+    assert len(list(load_streams(project))) == 1
+
+
+def test_private_channels_are_offered_and_pseudonyms_stay_on(project, serve, visit):
+    page = visit(serve(project))
+    add_case(page, "slack-dms.zip")
+    expect(page.get_by_text("Left out: private messages")).to_be_visible()
+    page.get_by_text("Include what is private").click()
+    expect(page.get_by_text("Read 3 messages")).to_be_visible()
+    page.get_by_text("Replace names with pseudonyms").click()
+    expect(page.get_by_text("authors were given pseudonyms")).to_be_visible()
+    press_import(page)
+    upload(page, "chat.txt", b"Cy: Ask Priya about it.\nDee: Or ada.")
+    expect(page.get_by_text("may be names remain (1; Priya)")).to_be_visible()
+    choose(page, "More names to replace", "Priya")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("may be names remain")).to_be_hidden()
+    press_import(page)
+    assert not re.search("Priya|[Aa]da\\b|Dee", repr(list(load_streams(project))))

@@ -57,9 +57,10 @@ def _all_languages() -> dict[str, list[Hours]]:
                 rule.get("from", rule.get("at")) / 3600,
                 rule.get("before", rule.get("at")) / 3600,
             )
-            for period, (rule, *_) in Locale(locale.language).day_period_rules.items()
+            for period, (rule, *_) in Locale(locale.language).day_period_rules.get(None, {}).items()
         }
+        votes = 1 if hours == _HALVES else 3  # CLDR has rules for the widely used languages.
         for widths in locale.day_periods.values():
             for period, word in {*widths["abbreviated"].items(), *widths["wide"].items()}:
-                meanings[_key(word)] += [hours[period]] if period in hours else []
+                meanings[_key(word)] += [hours[period]] * votes if period in hours else []
     return dict(meanings)

@@ -12,6 +12,7 @@ from threadwise.formats.privacy.words import bare, is_ordinary
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # In these scripts a name may start at any character.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|[^\w\s\x00-\u2500]")
 LETTERS = re.compile(rf"[^\W\d_{_UNSPACED}]{{2,}}")
+_NUMBER = re.compile(r"\d+")
 _GREETING = re.compile(
     r"(?i)\b(hi|hey|hello|dear|thanks|thx|thank you|regards|cheers|cc|mrs?|ms|dr)[,.:]?\s+$"
 )
@@ -142,7 +143,11 @@ class Names:
             if (part := word[0]) in self._bearers:
                 is_plain = part in self._personal and len(part) > 2 and not is_ordinary(part)
                 if is_plain or self._used_as_name(text, *word.span()):
-                    yield Mention(*word.span(), self._latest_bearers.get(part, self._bearers[part]))
+                    number = _NUMBER.match(
+                        text, word.end()
+                    )  # Left there, it would alter a pseudonym.
+                    person = self._latest_bearers.get(part, self._bearers[part])
+                    yield Mention(word.start(), (number or word).end(), person)
 
     def _used_as_name(self, text: str, start: int, end: int) -> bool:
         """Whether it addresses or thanks somebody, or has a capital as a name does."""
