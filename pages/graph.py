@@ -1,7 +1,6 @@
 import streamlit as st
 
-from threadwise.web.graph.layers import Layers
-from threadwise.web.graph.parts import download_menu, graph_view, pick_layers
+from threadwise.web.graph.parts import download_menu, graph_view, pick_layers, pick_part
 from threadwise.web.graph.tables import analytics_section
 from threadwise.web.session import visitor
 from threadwise.web.widgets import pick_stream, stop_if_empty
@@ -10,7 +9,7 @@ me = visitor()
 stop_if_empty(me.project)
 
 with st.container(horizontal=True):
-    layers = Layers(me.view(pick_stream(me.project).id))
+    layers = pick_part(me.view(pick_stream(me.project).id))
     drawing = pick_layers(layers)
     download_menu(layers, drawing)
 

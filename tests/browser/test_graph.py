@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import networkx as nx
 import pytest
 from PIL import Image
@@ -5,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.stream import Annotation
 from threadwise.examples import demo_streams
 from threadwise.store.imports import add_streams
@@ -12,6 +15,7 @@ from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_stream
+from threadwise.web.graph.layers import PART
 
 CHAT = "example-linux-help-chat"
 MARKUP = (
@@ -41,8 +45,17 @@ def site(tmp_path_factory):
         id="markup",
         title=MARKUP,
     )
-    add_streams(project, [*demo_streams(), marked_up])
+    codes = {
+        Item("message", scheme="act"): Answer(("=Reply",)),
+        Item("link", parent="0", scheme="stance"): Answer(("Object",)),
+    }
+    coded = stream_of(
+        "Tea is best.", {"text": "No.", "parents": ("0",), "codes": codes}, id="coded"
+    )
+    long = stream_of(*({"text": f"Line {n}."} for n in range(PART + 400)), id="long")
+    add_streams(project, [*demo_streams(), marked_up, coded, long])
     add_person(project, "Ada")
+    project.configure(learn_by_itself=False)
     server = Server(project.folder, log=folder / "server.log")
     server.start()
     yield project, server
@@ -75,6 +88,10 @@ def downloaded(page, name, folder):
         page.get_by_role("button", name=name).click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
+
+
+def svg_words(path):
+    return " ".join(ElementTree.parse(path).getroot().itertext())
 
 
 def test_clicks_select_and_link_and_a_stale_tab_is_told(visit, site):
@@ -113,13 +130,59 @@ def test_clicks_select_and_link_and_a_stale_tab_is_told(visit, site):
     assert decided() == ("3",)
 
 
+def test_the_figures_follow_every_edit(visit, site):
+    stream = "example-car-free-high-street"
+    page = opened(visit, site, f"stream={stream}&message=6")
+    conversations = page.get_by_test_id("stMetric").nth(1).get_by_test_id("stMetricValue")
+    before = int(conversations.inner_text())
+    for action, count in (("No parent", before + 1), ("Undo", before), ("No parent", before + 1)):
+        press(page, action)
+        expect(conversations).to_have_text(str(count))
+
+    # Another tab links the message again, so this one's undo is refused.
+    record(site[0], "Ada", [Edit(stream, "6", "parents", ["1"])])
+    press(page, "Undo")
+    expect(conversations).to_have_text(str(before))
+    record(site[0], "Ada", [Edit(stream, "6", "parents", [])])
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(conversations).to_have_text(str(before + 1))
+    expect(page.locator("aside")).to_contain_text("starts a conversation")
+
+
+def test_codes_are_named_in_the_legend_the_panel_and_the_files(visit, site, tmp_path):
+    page = opened(visit, site, "stream=coded&message=1")
+    for name in ("=Reply", "Object"):
+        expect(page.locator(".legend")).to_contain_text(name)
+    expect(page.locator("aside")).to_contain_text("Link to #1: Object")
+    figure = downloaded(page, "SVG", tmp_path)
+    colour = site[0].settings.codebook.scheme("stance").code("Object").colour
+    assert "↑Object" in svg_words(figure)
+    assert f'stroke="{colour}" stroke-opacity="1" stroke-width="2"' in figure.read_text("utf-8")
+    assert "\"'=Reply" in downloaded(page, "CSV", tmp_path).read_text("utf-8")
+
+
+def test_a_long_stream_draws_a_first_screen_then_its_part_and_fits(visit, site):
+    page = visit(site[1], "Ada", "/graph/options.json", width=1500, height=950)
+    with page.expect_response("**/graph/network*") as first:
+        page.goto(f"/graph?stream=long&message={PART + 200}")
+    assert len(first.value.json()["nodes"]) < 130
+    expect(page.locator("aside")).to_contain_text(f"Line {PART + 200}.")
+    expect(page.get_by_text("These figures are of this part")).to_be_visible()
+    stage = page.locator(".stage")
+    assert not stage.evaluate(FIND, "Line 501")
+    press(page, "Fit")
+    assert stage.evaluate(FIND, "Line 501") and stage.evaluate(FIND, "Line 538")
+
+
 def test_overlay_overview_and_downloads(visit, site, tmp_path):
     page = opened(visit, site, f"stream={CHAT}&message=12")
     panel = page.locator("aside")
     expect(panel).to_contain_text("filling my disk")
-    choose(page, "Show", "Annotator model-labelled-a")
-    expect(page.get_by_test_id("stMetric").nth(1)).to_contain_text("6")
     choose(page, "Compare with", "Annotator model-labelled-b")
+    expect(page.locator(".legend")).to_contain_text("only Annotator model-labelled-b")
+    choose(page, "Show", "Annotator model-labelled-a")
+    expect(page.locator(".legend")).to_contain_text("only Annotator model-labelled-a")
+    expect(page.get_by_test_id("stMetric").nth(1)).to_contain_text("6")
     press(page, "Next difference")
     expect(panel).to_contain_text("model-labelled-a: RESOLUTION")
     expect(panel).to_contain_text("model-labelled-b: IGNORE")
@@ -128,8 +191,10 @@ def test_overlay_overview_and_downloads(visit, site, tmp_path):
     click(page, "meetup on thursday")
     expect(panel.locator("h2")).to_have_text("quiet_gecko")
 
+    figure = svg_words(downloaded(page, "SVG", tmp_path))
+    assert all(words in figure for words in ("Linux help", "messages: 4", "mossy_toad", "both"))
     picture = Image.open(downloaded(page, "PNG", tmp_path))
-    assert picture.width == 3 * page.locator(".stage").evaluate("stage => stage.clientWidth")
+    assert picture.height > picture.width > 1500
     assert len(picture.getcolors(2**24)) > 100
     page.get_by_role("button", name="Download").first.click()
     graph = nx.read_graphml(downloaded(page, "GraphML", tmp_path))
@@ -189,7 +254,10 @@ OVERLAPS = """async () => {
     const pane = (layout) => (graph) =>
       rowScene(graph, { ...room, layout, cursor, scrolled: 0, before: new Map() });
     for (const scene of [timeline, tree, overview, pane("timeline"), pane("tree")]) {
-      const { labels, bands } = scene({ nodes, edges }, room);
+      const { labels, bands, lines } = scene({ nodes, edges }, room);
+      const bunched = (a, b) => a.track && a.to !== b.to && Math.abs(a.track - b.track) < 3
+        && a.to.y < b.from.y && b.to.y < a.from.y;
+      if (lines.some((a) => lines.some((b) => bunched(a, b)))) faults.push(`bunched in ${trial}`);
       for (const boxes of [labels, bands].map((items) => items.map((item) => item.box)))
         if (boxes.some((a, n) => boxes.slice(n + 1).some((b) => meet(a, b))))
           faults.push(`overlap in ${scene.name} ${trial}`);

@@ -70,12 +70,10 @@ def test_a_question_mark_in_a_quote_or_an_address_asks_nothing():
     assert analytics.unanswered_questions(reply_graph(stream)).empty
 
 
-def test_starters_are_ranked_by_chain_and_count_a_shared_reply_once(graph):
+def test_starters_list_a_conversation_once_and_count_a_shared_reply_once(graph):
     starters = analytics.discussion_starters(graph)
     assert rows(starters, "message", "longest_chain", "replies") == [
         ("0", 3, 4),
-        ("1", 2, 2),
-        ("3", 1, 1),
         ("5", 1, 1),
     ]
 

@@ -1,17 +1,24 @@
-from dataclasses import replace
-
 import pytest
 
 from tests.builders import stream_of
-from threadwise.domain.labels import THREE
+from threadwise.domain.item import PARENTS, Answer, Item
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import NotFoundError
 from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
+from threadwise.store.codebook import revise
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.web.graph.layers import Layers
 from threadwise.web.graph.network import network_data
+
+FAULT = "How do I fix my printer, which fails with an error after the upgrade?"
+
+pytestmark = pytest.mark.usefixtures("no_encoder")
+
+
+def suggested(layer):
+    return {int(m.id) for m in layer.stream.messages if PARENTS in m.predicted}
 
 
 @pytest.fixture
@@ -19,7 +26,7 @@ def layers_of(project):
     """Ada owns the project. Ben and Cy have each linked message 2; only 0 to 2 have a reference."""
     by = {"Ben": Annotation(("0",)), "Cy": Annotation(())}
     stream = stream_of(
-        {"text": "It fails.", "parents": (), "sentences": (Span(0, 9, "PROBLEM"),)},
+        {"text": FAULT, "parents": (), "sentences": (Span(0, len(FAULT), "PROBLEM"),)},
         {"text": "Which version?", "parents": ("0",)},
         {"text": "Reinstall it.", "parents": ("1",), "by": by},
         "That worked.",
@@ -53,23 +60,22 @@ def test_ones_work_is_own_decisions_then_the_reference_then_suggestions(layers_o
     project.configure(opened=True)
     layer = layers_of("Ben")["working"]
     assert [layer.stream.links[n] for n in range(3)] == [(), (0,), (0,)]
-    assert (layer.own, layer.suggested) == ({2}, {3})
+    assert (layer.own, suggested(layer)) == ({"2"}, {3})
     assert layer.stream.messages[0].sentences[0].label == "PROBLEM"
 
 
 def test_only_content_that_no_person_labelled_is_drawn_as_a_guess(layers_of):
-    def guessed(layer):
-        # The same labels in every layer, whatever the model predicts.
-        layer = replace(layer, stream=layers_of("Ada")["reference"].stream)
-        return network_data(layer, None, THREE)["nodes"][0].get("guessed")
+    def guessed(name, layer):
+        nodes = network_data(layers_of(name)[layer])["nodes"]
+        return [[mark["guessed"] for mark in node.get("codes", ())] for node in nodes]
 
-    assert guessed(layers_of("Ada")["working"]) is guessed(layers_of("Ada")["reference"]) is None
-    assert guessed(layers_of("Ada")["prediction"]) == ["problem"]
-    assert guessed(layers_of("Ben")["working"]) == ["problem"]
+    assert guessed("Ada", "working")[0] == guessed("Ada", "reference")[0] == [False]
+    for name, layer in (("Ada", "prediction"), ("Ben", "working")):
+        assert {mark for marks in guessed(name, layer) for mark in marks} == {True}
 
 
 def test_a_closed_reference_does_not_fill_an_annotators_gaps(layers_of):
-    assert layers_of("Ben")["working"].suggested == {0, 1, 3}
+    assert suggested(layers_of("Ben")["working"]) == {0, 1, 3}
 
 
 def test_blind_work_shows_only_ones_own_decisions_in_every_layer(layers_of, project):
@@ -98,9 +104,43 @@ def test_the_owner_can_try_one_of_the_papers_methods(layers_of):
 
 def test_an_overlay_words_its_differences_and_cannot_be_edited(layers_of):
     layers = layers_of("Ada")
-    network = network_data(layers["reference"], layers["by:Cy"], THREE)
+    network = network_data(layers["reference"], layers["by:Cy"])
     assert network["nodes"][2]["differences"] == [
         "Reference: replies to #2\nAnnotator Cy: starts a conversation"
     ]
     assert [edge["kind"] for edge in network["edges"]] == ["uncompared", "first"]
     assert not network["editable"]
+
+
+def test_codes_of_every_scheme_reach_nodes_and_edges_and_labels_can_be_off(project):
+    codes = {
+        Item("message", scheme="act"): Answer(("Reply",)),
+        Item("link", parent="0", scheme="stance"): Answer(("Agree",)),
+    }
+    labelled = {"text": "It fails.", "parents": (), "sentences": (Span(0, 9, "PROBLEM"),)}
+    add_streams(project, [stream_of(labelled, {"text": "Yes.", "parents": ("0",), "codes": codes})])
+    ada = add_person(project, "Ada")
+
+    def drawn(layer):
+        return network_data(Layers(Visitor(project, ada).view("s"))[layer])
+
+    network = drawn("reference")
+    marks = [item["codes"] for item in (*network["nodes"], *network["edges"])]
+    assert [mark["name"] for [mark] in marks] == ["PROBLEM", "Reply", "Agree"]
+    assert marks[2][0]["colour"] == project.settings.codebook.scheme("stance").code("Agree").colour
+    revise(project, "Labels off", lambda book: book.retiring("sentences"))
+    for layer in ("reference", "working", "prediction"):
+        assert "problem" not in str(drawn(layer)).lower()
+
+
+def test_a_part_of_a_long_stream_is_drawn_with_its_earlier_parents_alone(project):
+    posts = [{"text": f"Line {n}."} for n in range(400)]
+    posts[7]["parents"], posts[351]["parents"] = ("3",), ("7",)
+    add_streams(project, [stream_of(*posts)])
+    layers = Layers(Visitor(project, add_person(project, "Ada")).view("s"), 350, 5)
+    network = network_data(layers["reference"])
+    assert [node["id"] for node in network["nodes"]] == [7, *range(350, 355)]
+    assert [(edge["from"], edge["to"]) for edge in network["edges"]] == [(351, 7)]
+    working = layers["working"]
+    assert len(working.stream.messages) < 110
+    assert suggested(working) == {350, 352, 353, 354}

@@ -1,4 +1,5 @@
 from tests.builders import stream_of
+from threadwise.domain.item import Answer, Item
 from threadwise.domain.labels import RICH
 from threadwise.domain.stream import Span
 from threadwise.graph.overlay import Difference, differences, overlaid_links
@@ -41,3 +42,11 @@ def test_labels_differ_as_the_projects_label_set_shows_them():
     second = labelled("PROBLEM", "RESOLUTION", "PROBLEM")
     assert differences(first, second) == [Difference(0, "b", "IGNORE", "RESOLUTION")]
     assert [found.sentence for found in differences(first, second, RICH)] == ["a", "b"]
+
+
+def test_own_codes_differ_whatever_their_order():
+    def coded(*names):
+        return stream_of({"text": "x", "codes": {Item("message", scheme="act"): Answer(names)}})
+
+    assert differences(coded("Ask", "Tell"), coded("Tell", "Ask")) == []
+    assert differences(coded("Ask"), coded()) == [Difference(0, None, "act: Ask", "act: none")]

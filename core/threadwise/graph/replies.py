@@ -1,13 +1,17 @@
 """A stream as a networkx graph."""
 
+from collections.abc import Iterator
+
 import networkx as nx
 
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.conversation import conversations
+from threadwise.domain.item import Item
 from threadwise.domain.labels import PROBLEM, RESOLUTION, THREE, LabelSet
 from threadwise.domain.stream import Message, Stream
 
 
-def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:
+def reply_graph(stream: Stream, labels: LabelSet | None = None) -> nx.DiGraph:
     """One node a message, named by its id, and an edge from each reply to each of its parents.
 
     Nodes carry `position`, `author`, `time`, `text`, `notice`, `conversation` (from 0), `known`
@@ -15,6 +19,7 @@ def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:
     them that are `problem` and `resolution`. What a message lacks is "" and never None, so that
     every networkx writer accepts the graph.
     """
+    labels, labelled = labels or stream.codebook.labels, stream.codebook.labels_on
     members = conversations(stream.links, len(stream.messages))
     conversation = {position: n for n, positions in enumerate(members) for position in positions}
     graph = nx.DiGraph(name=stream.title or stream.id)
@@ -28,9 +33,9 @@ def reply_graph(stream: Stream, labels: LabelSet = THREE) -> nx.DiGraph:
             notice=message.notice,
             conversation=conversation[position],
             known=message.parents is not None,
-            words=_own_words(message),
-            problem=content(message, PROBLEM, labels),
-            resolution=content(message, RESOLUTION, labels),
+            words=own_words(message),
+            problem=content(message, PROBLEM, labels) if labelled else "",
+            resolution=content(message, RESOLUTION, labels) if labelled else "",
         )
     graph.add_edges_from((m.id, parent) for m in stream.messages for parent in m.parents or ())
     return graph
@@ -45,7 +50,27 @@ def content(message: Message, kind: str, labels: LabelSet = THREE) -> str:
     )
 
 
-def _own_words(message: Message) -> str:
+def own_words(message: Message) -> str:
+    """Its sentences, without quotes and signature."""
     if message.sentences is None:
         return message.text
     return " ".join(message.text[span.start : span.end] for span in message.sentences)
+
+
+def coded_items(message: Message, codebook: Codebook) -> Iterator[tuple[Item, tuple[str, ...]]]:
+    """The top-level answers of the schemes in use, each with today's names for its codes.
+
+    The codes of a link that is not there do not count.
+    """
+    for item, answer in message.codes.items():
+        scheme = codebook.find(item.scheme) if item.is_coded else None
+        if (
+            scheme
+            and not scheme.retired
+            and (not item.parent or item.parent in (message.parents or ()))
+        ):
+            yield item._replace(scheme=scheme.name), scheme.value(answer.value)
+    if codebook.labels_on:
+        for span in message.sentences or ():
+            if span.label:
+                yield Item("sentence", span.start, span.end), (codebook.labels.show(span.label),)

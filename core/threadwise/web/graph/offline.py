@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-import orjson
+import msgspec
 
 from threadwise.web.graph.style import drawing_style, vis_network_file
 
@@ -42,4 +42,4 @@ def _address(script: bytes) -> str:
 
 def _script_json(value: object) -> str:
     """JSON with no "<", so that nothing in it can end its script element."""
-    return orjson.dumps(value).decode().replace("<", "\\u003c")
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 NODE_GROUPS = {
     "message": {"shape": "dot", "size": 4.5},
@@ -26,7 +26,10 @@ EDGE_KINDS = {
 
 
 class _NodeIds(set[int]):
-    """pyvis looks every id up in a list, which takes quadratic time. This stands in for it."""
+    """pyvis looks every id up in a list, which takes quadratic time. This stands in for it.
+
+    It has no public way around that, nor to its copy of vis-network, so its version is pinned.
+    """
 
     append = set.add
 
@@ -54,7 +57,7 @@ def vis_network_file() -> Path:
 @cache
 def drawing_style() -> dict[str, Any]:
     """vis-network's options, with physics off, and the look of each kind of edge."""
-    options = orjson.loads(new_network().options.to_json())
+    options = msgspec.json.decode(new_network().get_network_data()[-1])
     options["interaction"] |= {"dragView": False, "zoomView": False, "selectable": False}
     options["edges"]["arrows"] = {"to": {"enabled": True, "scaleFactor": 0.35}}
     options |= {

@@ -8,22 +8,29 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from threadwise.domain.labels import LabelSet
+from threadwise.domain.item import PARENTS
 from threadwise.graph import analytics, reply_graph
 from threadwise.graph.overlay import differences
-from threadwise.web.graph.layers import Layer, Layers
+from threadwise.web.graph.layers import DrawnLayer, Layers
 from threadwise.web.graph.network import answer_in_words
 from threadwise.web.graph.routes import Drawing
+from threadwise.words import counted
 
 MOST_ROWS = 1000
 TEXT_LENGTH = 200
 
 
 def analytics_section(layers: Layers, drawing: Drawing) -> None:
-    layer, labels = layers[drawing.layer], layers.view.visitor.settings.labels
-    graph = reply_graph(layer.stream, labels)
+    layer = layers[drawing.layer]
+    graph = reply_graph(layer.trimmed)
     shapes, unanswered = analytics.conversation_shapes(graph), analytics.unanswered_questions(graph)
     _figures(graph, shapes, unanswered)
+    guesses = sum(len(m.parents or ()) for m in layer.stream.messages if PARENTS in m.predicted)
+    whole = len(layers.span) == len(layers.view.unmasked.messages)
+    st.caption(
+        f"{counted(len(graph.edges), 'link')}, {guesses:,} of them suggested."
+        + " These figures are of this part; the Analysis page has the whole stream." * (not whole)
+    )
     tables: dict[str, Callable[[], pd.DataFrame]] = {
         "Conversations": lambda: shapes,
         "Unanswered questions": lambda: unanswered,
@@ -32,7 +39,7 @@ def analytics_section(layers: Layers, drawing: Drawing) -> None:
     }
     if drawing.overlay:
         overlay = layers[drawing.overlay]
-        tables = {"Differences": partial(_differences, layer, overlay, labels)} | tables
+        tables = {"Differences": partial(_differences, layer, overlay)} | tables
     for tab, (title, table) in zip(st.tabs(list(tables)), tables.items(), strict=True):
         with tab:
             _table(title, table())
@@ -52,10 +59,11 @@ def _figures(graph: nx.DiGraph, shapes: pd.DataFrame, unanswered: pd.DataFrame) 
         column.metric(title, value, help=meaning)
 
 
-def _differences(layer: Layer, overlay: Layer, labels: LabelSet) -> pd.DataFrame:
+def _differences(layer: DrawnLayer, overlay: DrawnLayer) -> pd.DataFrame:
+    words = partial(answer_in_words, positions=layer.positions)
     rows = [
-        (m.id, m.author, d.sentence or m.text, answer_in_words(d.first), answer_in_words(d.second))
-        for d in differences(layer.stream, overlay.stream, labels)
+        (m.id, m.author, d.sentence or m.text, words(d.first), words(d.second))
+        for d in differences(layer.stream, overlay.stream)
         for m in [layer.stream.messages[d.position]]
     ]
     return pd.DataFrame(rows, columns=["message", "author", "text", layer.title, overlay.title])

@@ -58,11 +58,8 @@ export class Camera {
     this.place(fixed.x + (x - fixed.x) * shrink, fixed.y + (y - fixed.y) * shrink, next);
   }
 
-  /** Everything, or of a scene too long for that, its whole width. */
   fit() {
-    const { width, scene, camera } = this.stage;
-    const scale = this.wholeScale >= this.#leastScale ? this.wholeScale : width / scene.width;
-    this.zoom(Math.min(scale, 1) / camera.scale);
+    this.place(0, 0, this.wholeScale);
   }
 
   /** Moves as little as brings a box into view. @param {Box} box */

@@ -66,6 +66,10 @@ export function hintOnHover(stage) {
   stage.element.addEventListener("pointermove", (event) => {
     const node = stage.nodeAt(event);
     stage.element.style.cursor = node ? "pointer" : "";
-    stage.element.title = node ? `${node.label}: ${node.text.slice(0, 400)}` : "";
+    const codes = node?.codes?.length ? `\n${node.codes.map(named).join(", ")}` : "";
+    stage.element.title = node ? `${node.label}: ${node.text.slice(0, 400)}${codes}` : "";
   });
 }
+
+/** @param {import("./types.js").Mark} mark */
+export const named = ({ name, guessed }) => (guessed ? `${name} (suggested)` : name);

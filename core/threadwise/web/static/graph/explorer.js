@@ -2,10 +2,13 @@
 
 import { Camera } from "./camera.js";
 import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
-import { forest, last } from "./layout.js";
+import { asCsv, asPng, asSvg, figure, ROOM } from "./figure.js";
+import { conversationOf, forest, last } from "./layout.js";
+import { graphKeys, legend, overviewKeys } from "./legend.js";
 import { overview } from "./overview.js";
-import { helpPanel, legend, messagePanel, overviewPanel } from "./panel.js";
-import { timeline, tree } from "./scenes.js";
+import { READABLE_SCALE } from "./paint.js";
+import { helpPanel, messagePanel, overviewPanel } from "./panel.js";
+import { squeezed, timeline, tree } from "./scenes.js";
 import { Stage } from "./stage.js";
 
 /** @import { Library } from "./stage.js" */
@@ -21,6 +24,7 @@ import { Stage } from "./stage.js";
 
 const SCENES = { timeline, tree, overview };
 const LARGE = 2000;
+const SMALL_FIGURE = 60; // Messages. A figure of more is of one conversation, unless asked.
 const STEP = 1.3;
 
 export class Explorer {
@@ -33,6 +37,17 @@ export class Explorer {
   /** @type {Graph} Without the notices that nothing links to. */
   #graph = this.network;
   #placed = false;
+  #squeezed = false;
+  #scheme = make("select", {
+    ariaLabel: "Codes to show",
+    onchange: () => this.show(this.network, true),
+  });
+  #scope = make(
+    "select",
+    { ariaLabel: "What the figure holds" },
+    new Option("Figure of one conversation", "one"),
+    new Option("Figure of all", "all"),
+  );
   #layouts = choice({ ...LAYOUT_TITLES, overview: "A tile for each conversation" }, (layout) =>
     this.#choose(layout),
   );
@@ -48,12 +63,24 @@ export class Explorer {
     const ariaLabel = "Reply graph. The arrow keys select messages.";
     const canvas = make("div", { className: "stage", role: "application", ariaLabel, tabIndex: 0 });
     const zooms = group(
-      button("−", "Zoom out", () => this.camera.zoom(1 / STEP)),
-      button("+", "Zoom in", () => this.camera.zoom(STEP)),
-      button("Fit", "Show as much as fits (0)", () => this.camera.fit()),
+      button("−", "Zoom out", () => this.#zoom(1 / STEP)),
+      button("+", "Zoom in", () => this.#zoom(STEP)),
+      button("Fit", "Show everything (0)", () => this.#fit()),
     );
-    const picture = group(button("PNG", "Download this view as a picture", () => this.#save()));
-    const tools = [this.#layouts.element, zooms, group(this.#next), this.status, picture];
+    /** @type {HTMLElement[]} */
+    const files = /** @type {const} */ (["svg", "png", "csv"]).map((format) =>
+      button(format.toUpperCase(), "Download the figure, or its links", () => this.#save(format)),
+    );
+    const figures = group(this.#scope, ...files);
+    /** @type {HTMLElement[]} */
+    const tools = [
+      this.#layouts.element,
+      zooms,
+      group(this.#scheme),
+      group(this.#next),
+      this.status,
+      figures,
+    ];
     const toolbar = make("div", { className: "toolbar" }, ...tools);
     const parts = [toolbar, canvas, this.#panel, this.#legend];
     this.host = mount(element, make("div", { className: "explorer" }, ...parts), sheet);
@@ -70,9 +97,11 @@ export class Explorer {
     const nodes = network.nodes.filter((n) => !n.notice || n.differences || linked.has(n.id));
     this.network = network;
     this.stage.muted = network.layers.length > 1;
-    this.#graph = { nodes, edges: network.edges };
+    this.#graph = { nodes: this.#inScheme(nodes), edges: network.edges };
     if (!sameStream) {
       this.#layout = bestLayout(this.#graph);
+      this.#squeezed = false;
+      this.#scope.value = nodes.length > SMALL_FIGURE ? "one" : "all";
       this.stage.selected = null;
       this.#placed = false;
     }
@@ -80,14 +109,27 @@ export class Explorer {
     this.redraw(anchor);
   }
 
+  /** @param {number | null} id */
+  node(id) {
+    return this.network.nodes.find((node) => node.id === id);
+  }
+
   /** Lays the graph out again, keeping one message where it is on the screen. */
   redraw(anchor = this.#anchor()) {
     const { stage, camera } = this;
     this.#layouts.show(this.#layout);
-    this.#legend.replaceChildren(...legend(this.network, this.#layout === "overview"));
     if (!stage.width || !stage.height) return;
     stage.scene = SCENES[this.#layout](this.#graph, stage);
+    const keys =
+      this.#layout === "overview"
+        ? overviewKeys(stage.scene.labels)
+        : graphKeys(this.#graph, this.network.layers, stage.theme);
+    this.#legend.replaceChildren(...legend(keys, stage.theme, stage.library));
     this.describe();
+    if (this.#squeezed) {
+      stage.scene = squeezed(stage.scene, { width: stage.width, height: stage.height });
+      return camera.fit();
+    }
     if (this.#placed) {
       const [was, now] = [anchor?.box, anchor && this.#boxOf(anchor.node.id)];
       const { x, y, scale } = stage.camera;
@@ -105,6 +147,7 @@ export class Explorer {
     if (id === undefined) return;
     this.stage.selected = id;
     if (id !== null && this.#layout === "overview") return this.#choose("timeline");
+    if (id !== null && this.#squeezed) return this.#choose(this.#layout);
     this.describe();
     this.#reveal(id);
     this.stage.draw();
@@ -113,7 +156,7 @@ export class Explorer {
   /** Shows the selected message beside the graph. */
   describe() {
     const { network, editing } = this;
-    const node = network.nodes[this.stage.selected ?? -1];
+    const node = this.node(this.stage.selected);
     const select = this.select.bind(this);
     let parts = helpPanel(network.editable);
     if (this.#layout === "overview") parts = overviewPanel(this.stage.scene.labels, select);
@@ -125,8 +168,37 @@ export class Explorer {
 
   /** @param {Layout} layout */
   #choose(layout) {
-    [this.#layout, this.#placed] = [layout, false];
+    [this.#layout, this.#placed, this.#squeezed] = [layout, false, false];
     this.redraw();
+  }
+
+  /** A scene that would shrink to a sliver keeps its width, and loses its words. */
+  #fit() {
+    if (this.#layout !== "overview" && this.camera.wholeScale < READABLE_SCALE) {
+      this.#squeezed = true;
+      this.redraw();
+    }
+    this.camera.fit();
+  }
+
+  /** @param {number} factor */
+  #zoom(factor) {
+    if (this.#squeezed && factor > 1) this.#choose(this.#layout);
+    else this.camera.zoom(factor);
+  }
+
+  /** Offers the nodes' schemes, and keeps the codes of the chosen one. @param {Node[]} nodes */
+  #inScheme(nodes) {
+    const schemes = new Set(nodes.flatMap(({ codes }) => codes?.map((x) => x.scheme ?? "") ?? []));
+    const chosen = schemes.has(this.#scheme.value) ? this.#scheme.value : "";
+    const options = [...schemes].sort().map((scheme) => new Option(scheme, scheme));
+    this.#scheme.replaceChildren(new Option("All schemes", ""), ...options);
+    Object.assign(this.#scheme, { value: chosen, hidden: schemes.size < 2 });
+    if (!chosen) return nodes;
+    return nodes.map((node) => ({
+      ...node,
+      codes: node.codes?.filter((x) => x.scheme === chosen),
+    }));
   }
 
   /** The selected label if it is in view, else the first that is. */
@@ -140,9 +212,9 @@ export class Explorer {
     return this.stage.scene.labels.find((label) => label.node.id === id)?.box;
   }
 
-  /** @param {number | null | undefined} id */
+  /** A notice that is left out stands for the next message. @param {number | null | undefined} id */
   #reveal(id) {
-    const box = this.#boxOf(id);
+    const box = this.#boxOf(this.#graph.nodes.find((node) => node.id >= (id ?? Infinity))?.id);
     if (box) this.camera.reveal(box);
   }
 
@@ -163,19 +235,19 @@ export class Explorer {
   #key(event) {
     const { nodes, edges } = this.#graph;
     const at = this.stage.selected;
-    const first = this.#anchor()?.node.id;
+    const [first, node] = [this.#anchor()?.node.id, this.node(at)];
     /** @type {Record<string, () => unknown>} */
     const keys = {
       ArrowDown: () => this.select(at === null ? first : nodes.find(({ id }) => id > at)?.id),
       ArrowUp: () => this.select(at === null ? first : nodes.findLast(({ id }) => id < at)?.id),
       ArrowLeft: () => this.select(edges.findLast((edge) => edge.from === at)?.to),
       ArrowRight: () => this.select(edges.find((edge) => edge.to === at)?.from),
-      Enter: () => at !== null && this.editing?.pick(this.network.nodes[at], false),
+      Enter: () => node && this.editing?.pick(node, false),
       Escape: () => this.editing?.cancel(),
-      "+": () => this.camera.zoom(STEP),
-      "=": () => this.camera.zoom(STEP),
-      "-": () => this.camera.zoom(1 / STEP),
-      0: () => this.camera.fit(),
+      "+": () => this.#zoom(STEP),
+      "=": () => this.#zoom(STEP),
+      "-": () => this.#zoom(1 / STEP),
+      0: () => this.#fit(),
       n: () => this.#nextDifference(),
     };
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -183,9 +255,32 @@ export class Explorer {
     keys[event.key]();
   }
 
-  async #save() {
-    const href = URL.createObjectURL(await this.stage.picture(3));
-    make("a", { href, download: "reply-graph.png" }).click();
+  /** The selected message's conversation, else the one with most messages in view; or everything. */
+  #figured() {
+    const { nodes, edges } = this.#graph;
+    if (this.#scope.value === "all" || this.#layout === "overview") return this.#graph;
+    const conversation = conversationOf(edges);
+    const inView = Map.groupBy(this.stage.seen.labels, (label) => conversation(label.node.id));
+    const [fullest] = [...inView].sort((a, b) => b[1].length - a[1].length).at(0) ?? [-1];
+    const wanted = conversation(nodes.find(({ id }) => id === this.stage.selected)?.id ?? fullest);
+    return {
+      nodes: nodes.filter(({ id }) => conversation(id) === wanted),
+      edges: edges.filter(({ from }) => conversation(from) === wanted),
+    };
+  }
+
+  /** @param {"svg" | "png" | "csv"} format */
+  async #save(format) {
+    const { network, stage } = this;
+    const graph = this.#figured();
+    const drawn = () => figure(network, graph, SCENES[this.#layout](graph, ROOM), stage.library);
+    const files = {
+      svg: () => asSvg(drawn()),
+      png: () => asPng(drawn()),
+      csv: () => asCsv(network, graph),
+    };
+    const href = URL.createObjectURL(await files[format]());
+    make("a", { href, download: `reply-graph.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 }

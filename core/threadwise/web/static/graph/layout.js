@@ -86,6 +86,42 @@ export function forest({ nodes, edges }) {
   return order;
 }
 
+/** The height of the bend in which a line leaves its track. */
+export const CORNER = 12;
+
+/**
+ * A track beside the lane for each link that passes other messages, so that no two run on top of
+ * each other. Like links to one parent share a track, and shorter ones lie further in.
+ * @param {Edge[]} edges Those of one conversation.
+ * @param {Map<number, number>} rank
+ * @returns {Map<Edge, number>} From 1.
+ */
+export function tracks(edges, rank) {
+  const at = (/** @type {number} */ id) => rank.get(id) ?? 0;
+  const passing = edges.filter(({ from, to }) => at(from) - at(to) > 1);
+  const alike = Map.groupBy(
+    passing,
+    ({ to, kind, codes }) => `${to} ${kind} ${codes?.[0]?.colour}`,
+  );
+  const bundles = [...alike.values()]
+    .map((links) => ({
+      links,
+      top: at(links[0].to),
+      end: Math.max(...links.map((x) => at(x.from))),
+    }))
+    .sort((a, b) => a.end - a.top - (b.end - b.top));
+  /** @type {(typeof bundles)[]} */
+  const taken = [];
+  const trackOf = new Map();
+  for (const bundle of bundles) {
+    let track = 0;
+    while (taken[track]?.some(({ top, end }) => top < bundle.end && bundle.top < end)) track++;
+    (taken[track] ??= []).push(bundle);
+    for (const link of bundle.links) trackOf.set(link, track + 1);
+  }
+  return trackOf;
+}
+
 /**
  * A curve for a reply within a lane: straight to the message just above, else an arc around those
  * between, which swings out further the longer it is.

@@ -42,7 +42,7 @@ export class Linking {
   actions(node) {
     const query = new URLSearchParams({ stream: this.stream, message: node.name ?? "" });
     const open = make("a", { href: `/annotate?${query}` }, "Open in the editor");
-    if (!this.explorer.network.editable) return [open];
+    if (!this.explorer.network.editable || node.outside) return [open];
     if (this.#armed) return [button("Cancel", "Stop linking (Esc)", () => this.cancel())];
     const parents = this.#parentsOf(node);
     const offers = [
@@ -59,10 +59,12 @@ export class Linking {
   /** @param {Node} parent @param {boolean} shift */
   pick(parent, shift) {
     const { network, stage } = this.explorer;
-    const reply = this.#armed?.reply ?? (shift && network.nodes[stage.selected ?? -1]);
+    const reply = this.#armed?.reply ?? (shift && this.explorer.node(stage.selected));
     if (!reply) return false;
     if (!network.editable) {
-      this.#say("To link, show “My work” without a comparison.");
+      this.#say("To link, show “My work”, fully loaded and without a comparison.");
+    } else if (reply.outside) {
+      this.#say("That message lies in an earlier part. Open that part to link it.");
     } else if (parent.id >= reply.id) {
       this.#say("A message can only reply to an earlier one.");
     } else {
@@ -90,8 +92,8 @@ export class Linking {
 
   /** @param {Node} reply @param {number[]} parents */
   #decide(reply, parents) {
-    const { nodes, edges } = this.explorer.network;
-    const names = (/** @type {number[]} */ ids) => ids.map((id) => nodes[id].name);
+    const { edges } = this.explorer.network;
+    const names = (/** @type {number[]} */ ids) => ids.map((id) => this.explorer.node(id)?.name);
     const shown = reply.state === "unknown" ? null : names(this.#parentsOf(reply));
     const change = {
       message: reply.name,
@@ -100,7 +102,8 @@ export class Linking {
       after: names(parents),
       shown: reply.own ? (reply.offered ?? null) : shown,
     };
-    this.#done.push({ reply, change, edges: edges.filter((edge) => edge.from === reply.id) });
+    const links = edges.filter((edge) => edge.from === reply.id);
+    this.#done.push({ reply, change, edges: links });
     /** @type {Node} */
     const decided = {
       ...reply,
@@ -113,7 +116,12 @@ export class Linking {
       "do",
       change,
       decided,
-      parents.map((to) => ({ from: reply.id, to, kind: "decided" })),
+      parents.map((to) => ({
+        ...links.find((link) => link.to === to),
+        from: reply.id,
+        to,
+        kind: "decided",
+      })),
     );
   }
 
@@ -130,7 +138,7 @@ export class Linking {
     this.#armed = null;
     this.#say("Saving…");
     this.outbox.add({ stream: this.stream, task: "annotate", step, changes: [change] });
-    const nodes = explorer.network.nodes.with(reply.id, reply);
+    const nodes = explorer.network.nodes.map((node) => (node.id === reply.id ? reply : node));
     const edges = [...explorer.network.edges.filter((edge) => edge.from !== reply.id), ...links];
     explorer.show({ ...explorer.network, nodes, edges }, true);
     explorer.select(reply.id);

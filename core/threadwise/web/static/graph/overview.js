@@ -42,21 +42,26 @@ export function overview({ nodes, edges }, room) {
   return { dots: [], lines: [], labels, bands: [], width, height: y + MARGIN };
 }
 
-/** A whole conversation, under the id of its first message. @param {Node[]} members @returns {Node} */
+/**
+ * A whole conversation, under the id of its first message, with its commonest code first.
+ * @param {Node[]} members
+ * @returns {Node}
+ */
 function summary(members) {
   const [first] = members;
   const count = members.length.toLocaleString("en") + (members.length > 3 ? " messages" : "");
   const differences = members.flatMap((node) => node.differences ?? []);
   const problem = members.find((node) => node.problem)?.problem;
-  const guessed = /** @type {const} */ (["problem", "resolution"]).filter((kind) =>
-    members.every((node) => !node[kind] || node.guessed?.includes(kind)),
-  );
+  const marks = members.flatMap((node) => node.codes ?? []);
+  const codes = [...Map.groupBy(marks, ({ scheme, name }) => `${scheme} ${name}`).values()]
+    .sort((a, b) => b.length - a.length)
+    .map((alike) => alike.find((mark) => !mark.guessed) ?? alike[0]);
   return {
     ...first,
     label: `${count} · ${first.label}`,
     messages: members.length,
     problem,
-    guessed,
+    codes,
     resolution: members.find((node) => node.resolution)?.resolution,
     differences: differences.length ? differences : undefined,
   };

@@ -8,7 +8,7 @@ import { loadLibrary } from "./stage.js";
 /**
  * @typedef {object} Component
  * @property {ShadowRoot} parentElement
- * @property {{drawing: Record<string, string>, identity: string, focus: number | null, awaited: boolean}} data
+ * @property {{drawing: Record<string, string>, identity: string, focus: number | null, awaited: boolean, revision: number}} data
  * @property {(name: string, value: unknown) => void} setStateValue
  * @property {(name: string, value: unknown) => void} setTriggerValue
  */
@@ -32,12 +32,21 @@ export async function show(component) {
 /** @param {Component} component */
 export async function leave({ parentElement }) {
   const page = await pages.get(parentElement);
-  if (!parentElement.isConnected) page?.explorer.stage.destroy();
+  if (parentElement.isConnected) return;
+  page?.gone.abort();
+  page?.explorer.stage.destroy();
 }
 
 class GraphPage {
   #query = "";
   #requests = 0;
+  #revision = 0;
+  #waiting = false;
+  /** Whether the next revision is this page's own, and so is drawn already. */
+  #edited = false;
+  gone = new AbortController();
+  /** The stream and part that are drawn. */
+  #part = "";
   /** @type {number | null} */
   #focus = null;
 
@@ -46,26 +55,47 @@ class GraphPage {
     this.explorer = explorer;
     this.component = component;
     this.linking = explorer.editing = new Linking(explorer, component.data.identity, {
-      // The rerun brings the figures below the graph up to date.
-      onSaved: () =>
-        explorer.host.isConnected && this.component.setTriggerValue("saved", Date.now()),
-      onRefused: () => this.#load(),
+      onSaved: () => {
+        this.#edited = true;
+        this.#rerun();
+      },
+      onRefused: () => this.#load().then(() => this.#rerun()),
     });
+    // The stream may have been edited in another tab.
+    document.addEventListener("visibilitychange", () => document.hidden || this.#rerun(), {
+      signal: this.gone.signal,
+    });
+  }
+
+  /** Brings the figures below the graph up to date. */
+  #rerun() {
+    if (this.explorer.host.isConnected) this.component.setTriggerValue("saved", Date.now());
   }
 
   /** @param {Component} component */
   async update(component) {
     this.component = component;
     const query = `${new URLSearchParams(component.data.drawing)}`;
-    if (query !== this.#query) {
+    const { revision } = component.data;
+    const outdated = revision !== this.#revision && !this.#edited;
+    if (revision !== this.#revision) [this.#revision, this.#edited] = [revision, false];
+    if (query === this.#query && outdated && !this.linking.outbox.pending.length) {
+      await this.#load();
+    } else if (query !== this.#query) {
       this.#query = query;
-      const warning = component.data.awaited ? " A long stream’s first prediction is slow." : "";
-      this.explorer.status.textContent = `Loading…${warning}`;
-      if (!(await this.#load())) return;
-      this.explorer.status.textContent = "";
-      if (component.data.awaited) this.component.setStateValue("drawn", component.data.drawing);
+      const { awaited, focus } = component.data;
+      this.#waiting = true;
+      this.explorer.status.textContent = "Loading…";
+      this.explorer.host.ariaBusy = "true";
+      if (awaited) {
+        if (!(await this.#load(`&around=${focus ?? component.data.drawing.start}`))) return;
+        if (focus !== null) this.explorer.select(focus);
+        this.explorer.status.textContent = "Predicting the rest…";
+      }
+      await this.#load();
     }
     const { focus } = this.component.data;
+    if (this.#waiting) return;
     if (focus !== null && focus !== this.#focus) {
       this.explorer.select(focus);
       this.explorer.host.scrollIntoView({ block: "nearest" });
@@ -73,13 +103,19 @@ class GraphPage {
     this.#focus = focus;
   }
 
-  /** Says whether the graph on show is now the one asked for. */
-  async #load() {
+  #arrived() {
+    const { awaited, drawing } = this.component.data;
+    if (this.#waiting) this.explorer.status.textContent = "";
+    if (this.#waiting && awaited) this.component.setStateValue("drawn", drawing);
+    this.#waiting = false;
+  }
+
+  /** Says whether the graph on show is now the one asked for. @param {string} [screen] Asks for a first screen alone. */
+  async #load(screen = "") {
     const { explorer, linking } = this;
-    const [request, { stream }] = [++this.#requests, this.component.data.drawing];
-    explorer.host.ariaBusy = "true";
+    const [request, { stream, start }] = [++this.#requests, this.component.data.drawing];
     await linking.outbox.flush();
-    const answer = await fetch(`/graph/network?${this.#query}`)
+    const answer = await fetch(`/graph/network?${this.#query}${screen}`)
       .then((response) => response.json())
       .catch(() => ({ error: "The graph could not be loaded. Reload the page to try again." }));
     if (request !== this.#requests) return false;
@@ -87,10 +123,13 @@ class GraphPage {
       explorer.status.textContent = answer.error;
       return false;
     }
-    const sameStream = stream === linking.stream;
+    const part = `${start} ${stream}`;
+    const samePart = part === this.#part;
+    this.#part = part;
     linking.reset(stream);
-    explorer.show(answer, sameStream);
+    explorer.show(answer, samePart);
     explorer.host.ariaBusy = "false";
+    if (!screen) this.#arrived();
     return true;
   }
 }

@@ -1,6 +1,6 @@
-/** What stands around the Graph page's drawing: the selected message, and the legend. */
+/** What stands around the Graph page's drawing: the selected message, or the largest conversations. */
 
-import { make } from "./controls.js";
+import { make, named } from "./controls.js";
 
 /** @import { Label, Network, Node } from "./types.js" */
 
@@ -13,22 +13,27 @@ const MOST_LISTED = 30;
  * @param {HTMLElement[]} actions
  */
 export function messagePanel({ nodes, edges }, node, select, actions) {
+  const links = edges.filter((edge) => edge.from === node.id);
   /** @param {string} title @param {number[]} ids */
   const related = (title, ids) =>
     listing(
       title,
-      ids.map((id) => nodes[id]),
+      nodes.filter(({ id }) => ids.includes(id)),
       select,
     );
-  const parents = edges.filter((edge) => edge.from === node.id).map((edge) => edge.to);
+  const parents = links.map((edge) => edge.to);
   const replies = edges.filter((edge) => edge.to === node.id).map((edge) => edge.from);
   const suggested = node.state === "suggested" ? " (suggested)" : "";
   const facts = [
     `#${node.id + 1}`,
     node.time?.slice(0, 16).replace("T", " "),
     node.starts && `starts a conversation${suggested}`,
-    node.state === "unknown" && "not reviewed",
+    node.state === "unknown" && (node.outside ? "in an earlier part" : "not reviewed"),
   ];
+  const codes = [node, ...links].flatMap(({ codes, ...item }) => {
+    const about = "to" in item ? `Link to #${item.to + 1}: ` : "";
+    return codes?.length ? about + codes.map(named).join(", ") : [];
+  });
   /** @param {string} className @param {string} text */
   const paragraph = (className, text) => make("p", { className, dir: "auto" }, text);
   return [
@@ -36,6 +41,7 @@ export function messagePanel({ nodes, edges }, node, select, actions) {
     paragraph("faint", facts.filter(Boolean).join(" · ")),
     make("div", { className: "actions" }, ...actions),
     ...(node.differences ?? []).map((note) => paragraph("difference", `≠ ${note}`)),
+    ...codes.map((line) => paragraph("codes", line)),
     paragraph("text", node.text),
     ...related(`Replies to${suggested}`, parents),
     ...related(`Replies (${replies.length})`, replies),
@@ -70,31 +76,4 @@ export function helpPanel(editable) {
     "↑ ↓ step through the messages, ← goes to the parent and → to the first reply.",
   ];
   return hints.flatMap((hint) => (hint ? [make("p", { className: "faint" }, hint)] : []));
-}
-
-/** @param {Network} network @param {boolean} tiles */
-export function legend({ layers: [first, second] }, tiles) {
-  const tileKeys = [
-    ["", "A tile is a conversation. Longer ones are wider and stronger."],
-    ["tile problem", "P problem only"],
-    ["tile resolution", "R has a resolution"],
-    ...(second ? [["tile differs", "≠ differs"]] : []),
-  ];
-  const overlayKeys = [
-    ["line shared", "both"],
-    ["line first", `only ${first}`],
-    ["line second", `only ${second}`],
-    ["line uncompared", "reviewed in one"],
-  ];
-  const layerKeys = [
-    ["line", "link"],
-    ["line suggested", "suggested"],
-    ["ring", "starts a conversation"],
-  ];
-  const contentKeys = [
-    ["diamond", "problem"],
-    ["square", "resolution"],
-  ];
-  const keys = tiles ? tileKeys : [...(second ? overlayKeys : layerKeys), ...contentKeys];
-  return keys.map(([className, text]) => make("span", {}, make("i", { className }), text));
 }

@@ -8,6 +8,18 @@ export const LINE = 15;
 /** @type {Map<string, string[]>} Measuring text costs more than drawing it. */
 const wrapped = new Map();
 
+/** @type {Map<string, number>} */
+const widths = new Map();
+
+/** @param {Pen} pen @param {string} text @param {string} font */
+export function widthOf(pen, text, font) {
+  const key = `${font} ${text}`;
+  if (widths.size > 5000) widths.clear();
+  const width = widths.get(key) ?? Object.assign(pen, { font }).measureText(text).width;
+  widths.set(key, width);
+  return width;
+}
+
 /**
  * @param {Pen} pen @param {string} text @param {string} font @param {string} colour
  * @param {number} x @param {number} y @param {number} width @param {number} most

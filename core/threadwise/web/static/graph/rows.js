@@ -59,12 +59,12 @@ export function rowScene(graph, { layout, cursor, width, height, scrolled, befor
   }
   const dot = (/** @type {number} */ id) => /** @type {Dot} */ (dots.get(id));
 
-  const lines = edges.map(({ from, to, kind }) => {
+  const lines = edges.map(({ from, to, kind, codes }) => {
     const passed = (rank.get(from) ?? 0) - (rank.get(to) ?? 0) - 1;
     const length = dot(from).y - dot(to).y;
     const inLine = tree ? Math.round(Math.abs(length) / ROW) - 1 : passed;
     const smooth = dot(from).x === dot(to).x ? arc(Math.abs(length), inLine, 0.8 * pitch) : ELBOW;
-    return { from: dot(from), to: dot(to), kind, smooth };
+    return { from: dot(from), to: dot(to), kind, codes, smooth };
   });
   const labels = shown.map((node) => {
     const { x, y, hue } = dot(node.id);

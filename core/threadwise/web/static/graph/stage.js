@@ -1,12 +1,15 @@
 /** Shows a scene with vis-network, which is only ever given the part that is in view. */
 
 import { between, grown, meet } from "./boxes.js";
+import { CORNER } from "./layout.js";
+import { coloursOf, groupOf } from "./look.js";
 import { Mirror } from "./mirror.js";
-import { paintAxis, paintBand, paintLabel, paintLeader, paintRing } from "./paint.js";
-import { hueOf, adoptTheme } from "./theme.js";
+import { paintAbove, paintBelow } from "./paint.js";
+import { sketch } from "./sketch.js";
+import { adoptTheme, muted } from "./theme.js";
 
-/** @import { Box, Camera, Dot, EdgeKind, Label, Line, Scene } from "./types.js" */
-/** @typedef {{vis: any, options: object, edgeKinds: Record<EdgeKind, object>}} Library */
+/** @import { Box, Camera, Dot, Line, Scene, Styles } from "./types.js" */
+/** @typedef {Styles & {vis: any}} Library */
 
 /** @type {Promise<Library> | undefined} */
 let library;
@@ -28,11 +31,10 @@ export class Stage {
   camera = { x: 0, y: 0, scale: 1 };
   /** @type {number | null} */
   selected = null;
-  /** Conversations lose their colours, so that the differences of an overlay stand out. */
   muted = false;
   width = 0;
   height = 0;
-  /** @type {Pick<Scene, "dots" | "lines" | "labels" | "bands">} */
+  /** The part of the scene that is in view. */
   seen = this.scene;
   #theme;
 
@@ -41,9 +43,10 @@ export class Stage {
    * @param {Library} library
    * @param {() => void} onChange Called when the size or the theme has changed.
    */
-  constructor(element, { vis, options, edgeKinds }, onChange) {
+  constructor(element, library, onChange) {
+    const { vis, options } = library;
     this.element = element;
-    this.edgeKinds = edgeKinds;
+    this.library = library;
     this.#theme = adoptTheme(element);
     this.nodes = new Mirror(new vis.DataSet());
     this.edges = new Mirror(new vis.DataSet());
@@ -51,10 +54,12 @@ export class Stage {
     this.network = new vis.Network(element, data, options);
     element.firstElementChild?.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
-      for (const band of this.seen.bands) paintBand(pen, this.theme, band);
-      for (const label of this.seen.labels) paintLeader(pen, this.theme, label);
+      paintBelow(pen, this.theme, this.seen);
+      if (this.seen.squeeze) sketch(pen, this.theme, library, this.seen);
     });
-    this.network.on("afterDrawing", this.#paintLabels.bind(this));
+    this.network.on("afterDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
+      paintAbove(pen, this.theme, this.seen, { scale: this.camera.scale, selected: this.selected });
+    });
     this.observer = new ResizeObserver(() => {
       this.#theme = adoptTheme(element);
       this.#resize(element.clientWidth, element.clientHeight);
@@ -69,7 +74,7 @@ export class Stage {
   }
 
   get theme() {
-    return this.muted ? { ...this.#theme, hues: [this.#theme.faint] } : this.#theme;
+    return this.muted ? muted(this.#theme) : this.#theme;
   }
 
   /** The part of the scene that is in view. @returns {Box} */
@@ -88,17 +93,33 @@ export class Stage {
     for (const { from, to } of lines) dots.add(from).add(to);
     const inView = (/** @type {{box: Box}} */ item) => meet(view, item.box);
     const [labels, bands] = [scene.labels.filter(inView), scene.bands.filter(inView)];
-    this.seen = { dots: [...dots], lines, labels, bands };
+    this.seen = { ...scene, dots: [...dots], lines, labels, bands };
 
-    const edges = lines.map((line) => this.#edge(line));
-    const nodes = [...dots].map((dot) => this.#node(dot));
+    const colours = coloursOf(this.theme, scene);
+    const drawn = scene.squeeze ? [] : lines.flatMap((line) => this.#pieces(line));
+    const ends = drawn.flatMap(({ from, to }) => [from, to]);
+    const points = [
+      ...new Map([...(scene.squeeze ? [] : dots), ...ends].map((x) => [x.id, x])).values(),
+    ];
+    const edges = drawn.map(({ from, to, line, look }) => ({
+      id: `${from.id} ${to.id} ${line.kind}`,
+      from: from.id,
+      to: to.id,
+      color: colours.line(line),
+      ...look,
+    }));
+    const nodes = points.map((dot) =>
+      dot.node
+        ? { id: dot.id, group: groupOf(dot.node), color: colours.dot(dot) }
+        : { id: dot.id, group: "unseen", color: "transparent" },
+    );
     // In this order, no edge is ever without its nodes.
     this.edges.keepOnly(edges);
     this.nodes.keepOnly(nodes);
     this.nodes.put(nodes);
     this.edges.put(edges);
     // Moving a node through the data set would parse all of its options again.
-    for (const { id, x, y } of dots) {
+    for (const { id, x, y } of points) {
       Object.assign(this.network.body.nodes[id], { x, y }).updateBoundingBox();
     }
     const position = { x: view.x + view.width / 2, y: view.y + view.height / 2 };
@@ -120,25 +141,6 @@ export class Stage {
     return (label ?? this.seen.dots.find((dot) => meet(grown(spot, 10), between(dot, dot))))?.node;
   }
 
-  /** The view as a PNG, `factor` times as sharp as the screen. @param {number} factor */
-  picture(factor) {
-    const { width, height, camera } = this;
-    this.#resize(width * factor, height * factor);
-    this.camera = { ...camera, scale: camera.scale * factor };
-    this.draw();
-    this.network.redraw();
-    const source = /** @type {HTMLCanvasElement} */ (this.element.querySelector("canvas"));
-    const copy = new OffscreenCanvas(source.width, source.height);
-    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (copy.getContext("2d"));
-    pen.fillStyle = this.theme.paper;
-    pen.fillRect(0, 0, copy.width, copy.height);
-    pen.drawImage(source, 0, 0);
-    this.#resize(width, height);
-    this.camera = camera;
-    this.draw();
-    return copy.convertToBlob();
-  }
-
   destroy() {
     this.observer.disconnect();
     this.network.destroy();
@@ -150,44 +152,31 @@ export class Stage {
     if (width && height) this.network.setSize(`${width}px`, `${height}px`);
   }
 
-  /** @param {Dot} dot */
-  #node({ id, node, hue }) {
-    if (!node) return { id, group: "unseen", color: "transparent" };
-    const quiet = node.notice || node.state === "unknown";
-    const border = quiet ? this.theme.faint : hueOf(this.theme, hue);
-    const background = node.state === "decided" ? border : this.theme.paper;
-    const content = node.problem ? "problem" : node.resolution ? "resolution" : "message";
-    return { id, group: node.notice ? "notice" : content, color: { border, background } };
-  }
-
-  /** @param {Line} line */
-  #edge({ from, to, kind, smooth }) {
-    const { first, second, faint } = this.theme;
-    const own = hueOf(this.theme, from.hue);
-    const colours = {
-      decided: own,
-      suggested: own,
-      shared: faint,
-      uncompared: faint,
-      first,
-      second,
-    };
-    const id = `${from.id} ${to.id} ${kind}`;
-    return { id, from: from.id, to: to.id, ...this.edgeKinds[kind], color: colours[kind], smooth };
-  }
-
-  /** @param {CanvasRenderingContext2D} pen */
-  #paintLabels(pen) {
-    const { dots, lines, labels } = this.seen;
-    const own = lines.filter((line) => line.from.id === this.selected);
-    const parents = new Set(own.map((line) => parseInt(`${line.to.id}`)));
-    /** @param {Label} label */
-    const roleOf = ({ node }) =>
-      node.id === this.selected ? "selected" : parents.has(node.id) ? "parent" : undefined;
-    if (this.scene.axis) paintAxis(pen, this.theme, dots, this.camera.scale);
-    for (const dot of dots) paintRing(pen, this.theme, dot);
-    for (const label of labels) {
-      paintLabel(pen, this.theme, label, { scale: this.camera.scale, role: roleOf(label) });
-    }
+  /** A line on a track is two bends and the straight between them. @param {Line} line */
+  #pieces(line) {
+    const { from, to, track, smooth } = line;
+    const style = this.library.edgeKinds[line.kind];
+    if (track === undefined) return [{ from, to, line, look: { ...style, smooth } }];
+    /** @param {Dot} end @param {number} down @returns {Dot} */
+    const bend = ({ id, y, hue }, down) => ({
+      id: `${id} ${track} ${down}`,
+      x: track,
+      y: y + down,
+      hue,
+    });
+    const [low, high] = [bend(from, -CORNER), bend(to, CORNER)];
+    const width = style.width + (from.id === this.selected ? 1.5 : 0);
+    /** @param {string} type @param {boolean} enabled */
+    const look = (type, enabled) => ({
+      ...style,
+      width,
+      smooth: !!type && { enabled: true, type, roundness: 1 },
+      arrows: { to: { enabled } },
+    });
+    return [
+      { from, to: low, line, look: look("horizontal", false) },
+      { from: high, to: low, line, look: look("", false) },
+      { from: { ...high, id: `${high.id} ${from.id}` }, to, line, look: look("vertical", true) },
+    ];
   }
 }

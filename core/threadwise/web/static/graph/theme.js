@@ -1,14 +1,14 @@
 /** The graph's colours, which follow the page around it. */
 
 const LIGHT = {
+  // Streamlit's face in the app, and the system's in the offline file.
+  face: '"Source Sans", system-ui, sans-serif',
   paper: "#ffffff",
   card: "#ffffff",
   ink: "#1f2430",
   faint: "#626b7b",
   rule: "#d5d9e0",
   accent: "#4152c8",
-  problem: "#b04a00",
-  resolution: "#17703a",
   differs: "#8a2bb8",
   first: "#0b64c4",
   second: "#d11f6b",
@@ -19,19 +19,24 @@ const LIGHT = {
 
 /** @type {Theme} */
 const DARK = {
+  face: LIGHT.face,
   paper: "#171615",
   card: "#232324",
   ink: "#eceff4",
   faint: "#a2a5ad",
   rule: "#45464b",
   accent: "#96a2ff",
-  problem: "#ffab66",
-  resolution: "#74d69a",
   differs: "#dba4f7",
   first: "#6cb4ff",
   second: "#ff82b4",
   hues: ["#7ba4f7", "#4fc9c4", "#ee8ab6", "#cfc060", "#bd93ee", "#c0a48c", "#7fbad6"],
 };
+
+/** For figures, in a face that every drawing program has. @type {Theme} */
+export const PRINT = { ...LIGHT, face: "Arial, Helvetica, sans-serif" };
+
+/** Conversations lose their colours, so that an overlay's stand out. @param {Theme} theme */
+export const muted = (theme) => ({ ...theme, hues: [theme.faint] });
 
 /**
  * Dark where the inherited text colour is light. The style sheet gets the colours as variables.

@@ -2,10 +2,11 @@
 
 import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
 import { within } from "./layout.js";
+import { codeKeys, legend } from "./legend.js";
 import { rowScene } from "./rows.js";
 import { loadLibrary, Stage } from "./stage.js";
 
-/** @import { Graph } from "./types.js" */
+/** @import { Graph, Mark } from "./types.js" */
 
 /**
  * @typedef {object} PaneMessage
@@ -17,7 +18,8 @@ import { loadLibrary, Stage } from "./stage.js";
  * @property {string} [words] Its text without quotes and signature.
  * @property {string} [problem]
  * @property {string} [resolution]
- * @property {string[]} [guessed]
+ * @property {Mark[]} [codes]
+ * @property {Record<number, Mark[]>} [linkCodes] By parent.
  * @property {boolean} [notice]
  */
 
@@ -52,7 +54,9 @@ export function createGraphView(element, { onSelect, onLink }) {
   );
   const canvas = make("div", { className: "stage", role: "img", ariaLabel: "Reply graph" });
   const toolbar = make("div", { className: "toolbar" }, layouts.element, group(link), zooms);
-  const host = mount(element, make("div", { className: "pane" }, toolbar, canvas));
+  const keys = make("div", { className: "legend" });
+  let listed = "";
+  const host = mount(element, make("div", { className: "pane" }, toolbar, canvas, keys));
   host.addEventListener("mousedown", (event) => event.preventDefault()); // The editor keeps focus.
   arm(false);
 
@@ -92,6 +96,13 @@ export function createGraphView(element, { onSelect, onLink }) {
     const scene = rowScene(graph, { layout, cursor, width, height, scrolled, before });
     [before, scrolled] = [scene.lanes, scene.scrolled];
     Object.assign(stage, { scene, selected: cursor }).draw();
+    const coded = codeKeys(
+      scene.labels.map((label) => label.node),
+      scene.lines,
+    );
+    const listing = JSON.stringify([coded, stage.theme.ink]);
+    if (listing !== listed) keys.replaceChildren(...legend(coded, stage.theme, stage.library));
+    listed = listing;
   }
 
   return {
@@ -122,7 +133,12 @@ function graphOf(messages) {
       starts: message.parents?.length === 0,
     })),
     edges: messages.flatMap((message) =>
-      (message.parents ?? []).map((to) => ({ from: message.position, to, kind: kindOf(message) })),
+      (message.parents ?? []).map((to) => ({
+        from: message.position,
+        to,
+        kind: kindOf(message),
+        codes: message.linkCodes?.[to],
+      })),
     ),
   };
 }
