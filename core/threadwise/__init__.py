@@ -12,6 +12,7 @@ _EXPORTS = {
     "domain.labels": "THREE RICH",
     "models.prediction": "Models",
     "notebook": "read write predict evaluate cards search message_frame sentence_frame",
+    "analysis.catalogue": "analyse",
     "graph": "reply_graph",
     "graph.analytics": (
         "conversation_shapes unanswered_questions discussion_starters who_replies_to_whom"

@@ -10,6 +10,7 @@ import typer
 
 from threadwise import __version__
 from threadwise.cli.agreement import agreement
+from threadwise.cli.analyse import analyse
 from threadwise.cli.codebook import codebook
 from threadwise.cli.convert import convert
 from threadwise.cli.download import download
@@ -36,6 +37,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "undo-import": undo_import,
     "export": export,
     "agreement": agreement,
+    "analyse": analyse,
     "search": search,
     "train": train,
     "models": models,

@@ -1,0 +1,119 @@
+"""`analyse`: a table or a figure of the whole corpus."""
+
+import sys
+from codecs import BOM_UTF8
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, OptionalProject, terminal_progress
+from threadwise.cli.reading import Reading, reads_files
+from threadwise.errors import InputError
+from threadwise.words import printable
+
+TABLE_NAMES = (
+    "people (the default), pairs, communities, conversations, unanswered, activity, codes or "
+    "transitions"
+)
+FIGURE_NAMES = (
+    "people, size, depth, branching, first-reply, activity, codes, transitions or code-network"
+)
+NETWORK_FILES = ("graphml", "gexf")
+
+
+def _named(help: str, metavar: str = "NAME") -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def _day(help: str) -> Any:
+    return typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help=help)
+
+
+@reads_files
+def analyse(
+    reading: Reading,
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="A file or folder; else the project.")
+    ] = None,
+    project: OptionalProject = None,
+    table: Annotated[str | None, _named(f"The table to print as CSV: {TABLE_NAMES}.")] = None,
+    figure: Annotated[str | None, _named(f"The figure to save: {FIGURE_NAMES}.")] = None,
+    output: Annotated[
+        Path | None,
+        _named(
+            "A new .svg, .png or .csv for the figure; for people also .graphml or .gexf.", "FILE"
+        ),
+    ] = None,
+    annotator: Annotated[str | None, _named("One person's decisions, in place of gold.")] = None,
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="Let the models fill in what is unreviewed.")
+    ] = False,
+    scheme: Annotated[str | None, _named("Needed where several schemes have codes.")] = None,
+    by: Annotated[str | None, _named("Group by author, stream, time or a column.")] = None,
+    link_code: Annotated[str | None, _named("Count only replies of this type.")] = None,
+    stream: Annotated[list[str] | None, _named("Only this stream. Repeat for more.", "ID")] = None,
+    author: Annotated[list[str] | None, _named("Only this author. Repeat for more.")] = None,
+    where: Annotated[list[str] | None, _named("Only these messages.", "COLUMN=VALUE")] = None,
+    since: Annotated[datetime | None, _day("The first day, in UTC.")] = None,
+    until: Annotated[datetime | None, _day("The last day, in UTC.")] = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Print who talks to whom, how conversations go, or which code answers which."""
+    from threadwise.analysis.catalogue import FIGURES, TABLES, Question, look_up
+    from threadwise.analysis.figure import csv_of
+    from threadwise.analysis.reading import read_corpus
+    from threadwise.store.project import open_project
+
+    if bool(figure) != bool(output) or (figure and table):
+        raise InputError("Give --table NAME, or --figure NAME with --output FILE.")
+    if output and output.exists():
+        raise InputError(f"{output} exists already. Name a new file to write.")
+    name = figure or table or "people"
+    make = look_up(FIGURES, name, "figure") if figure else look_up(TABLES, name, "table")
+    columns = _columns(where or [])
+    about_codes = name in ("codes", "transitions", "code-network")
+
+    opened = (
+        None
+        if path and not project
+        else open_project(project or DEFAULT_PROJECT, database=database)
+    )
+    with terminal_progress() as progress:
+        corpus = read_corpus(
+            reading.streams(path) if path or not opened else opened,
+            annotator=annotator,
+            predictions=predictions and (about_codes or bool(link_code) or ["links"]),
+            project=opened,
+            progress=progress,
+        )
+    corpus = corpus.where(
+        streams=stream or (), authors=author or (), since=since, until=until, columns=columns
+    )
+    question = Question(corpus, scheme, by, link_code)
+    if output is None:
+        # Other programs read this, so it has no byte-order mark.
+        sys.stdout.buffer.write(csv_of(make(question)).removeprefix(BOM_UTF8))
+        sys.stdout.flush()
+    elif name == "people" and (suffix := output.suffix.lower()[1:]) in NETWORK_FILES:
+        output.write_bytes(question.network.export(suffix))
+    else:
+        make(question).save(output)
+
+    notes = [corpus.basis(question.task if about_codes else None)]
+    if name == "people":
+        notes.append(question.network.sampling)
+    if corpus.links.empty and not predictions:
+        notes.append("Add --predictions to have the links predicted.")
+    typer.echo(printable(" ".join(filter(None, notes))), err=True)
+
+
+def _columns(conditions: list[str]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for condition in conditions:
+        name, equals, value = condition.partition("=")
+        if not equals:
+            raise InputError(f"--where takes COLUMN=VALUE, not {condition!r}.")
+        columns.setdefault(name, []).append(value)
+    return columns

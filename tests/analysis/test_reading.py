@@ -1,0 +1,93 @@
+import csv
+from dataclasses import replace
+
+import pytest
+
+import threadwise as tw
+from tests.analysis.studies import post, seminar
+from tests.builders import stream_of
+from threadwise.analysis.catalogue import FIGURES, TABLES
+from threadwise.analysis.reading import ProjectReading
+from threadwise.cli.analyse import FIGURE_NAMES, TABLE_NAMES
+from threadwise.domain.layers import GOLD
+from threadwise.domain.stream import Annotation
+from threadwise.store.codebook import revise
+from threadwise.store.log import Edit, record
+from threadwise.store.streams import delete_stream
+
+pytestmark = pytest.mark.usefixtures("no_encoder")
+
+
+def disputed(id="s"):
+    votes = {"Ada": Annotation(("0",)), "Ben": Annotation(("1",))}
+    last = {"author": "cy", "text": "bob: that worked, thanks", "by": votes}
+    return stream_of(post("ann"), post("bob", 0), last, id=id)
+
+
+def pairs(analysis):
+    return analysis.table("pairs").values.tolist()
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_gold_an_annotator_or_gold_with_predictions(project, stored):
+    tw.add_streams(project, [disputed()])
+    source = project if stored else [disputed()]
+    assert pairs(tw.analyse(source)) == [["bob", "ann", 1, 0]]
+    assert pairs(tw.analyse(source, annotator="Ada")) == [["cy", "ann", 1, 0]]
+    filled = tw.analyse(source, predictions=True)
+    assert pairs(filled) == [["bob", "ann", 1, 0], ["cy", "bob", 1, 1]]
+    assert "2 links, 1 (50.0%) predicted" in repr(filled)
+    assert "all predicted" in filled.figure("codes").basis
+    with pytest.raises(tw.ThreadwiseError, match="Ada, Ben"):
+        tw.analyse(source, annotator="Cy")
+
+
+def test_predicted_streams_are_not_taken_for_gold():
+    assert "all predicted" in repr(tw.analyse(tw.predict(seminar(), only="links")))
+
+
+def test_a_reading_follows_edits_merges_and_deletions(project):
+    tw.add_streams(project, seminar())
+    assert len(pairs(tw.analyse(project))) == 5
+    record(project, "Ada", [Edit("two", "3", "parents", ["0"])])
+    assert ["fay", "di", 1, 0] in pairs(tw.analyse(project))
+    revise(
+        project, "Merge", lambda book: book.changing("act", lambda s: s.merging("Thank", "Tell"))
+    )
+    for _ in ("read", "kept"):
+        counts = tw.analyse(project).table("codes")[["code", "count"]]
+        assert counts.values.tolist() == [["Ask", 3], ["Tell", 6]]
+    delete_stream(project, "one")
+    assert len(pairs(tw.analyse(project))) == 3
+
+
+def test_predicting_can_stop_and_go_on(project):
+    tw.add_streams(project, [disputed("a"), replace(disputed("b"), title="B")])
+    reading = ProjectReading(project, GOLD, ["links"])
+    reading.predict(most_messages=4)
+    assert (reading.pending, reading.corpus().links["predicted"].sum()) == (["b"], 1)
+    later = ProjectReading(project, GOLD, ["links"])
+    assert later.pending == ["b"]
+    later.predict()
+    assert (later.pending, later.corpus().links["predicted"].sum()) == ([], 2)
+
+
+def test_the_command_prints_csv_and_saves_figures(run, tmp_path):
+    tw.write(seminar(), path := tmp_path / "seminar.jsonl")
+    result = run("analyse", path, "--table", "people", "--stream", "one")
+    people = csv.DictReader(result.stdout.splitlines())
+    assert [(x["author"], x["replies_sent"], x["replies_received"]) for x in people] == [
+        ("bob", "2", "2"),
+        ("ann", "1", "2"),
+        ("cy", "1", "0"),
+    ]
+    assert "none predicted" in result.stderr
+    saving = ("analyse", path, "--figure", "transitions", "--output", tmp_path / "codes.svg")
+    run(*saving)
+    assert "Which code answers which" in (tmp_path / "codes.svg").read_text("utf-8")
+    assert "exists already" in run(*saving, check=False).stderr
+
+
+def test_the_commands_help_names_every_table_and_figure():
+    assert all(name in TABLE_NAMES for name in TABLES)
+    assert all(name in FIGURE_NAMES for name in FIGURES)
