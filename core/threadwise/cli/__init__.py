@@ -17,6 +17,7 @@ from threadwise.cli.download import download
 from threadwise.cli.evaluate import evaluate
 from threadwise.cli.invite import invite
 from threadwise.cli.models import models
+from threadwise.cli.output import with_output
 from threadwise.cli.predict import predict
 from threadwise.cli.search import search
 from threadwise.cli.serve import demo, serve
@@ -29,18 +30,18 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve,
     "demo": demo,
     "download": download,
-    "convert": convert,
-    "predict": predict,
-    "solutions": solutions,
-    "evaluate": evaluate,
+    "convert": with_output(convert),
+    "predict": with_output(predict),
+    "solutions": with_output(solutions),
+    "evaluate": with_output(evaluate),
     "import": import_,
     "undo-import": undo_import,
-    "export": export,
-    "agreement": agreement,
+    "export": with_output(export),
+    "agreement": with_output(agreement),
     "analyse": analyse,
-    "search": search,
-    "train": train,
-    "models": models,
+    "search": with_output(search),
+    "train": with_output(train),
+    "models": with_output(models),
     "invite": invite,
     "backup": backup,
     "restore": restore,

@@ -1,0 +1,57 @@
+"""`--output`, for every command that prints data. Windows PowerShell's `>` would re-encode it."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from threadwise.errors import InputError
+
+OutputFile = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="Write to this file."),
+]
+
+
+def with_output(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with an `--output` option, which takes whatever it prints."""
+    option = inspect.Parameter(
+        "output", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=OutputFile
+    )
+    parameters = [*inspect.signature(command).parameters.values(), option]
+
+    @wraps(command)
+    def redirected(*, output: Path | None, **arguments: Any) -> None:
+        if output is None:
+            return command(**arguments)
+        with _printing_to(output):
+            return command(**arguments)
+
+    redirected.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    redirected.__annotations__ = {p.name: p.annotation for p in parameters}
+    return redirected
+
+
+@contextmanager
+def _printing_to(path: Path) -> Iterator[None]:
+    """A command that fails leaves an earlier file as it was, even if that was its input."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    is_device = path.exists() and not path.is_file()
+    draft = path if is_device else path.with_name(f"{path.name}.partial")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
+            yield
+    except BaseException:
+        if not is_device and draft.exists():
+            if not draft.stat().st_size:
+                draft.unlink()
+            else:
+                typer.echo(f"What was written so far is in {draft}.", err=True)
+        raise
+    if not is_device:
+        draft.replace(path)
