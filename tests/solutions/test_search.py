@@ -68,6 +68,8 @@ def desk(tmp_path_factory):
         ("dlls", ["cpp"]),
         ('title: "jams" NOT* (NEAR', ["printer"]),
         ("pirnter jamms", ["printer", "mention"]),
+        ("pointers", ["java"]),
+        ("painter", []),
         ("solved", []),
         ("how is the zebra", []),
         ("", []),

@@ -27,6 +27,7 @@ OUTCOME_WEIGHTS = {Outcome.SOLVED: 1.0, Outcome.ANSWERED: 0.95, Outcome.OPEN: 0.
 TITLE_TERMS = 12
 CANDIDATES, CANDIDATES_BY_MEANING = 100, 50
 LEAST_COSINE = 0.25  # For a card that shares no word with the query.
+LEAST_SCORE = 0.04  # Under this, a shared word is a coincidence.
 CROWDING_WEIGHT = 0.3
 COVERAGE_WEIGHT = 0.3
 # A few words are the asker's own, and go by meaning. A pasted report shares its exact words.
@@ -83,6 +84,8 @@ def closest(
             score = _dot(wanted, _vector(card.fields, rarities))
             if nearness:
                 score = _blended(score, nearness[key], asked, card)
+                if score < LEAST_SCORE:
+                    continue
             scores[key] = OUTCOME_WEIGHTS[card.outcome] * score
         best = sorted(scores, key=lambda key: -scores[key])[:limit]
         return [Hit(index.card(key), scores[key], frozenset(telling)) for key in best]

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import distribution
 from itertools import groupby
 from string import ascii_lowercase
 
@@ -51,7 +52,9 @@ def marked(text: str, wanted: Collection[str]) -> list[tuple[str, bool]]:
 
 
 def near_misses(word: str) -> dict[str, str]:
-    """The spellings that are one slip of the finger from a word, by their terms."""
+    """The spellings one slip of the finger from a word, by their terms. A real word has none."""
+    if word in _english_words():
+        return {}
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     spellings = [left + right[1::-1] + right[2:] for left, right in cuts]
     spellings += [left + right[1:] for left, right in cuts]
@@ -63,6 +66,13 @@ def near_misses(word: str) -> dict[str, str]:
     ]
     stems = Stemmer.Stemmer("english", 0).stemWords(spellings)
     return dict(reversed(list(zip(stems, spellings, strict=True))))
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """TextBlob's spelling list, read as a file, since importing TextBlob takes a second."""
+    path = distribution("textblob").locate_file("textblob/en/en-spelling.txt")
+    return frozenset(re.findall("^[a-z]+", path.read_text("utf-8"), re.MULTILINE))
 
 
 @lru_cache(maxsize=2**15)
