@@ -28,10 +28,9 @@ ENCODERS = {"words alone": None, "with meaning": encoder.load()}
 
 
 def fill(index: CardIndex, streams: list[Stream]) -> list[IndexedCard]:
-    """Cards from raw text. The small sentence model makes them, so that only search differs."""
     made = [
         [indexed(card, None, index, encoder.load()) for card in cards]
-        for cards in cards_of(list(map(unlabelled, streams)), Models(sentence_method="stacked"))
+        for cards in cards_of(list(map(unlabelled, streams)), Models())
     ]
     index.update([StreamCards(x.id, "", cards) for x, cards in zip(streams, made, strict=True)])
     return [card for cards in made for card in cards]

@@ -20,7 +20,7 @@ one_card = "card" in st.query_params
 if not one_card:
     parts.resume_search(me)
     query = parts.search_box()
-    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    toolbar = st.container(horizontal=True, vertical_alignment="center", key="toolbar")
 notices = st.container()
 
 with errors_shown():

@@ -6,6 +6,8 @@ from tests.solutions.threads import ASKS, FIXES, SOLVED, thread
 from threadwise import formats
 from threadwise.store.imports import add_streams
 
+pytestmark = pytest.mark.usefixtures("no_encoder")
+
 STREAMS = [
     thread(*SOLVED, id="printer", title="Error 49"),
     thread(("di", ("PROBLEM", "The scanner \x1b[2Jshows an error.")), id="scanner"),
@@ -34,6 +36,11 @@ def test_a_file_and_a_project_of_it_give_the_same_cards(run, path, project):
 def test_cards_of_one_outcome_in_another_format(run, path):
     printed = run("solutions", path, "--to", "markdown", "--outcome", "solved").stdout
     assert printed.startswith("## Error 49") and "scanner" not in printed
+
+
+def test_one_streams_cards_as_a_web_page(run, path):
+    printed = run("solutions", path, "--to", "html", "--stream", "printer").stdout
+    assert printed.startswith("<!doctype html>") and printed.count("<article") == 1
 
 
 def test_it_needs_something_to_read(run):

@@ -61,3 +61,11 @@ def test_an_address_cannot_leave_its_link():
     html = CardView(Card("s", "1", "Title", problem=quoted([text]))).html()
     assert 'href="https://a.test/&#39;onclick=x" target="_blank" rel="noopener noreferrer' in html
     assert "<img" not in html and 'onmouseover="' not in html
+
+
+def test_a_suggestion_did_not_work_only_if_a_person_says_so():
+    def heading(reviewed):
+        failed = (Quotation("Reboot.", "2", 0, 7, reviewed=reviewed),)
+        return sections_of(Card("s", "1", "Title", failed=failed))[0].heading
+
+    assert (heading(True), heading(False)) == ("Did not work", "May not have worked")

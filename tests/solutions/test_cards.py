@@ -34,9 +34,9 @@ def relabelled(stream, change):
     return replace(stream, messages=tuple(messages))
 
 
-def card_over_predictions(gold, labels):
-    """The card of SOLVED, where the model is right and `gold` turns its labels into gold."""
-    predicted = thread(*SOLVED)
+def card_over_predictions(gold, labels, posts=SOLVED):
+    """The card of a thread where the model is right and `gold` turns its labels into gold."""
+    predicted = thread(*posts)
     suggested = [
         [LabelSuggestion(x.start, x.end, x.label, 0.9) for x in message.sentences]
         for message in predicted.messages
@@ -121,6 +121,11 @@ def test_three_label_gold_keeps_what_it_cannot_say_and_does_not_call_it_reviewed
     card = card_over_predictions(RICH.collapse, THREE)
     assert (card.outcome, card.review) == ("solved", "partly reviewed")
     assert [x.reviewed for x in card.resolution + card.failed] == [True, True, False]
+
+
+def test_a_bystander_confirms_nothing():
+    card = card_over_predictions({}.get, THREE, (*SOLVED, ("di", ("CONFIRMATION", "Works here."))))
+    assert texts(card.confirmation) == [CONFIRMS[1][1]]
 
 
 def test_rich_gold_can_deny_a_failed_suggestion():

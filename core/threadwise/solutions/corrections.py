@@ -148,7 +148,7 @@ class Worksheet:
         yield self.card.message, OUTCOME, self.card.outcome.value
         for post in self.posts:
             for x in post.sentences:
-                part = shown_part(x, self.card.outcome)
+                part = shown_part(post, x, self.card.outcome)
                 yield post.message.id, part_item(x.start, x.end), part.value
                 if self._gains_label(post, x, part):
                     yield post.message.id, Item("sentence", x.start, x.end), PART_LABELS[part]

@@ -91,7 +91,7 @@ def quotations_of(post: LabelledPost, outcome: Outcome) -> Iterator[tuple[Part, 
     """All of the post's sentences, each with where it stands. A block of code is one."""
 
     message = post.message
-    runs = groupby(post.sentences, key=lambda x: (shown_part(x, outcome), x.unit))
+    runs = groupby(post.sentences, key=lambda x: (shown_part(post, x, outcome), x.unit))
     for (part, _), run in runs:
         sentences = list(run)
         start, end = sentences[0].start, sentences[-1].end
@@ -100,9 +100,10 @@ def quotations_of(post: LabelledPost, outcome: Outcome) -> Iterator[tuple[Part, 
         yield part, Quotation(text, message.id, start, end, message.author, reviewed, is_code)
 
 
-def shown_part(sentence: LabelledSentence, outcome: Outcome) -> Part:
-    """A model's confirmation is shown only on a solved card."""
-    doubted = sentence.part is Part.CONFIRMATION and outcome is not Outcome.SOLVED
+def shown_part(post: LabelledPost, sentence: LabelledSentence, outcome: Outcome) -> Part:
+    """A model's confirmation is shown only on a solved card, and not from a bystander."""
+    is_credible = outcome is Outcome.SOLVED and (post.by_asker or not post.message.author)
+    doubted = sentence.part is Part.CONFIRMATION and not is_credible
     return Part.OFF if doubted and not sentence.reviewed else sentence.part
 
 

@@ -67,11 +67,13 @@ def sections_of(card: Card) -> list[CardSection]:
     opening = Quotation(card.opening, card.message, 0, 0, card.author)
     asked = card.problem or ((opening,) if card.opening.strip() else ())
     stands = "Suggestions" if card.outcome is Outcome.OPEN else "Resolution"
+    # A model's failed suggestions are right less than half of the time.
+    failed = "Did not work" if all(x.reviewed for x in card.failed) else "May not have worked"
     sections = (
         CardSection(
             Part.PROBLEM, "Problem" if card.problem else "First message", _turns(asked, card.author)
         ),
-        CardSection(Part.FAILED, "Did not work", _turns(card.failed)),
+        CardSection(Part.FAILED, failed, _turns(card.failed)),
         CardSection(Part.RESOLUTION, stands, _answers(card)),
         CardSection(Part.CONFIRMATION, "Confirmed", _turns(card.confirmation)),
     )

@@ -28,7 +28,7 @@ from threadwise.solutions.meaning import card_vector, digest_of, gist_of
 from threadwise.solutions.posts import posts_of
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
-from threadwise.store.versions import active_models, active_version
+from threadwise.store.versions import active_models
 from threadwise.words import counted
 
 INDEX_FILE = "solutions-2.cache"  # A new layout takes a new number.
@@ -46,8 +46,9 @@ def project_index(project: Project) -> AbstractContextManager[CardIndex]:
 
 
 def project_encoder(project: Project) -> Encoder | None:
-    """What gives cards their meaning, if it has been downloaded."""
-    return encoder.load() if encoder.is_downloaded() else None
+    """What gives cards their meaning: the project's own encoder, else the stock one, if present."""
+    names = filter(None, (project.settings.encoder, encoder.STOCK))
+    return next((encoder.load(name) for name in names if encoder.is_downloaded(name)), None)
 
 
 def project_judge(index: CardIndex) -> Judge:
@@ -126,14 +127,15 @@ class Backlog:
         if not names:
             return
         progress(0, f"Making cards for {counted(len(names), 'stream')}")
-        project, models = self._project, active_models(self._project)
+        project, models = self._project, _card_models(self._project)
         _ = models.links, models.sentences  # A damaged model is one error, not one in every stream.
         job = partial(
             _indexed_cards,
             models=models,
             judge=project_judge(self._index),
             reader=project_encoder(project),
-            path=project.folder / INDEX_FILE,
+            # SQLite cannot be shared between machines, so a cluster works every vector out anew.
+            path=Path(":memory:") if workers.get("scheduler") else project.folder / INDEX_FILE,
         )
         results = archive.run(job, load_streams(project, names), **workers)
         done = 0
@@ -163,7 +165,7 @@ def _learn_outcomes(project: Project, index: CardIndex) -> bool:
     """Teach the judge the outcomes that people have set, when due. Says whether it changed."""
     count = index.outcomes_set()
     stage = 1 + int(math.log(count / FIRST_LESSON, 1.5)) if count >= FIRST_LESSON else 0
-    basis = f"{stage} {active_version(project)}" if stage else ""
+    basis = f"{stage} {_card_models(project)}" if stage else ""
     if basis == index.fact("taught"):
         return False
     from threadwise.solutions.teaching import Lesson, taught
@@ -183,11 +185,20 @@ def _learn_outcomes(project: Project, index: CardIndex) -> bool:
     return index.fact("learned") != before
 
 
+def _card_models(project: Project) -> Models:
+    """Without the models of the project's own schemes, whose retraining changes no card."""
+    return replace(active_models(project), schemes=())
+
+
 def _recipe(project: Project, index: CardIndex) -> str:
     """A digest of everything but the stream that a card depends on."""
     reader = project_encoder(project)
-    models = (active_version(project), active_models(project), reader and reader.fingerprint)
-    parts = (__version__, models, project_judge(index))
+    parts = (
+        __version__,
+        _card_models(project),
+        reader and reader.fingerprint,
+        project_judge(index),
+    )
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 

@@ -10,7 +10,7 @@ TELLING_TERMS = 4  # A sentence with this many says what it is about.
 _LIST_TAG = re.compile(r"\A\s*\[[\w.-]+]")
 _PREAMBLE = re.compile(
     r"\A(?:[#>*\s-]+|@\S+\s|(?:hi|hello|hey|dear|greetings|good \w+)\b(?: \w+){0,2}\s?[,.!:]+"
-    r"|(?:so+|ok|okay|well|also|quick question|question)[,.:]+\s)+",
+    r"|(?:hi|hey)\s|(?:so+|ok|okay|well|also|quick question|question)[,.:]+\s)+",
     re.IGNORECASE,
 )
 _SAYS_NOTHING = frozenset(
@@ -29,15 +29,18 @@ def title_of(subject: str | None, sentences: Iterable[str]) -> str:
     """The thread's subject if it says anything, else the first sentence that says enough."""
     if subject and telling_terms(subject):
         return subject
-    lines = (_PREAMBLE.sub("", " ".join(text[: 4 * TITLE_LENGTH].split())) for text in sentences)
+    lines = (_PREAMBLE.sub("", _without_addresses(text[: 4 * TITLE_LENGTH])) for text in sentences)
     best = max(lines, key=lambda line: min(telling_terms(line), TELLING_TERMS), default="")
     return _shortened(best.rstrip(":")) or subject or ""
 
 
 def telling_terms(text: str) -> int:
-    """How many of its words could tell one problem from another. Addresses tell a reader little."""
-    words = re.sub(r"\w+://\S+", "", _LIST_TAG.sub("", text))
-    return len(set(terms(words)) - _SAYS_NOTHING)
+    """How many of its words could tell one problem from another."""
+    return len(set(terms(_LIST_TAG.sub("", text))) - _SAYS_NOTHING)
+
+
+def _without_addresses(text: str) -> str:
+    return " ".join(re.sub(r"\(?\bhttps?://[^\s`]+", "…", text).split())
 
 
 def _shortened(line: str) -> str:

@@ -154,7 +154,13 @@ def show_listing(listing: Listing) -> None:
     _show(views, f"?{urlencode(search)}" if search else "")
     if pages > 1:
         with st.container(horizontal=True, horizontal_alignment="center"):
-            st.pagination(pages, key="page")
+            key = f"pager-{state['page']}"
+            st.pagination(
+                pages,
+                default=state["page"],
+                key=key,
+                on_change=lambda: state.update(page=state[key]),
+            )
 
 
 def show_card(me: Visitor, stream_id: str, message_id: str) -> None:
