@@ -3,6 +3,7 @@
 import streamlit as st
 
 from threadwise.web import server
+from threadwise.web.editor.component import banner
 from threadwise.web.frame import account_page, page_frame
 from threadwise.web.session import visitor
 
@@ -10,10 +11,13 @@ from threadwise.web.session import visitor
 def main() -> None:
     page_frame()
     me = visitor(lambda _: True)
+    if me.annotates:
+        banner(me)
     pages = [
         ("Streams", "forum", me.annotates),
         ("Annotate", "edit_note", me.annotates),
         ("Graph", "account_tree", me.annotates),
+        ("Analysis", "hub", me.sees_everything),
         ("Agreement", "handshake", me.sees_everything),
         ("Adjudicate", "gavel", me.adjudicates),
         ("Models", "model_training", me.is_owner),

@@ -10,6 +10,7 @@ from dataclasses import replace
 from benchmarks.common import corpora_folder, corpus
 from benchmarks.session import session
 from tests.browser.editor import Editor, address
+from threadwise.domain.layers import Layer, links_in
 from threadwise.domain.stream import Annotation, Stream
 from threadwise.store.streams import load_stream
 
@@ -41,7 +42,7 @@ def main() -> None:
                 keys[notice] += _enter(editor, position, set(parents))
                 messages[notice] += 1
             editor.saved().page.context.close()
-            entered = load_stream(project, stream.id).answered_by("Script").links
+            entered = links_in(load_stream(project, stream.id), Layer.of("Script"))
             assert entered == {n: tuple(sorted(gold)) for n, gold in stream.links.items()}
     print(f"All {messages.total():,} messages: {keys.total() / messages.total():.3f} keys each")
     print(f"The {messages[False]:,} that are no notices: {keys[False] / messages[False]:.3f}")

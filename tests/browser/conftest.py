@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chromium import CHROMIUM, launch, signed_in_page
+from tests.browser.firefox import FIREFOX, Tab, firefox
 
 expect.set_options(timeout=30_000)
 
@@ -33,3 +34,25 @@ def visit(browser):
     for page in pages:
         page.context.close()
     assert not outside
+
+
+@pytest.fixture(scope="module")
+def send_to_firefox(tmp_path_factory):
+    if FIREFOX is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Firefox on PATH")
+    with firefox(tmp_path_factory.mktemp("firefox")) as send:
+        yield send
+
+
+@pytest.fixture
+def visit_in_firefox(send_to_firefox):
+    tabs = []
+
+    def visit(server, name, path):
+        tabs.append(Tab(send_to_firefox, server, name))
+        tabs[-1].goto(path)
+        return tabs[-1]
+
+    yield visit
+    for tab in tabs:
+        tab.close()

@@ -1,45 +1,81 @@
-"""The editor as a person uses it, for tests and benchmarks."""
+"""The editor as a person uses it, for tests and benchmarks. Locators are for Chromium alone."""
 
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect
+SHOWS = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
+# The middle of the first letter of some words in the transcript.
+SPOT = """(words) => {
+  const texts = document.createTreeWalker(document.querySelector(".transcript"), 4);
+  const fits = (node) => node.parentElement.closest(".words") && node.data.includes(words);
+  while (!fits(texts.nextNode()));
+  const range = new Range(), at = texts.currentNode.data.indexOf(words);
+  range.setStart(texts.currentNode, at);
+  range.setEnd(texts.currentNode, at + 1);
+  const { x, y, width, height } = range.getBoundingClientRect();
+  return [x + width / 2, y + height / 2];
+}"""
 
 
-def address(stream, task="annotate", **place):
-    return f"/{task}?{urlencode({'stream': stream} | place)}"
+def address(stream, page="annotate", **place):
+    return f"/{page}?{urlencode({'stream': stream} | place)}"
 
 
 class Editor:
     def __init__(self, page):
         self.page = page
-        self.root = page.locator(".editor")
-        self.current = page.locator("article[aria-current]")
         self.ready()
+
+    @property
+    def root(self):
+        return self.page.locator(".editor")
+
+    @property
+    def current(self):
+        return self.page.locator("article[aria-current]")
+
+    def row(self, position):
+        return self.page.locator(f"article[data-position='{position}']")
+
+    def shows(self, selector, text=""):
+        self.page.wait_for_function(SHOWS, arg=[selector, text])
+        return self
 
     def ready(self):
         """Waits for the transcript, and for the current message's suggestion."""
-        expect(self.root).to_have_attribute("data-ready", "true")
-        return self
+        return self.shows(".editor[data-ready=true]")
 
     def press(self, keys):
         for key in keys.split():
             self.page.keyboard.press(key)
         return self
 
-    def work_on(self, work):
-        self.page.get_by_role("group", name="Work on").get_by_role("button", name=work).click()
-        expect(self.root).to_have_attribute("data-work", work.lower())
-        return self.ready()
+    def type(self, text):
+        self.page.keyboard.type(text)
+        return self
 
-    def row(self, position):
-        return self.page.locator(f"article[data-position='{position}']")
+    def spot(self, words):
+        return self.page.evaluate(SPOT, words)
+
+    def drag(self, words, to):
+        mouse = self.page.mouse
+        mouse.move(*self.spot(words))
+        mouse.down()
+        x, y = self.spot(to)
+        mouse.move(x - 1, y)
+        mouse.move(x, y)
+        mouse.up()
+        return self
+
+    def work_on(self, title):
+        self.page.evaluate(
+            """(title) => [...document.querySelectorAll("[aria-label='Work on'] button")]
+                .find((button) => button.textContent === title).click()""",
+            title,
+        )
+        return self.shows(".editor[aria-busy=false]").ready()
 
     def is_at(self, position):
-        expect(self.current).to_have_attribute("data-position", str(position))
-        return self
+        return self.shows(f"article[aria-current][data-position='{position}']")
 
     def saved(self):
-        # A command that waits for the server may not have queued its edit yet.
-        expect(self.root).to_have_attribute("aria-busy", "false")
-        expect(self.page.locator(".editor .saved")).to_have_attribute("data-state", "saved")
-        return self
+        return self.shows(".editor .saved[data-state=saved]")

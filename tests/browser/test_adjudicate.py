@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.editor import Editor
+from tests.browser.editor import Editor, address
 from tests.builders import stream_of
-from threadwise.domain.gold import with_gold
+from threadwise.domain.layers import GOLD, in_layer
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person
@@ -16,7 +16,7 @@ ANSWERS = {
 }
 
 
-def test_one_key_settles_a_dispute(project, serve, visit):
+def test_one_key_settles_a_dispute(project, serve, visit, no_encoder):
     add_person(project, "Judge")
     add_streams(project, [stream_of(*(f"Message {n}" for n in range(7)))])
     for (name, links), label in zip(ANSWERS.items(), ("PROBLEM", "IGNORE"), strict=True):
@@ -32,7 +32,7 @@ def test_one_key_settles_a_dispute(project, serve, visit):
     editor.press(key).is_at(1).press("0").is_at(6).press("r")
     expect(page.get_by_role("dialog")).to_contain_text("3 of 3 settled")
     editor.saved()
-    gold = with_gold(load_stream(project, "s"))
+    gold = in_layer(load_stream(project, "s"), GOLD)
     assert (gold.links[3], gold.links[1]) == ((1,), ())
     assert gold.messages[6].sentences[0].label == "RESOLUTION"
     editor.press("Escape Control+z").saved()
@@ -43,3 +43,16 @@ def test_one_key_settles_a_dispute(project, serve, visit):
     expect(editor.ready().is_at(3).root).to_contain_text("changed this after the verdict")
     editor.press("Enter").is_at(6).saved().page.reload()
     expect(editor.root).to_contain_text("2 of 3 settled")
+
+    # A link to a dispute shows it, and the halves of a disputed sentence are disputes too.
+    record(project, "Xiomara", [Edit("s", "6", "flag", True), Edit("s", "6", "note", "A joke?")])
+    page.goto(address("s", "adjudicate", message="6", task="sentences"))
+    editor.ready().shows(".heading", "Annotators differ on Sentence labels")
+    expect(editor.current).to_contain_text("A joke?")
+    expect(editor.current.get_by_role("img", name="Flagged by 1 annotator")).to_be_visible()
+    editor.press("ArrowLeft Shift+B").shows(".count", "2 of 4 settled")
+    editor.press("p").shows(".count", "3 of 4 settled").press("r")
+    editor.shows("dialog", "Stream complete").shows("dialog", "1 flagged")
+    page.goto("/adjudicate")
+    page.get_by_role("link", name="on 1 message").click()
+    editor.is_at(6)

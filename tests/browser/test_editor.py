@@ -1,5 +1,7 @@
 """The Annotate page, by keyboard and mouse. The tests share a server and each takes a stream."""
 
+import os
+import signal
 import time
 from dataclasses import replace
 from itertools import count
@@ -10,14 +12,18 @@ from playwright.sync_api import expect
 from tests.browser.editor import Editor, address
 from tests.builders import stream_of
 from tests.server import Server
+from threadwise.domain.layers import Layer, in_layer
 from threadwise.domain.stream import Span
+from threadwise.store.access import Visitor
 from threadwise.store.activity import queue
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.imports import add_streams
-from threadwise.store.people import add_person
+from threadwise.store.log import Edit, record
+from threadwise.store.people import Person, Role, add_person
 from threadwise.store.project import open_project
 from threadwise.store.schema import decisions
-from threadwise.store.streams import load_stream
+from threadwise.store.streams import delete_stream, load_stream
+from threadwise.web.editor.saving import identity_of
 
 THREAD = (
     {"author": "ann", "text": "Hello all. My printer jams. It is new."},
@@ -34,44 +40,52 @@ def server(tmp_path_factory):
     server = Server(folder / "project", log=folder / "server.log")
     server.project = open_project(folder / "project", create=True)
     add_person(server.project, "Owner")
-    server.start()
+    server.small_models = os.environ | {"THREADWISE_ENCODERS": str(folder / "none")}
+    server.project.configure(learn_by_itself=False)
+    server.start(env=server.small_models)
     yield server
     server.kill()
     server.project.database.engine.dispose()
 
 
 @pytest.fixture
-def edit(server, visit):
+def edit(server, request):
     """Opens a new stream of these posts as Ada."""
+    visit = request.getfixturevalue(getattr(request, "param", "visit"))
 
-    def edit(*posts, before=lambda name: None, **place):
+    def edit(*posts, before=lambda name: None, who="Ada", **place):
         name = next(names)
         # Without a mark of its own, a stream would be recognised as one already imported.
         stream = stream_of(*posts, f"The end of {name}.", id=name)
         add_streams(server.project, [stream])
         before(name)
-        editor = Editor(visit(server, "Ada", address(name, **place)))
+        editor = Editor(visit(server, who, address(name, **place)))
         editor.stream = name
-        editor.stored = lambda: (
-            editor.saved() and load_stream(server.project, name).answered_by("Ada")
-        )
+        editor.on_disk = lambda: in_layer(load_stream(server.project, name), Layer.of(who))
+        editor.stored = lambda: editor.saved() and editor.on_disk()
         return editor
 
     return edit
+
+
+in_both_browsers = pytest.mark.parametrize("edit", ["visit", "visit_in_firefox"], indirect=True)
 
 
 def labels(message):
     return [span.label for span in message.sentences]
 
 
+@in_both_browsers
 def test_links_by_keyboard_with_undo_through_a_reload(edit):
     editor = edit(*CHAT[:12], message="4").work_on("Links")
-    chip = editor.row(4).locator(".chip.link")
-    expect(chip).to_have_attribute("data-source", "suggested")
-    suggested = tuple(int(word[1:]) - 1 for word in chip.inner_text().split() if "#" in word)
-    expect(editor.row(1).locator(".pick")).to_have_text("3")
+    chip = "[data-position='4'] .chip.link"
+    editor.shows(f"{chip}[data-source=suggested]").shows("[data-position='1'] .pick", "3")
+    text = editor.page.evaluate(
+        "(chip) => document.querySelector(chip).firstChild.textContent", chip
+    )
+    suggested = tuple(int(word[1:]) - 1 for word in text.split() if "#" in word)
     editor.press("Enter 3 0 1 ArrowUp Shift+Digit4 Enter 2 ArrowUp Backspace").is_at(8)
-    expect(chip).to_have_attribute("data-source", "decided")
+    editor.shows(f"{chip}[data-source=decided]")
     assert editor.stored().links == {4: suggested, 5: (2,), 6: (), 7: (3, 6)}
 
     editor.press("Control+z Control+z Control+z").is_at(7).saved().page.goto(address(editor.stream))
@@ -126,25 +140,28 @@ def test_a_parent_far_up_is_reached_by_search_and_by_keys(edit):
     assert editor.page.locator("article").count() < 100
 
 
+@in_both_browsers
 def test_sentences_ranges_and_whole_messages(edit):
     editor = edit(*THREAD)
     editor.press("i Shift+ArrowDown p").is_at(0).press("0").is_at(1)
-    expect(editor.current.get_by_text("> My printer jams.")).to_have_count(0)
-    editor.press("Shift+Q")
-    expect(editor.current.get_by_text("> My printer jams.")).to_be_visible()
+    editor.shows(".fold:not(:has(.words))").press("Shift+Q")
+    editor.shows(".fold .words", "> My printer jams.")
     editor.press("r Enter").is_at(2)
     first, second, *_ = editor.stored().messages
     assert labels(first) == ["IGNORE", "PROBLEM", "PROBLEM"]
     assert labels(second)[0] == "RESOLUTION"
     assert labels(second)[1] and second.parents is not None
-    expect(editor.root).to_contain_text("2 of 4 reviewed")
+    editor.shows(".count", "2 of 4 reviewed")
 
     editor.press("Shift+F Shift+N").page.keyboard.type("Is it a fix?")
     editor.press("Enter Home Shift+G").is_at(2).press("Home Shift+U").is_at(2)
     noted = editor.stored().messages[2].by["Ada"]
     assert (noted.flagged, noted.note) == (True, "Is it a fix?")
     editor.press("Home Shift+L")
-    expect(editor.current).to_have_attribute("data-standing", "open")
+    editor.shows("[aria-current][data-standing=open]")
+    for words in ("#flag", "#note", "a fix"):
+        editor.press("Home Control+f").type(words).shows("[role=option]:only-child", "Note: Is it")
+        editor.press("Enter").is_at(2)
 
 
 def test_the_mouse_alone_links_and_labels(edit):
@@ -163,15 +180,7 @@ def test_phrases_and_boundaries_count_code_points(edit):
     text = "💥💥 first\r\nbroken 𝒳 driver here"
     editor = edit({"text": text, "sentences": (Span(0, len(text)),)}).work_on("Sentences")
     editor.press("ArrowLeft ArrowLeft Shift+ArrowLeft p")
-    box = editor.current.locator(".phrase").evaluate(
-        """(phrase) => {
-          const range = new Range(), node = phrase.previousSibling.firstChild;
-          range.setStart(node, node.data.indexOf("broken") + 1);
-          range.setEnd(node, node.data.indexOf("broken") + 2);
-          return range.getBoundingClientRect().toJSON();
-        }"""
-    )
-    editor.page.mouse.dblclick(box["x"], box["y"] + 5)
+    editor.page.mouse.dblclick(*editor.spot("roken"))
     expect(editor.current.locator(".picked")).to_have_text("broken")
     editor.press("r")
     phrases = editor.stored().messages[0].phrases
@@ -186,6 +195,7 @@ def test_phrases_and_boundaries_count_code_points(edit):
     assert sentences() == [(text, None)]
     editor.press("Control+z")
     assert [label for _, label in sentences()] == ["PROBLEM", "IGNORE"]
+    expect(editor.current.locator(".tag")).to_have_text(["Problem✓", "Ignore✓"])
 
 
 def test_markup_stays_text(edit):
@@ -202,7 +212,7 @@ def test_blind_work_shows_no_suggestion_and_leads_to_the_next_in_the_queue(edit,
     add_streams(server.project, [stream_of("Next in the queue.", id="queued")])
 
     def hand_out(name):
-        part = Assignment("Ada", name, 1, 3, blind=True)
+        part = Assignment("Ada", name, 1, 3, blind=True, tasks=("links",))
         assign(server.project, [part, replace(part, stream="queued", start=0, stop=1)])
 
     editor = edit(*THREAD, before=hand_out).work_on("Links").is_at(1)
@@ -218,12 +228,12 @@ def test_blind_work_shows_no_suggestion_and_leads_to_the_next_in_the_queue(edit,
 
 def test_hidden_notices_do_not_keep_a_queue_open(edit, server):
     def hand_out(name):
-        assign(server.project, [Assignment("Ada", name, 0, 4, blind=True)])
+        assign(server.project, [Assignment("Ada", name, 0, 4, blind=True, tasks=("links",))])
 
     joined = {"text": "cy has joined", "notice": True}
     editor = edit(CHAT[0], joined, CHAT[1], joined, joined, before=hand_out).work_on("Links")
     editor.press("Shift+H 0 1")
-    expect(editor.page.get_by_role("dialog")).to_contain_text("still in your queue: 2")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("queue: 2 hidden notices")
     editor.press("Enter")
     expect(editor.page.get_by_role("dialog")).to_contain_text("Stream complete")
     assert editor.stored().links == {0: (), 1: (), 2: (0,), 3: ()}
@@ -268,10 +278,216 @@ def test_200_fast_edits_survive_a_reload_a_lost_connection_and_a_killed_server(e
     type_edits(30)
     server.kill()
     type_edits(70)
-    server.start()
+    server.start(env=server.small_models)
 
     assert editor.stored().links == {n: (n - 1,) for n in range(1, 201)}
     with server.project.database.reading() as connection:
         log = connection.execute(decisions.select().order_by(decisions.c.seq)).all()
     ours = [row.message for row in log if row.stream == log[-1].stream]
     assert ours == [str(n) for n in range(1, 201)]
+
+
+def test_an_outage_is_a_banner_and_typing_stays_typing(edit, server):
+    editor = edit(*THREAD, *CHAT[:5], message="7")
+    server.kill()
+    editor.press("/").type("pri").shows(".banner", "cannot be reached").type("nter 12")
+    expect(editor.page.get_by_role("dialog")).to_have_count(0)
+    field = editor.page.get_by_role("combobox", name="Find a message")
+    field.blur()
+    editor.press("Backspace Backspace").type("is new")
+    expect(field).to_have_value("printer is new")
+    editor.press("Enter Home Shift+J p r 0").is_at(1).shows(".banner", "5 edits, kept")
+    server.start(env=server.small_models)
+
+    stored = editor.stored()
+    assert stored.links == {0: (), 7: (0,)}
+    assert [labels(message) for message in stored.messages[:2]] == [
+        ["PROBLEM", "RESOLUTION"],
+        [None, None],
+    ]
+    expect(editor.page.locator(".warning, .banner p")).to_have_count(0)
+
+
+def test_typing_in_a_field_that_loses_the_focus_decides_nothing(edit):
+    editor = edit(*THREAD, message="1")
+    picker = editor.page.get_by_role("combobox", name="Stream")
+    picker.focus()
+    picker.blur()
+    editor.type("print 1").shows(".hint", "Click the transcript").press("Escape 0")
+    stored = editor.stored()
+    assert (stored.links, labels(stored.messages[1])) == ({1: ()}, [None, None])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs SIGSTOP")
+def test_keys_do_not_wait_for_a_paused_server_and_another_tab_sends_them(edit, server):
+    editor = edit(*CHAT[:4], message="4").work_on("Links")
+    other = editor.page.context.new_page()
+    other.goto("/account")
+    expect(other.get_by_role("button", name="Switch person")).to_be_visible()
+    editor.page.route("**/edits", lambda request: None)  # Else they would lie in its socket.
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        editor.press("1 Shift+L Shift+C ArrowUp 2 ArrowUp ArrowUp 0").is_at(3)
+        expect(editor.root.locator(".saved")).not_to_contain_text("Saved")
+        editor.page.close()
+    finally:
+        server.process.send_signal(signal.SIGCONT)
+    other.wait_for_function("() => !Object.keys(localStorage).join().includes('outbox')")
+    assert editor.on_disk().links == {2: (), 3: (1,), 4: (3,)}
+
+
+def test_keys_behind_a_jump_that_fails_are_dropped_and_search_goes_on(edit):
+    editor = edit(*CHAT, *CHAT, message="800").work_on("Links")
+    held = []
+    editor.page.route("**/api/editor/**", lambda request: held.append(request))
+    with editor.page.expect_request("**/messages?*"):
+        editor.press("Home 0 1").shows(".saved", "Waiting")
+    editor.page.route("**/api/editor/**", lambda request: request.abort())
+    for request in held:
+        request.abort()
+    editor.shows(".warning", "2 keys").is_at(800).press("/").type("line 370 of").press("Enter")
+    editor.is_at(801).page.unroute_all()
+    assert editor.stored().links == {800: (790,)}
+
+
+def test_any_page_sends_and_mentions_what_the_first_release_left_waiting(edit, server):
+    editor = edit(*THREAD)
+    page, identity = (
+        editor.page,
+        identity_of(Visitor(server.project, Person("Ada", Role.ANNOTATOR))),
+    )
+    changes = [("2", "parents", ["0"]), ("2", "sentence:0-12", "IGNORE"), ("9", "parents", [])]
+    for number, (message, item, after) in enumerate(changes, 1):
+        change = {"message": message, "item": item, "before": None, "after": after, "shown": None}
+        left = {"stream": editor.stream, "task": "annotate", "step": "do", "changes": [change]}
+        page.evaluate(
+            "([key, edit]) => localStorage.setItem(key, JSON.stringify(edit))",
+            [
+                f"threadwise.outbox.{identity}.1-1.{number}",
+                left | {"client": "1-1", "number": number},
+            ],
+        )
+    page.route("**/edits", lambda request: request.abort())
+    page.goto("/account")
+    editor.shows(".banner", "3 edits").page.unroute("**/edits")
+    editor.shows(".banner", "message 9 of").shows(".banner", "was not applied")
+    message = editor.on_disk().messages[2]
+    assert (message.parents, labels(message)) == (("0",), ["IGNORE"])
+
+
+def test_a_tab_on_a_deleted_stream_says_so(edit, server):
+    editor = edit(*THREAD, message="1")
+    delete_stream(server.project, editor.stream)
+    editor.press("1").shows(".saved", "Stream deleted").shows(".notices", "has been deleted")
+
+
+def test_a_colleagues_join_costs_only_what_no_longer_fits(edit, server):
+    def hand_out(name):
+        assign(server.project, [Assignment("Cy", name, 1, 2, blind=True)])
+
+    editor = edit(*THREAD, before=hand_out, who="Cy").is_at(1).work_on("Links").press("1")
+    editor.shows("dialog", "also asks for: Sentence labels").press("Enter").shows(".with-sentences")
+    editor.press("r").saved()
+    record(server.project, "Bo", [Edit(editor.stream, "1", "boundaries", [[20, 59]])])
+    editor.press("i").shows(".warning", "joined its sentence").shows("dialog", "0 of 1 reviewed")
+    assert editor.on_disk().links == {1: (0,)}
+    expect(editor.current.locator(".sentence")).to_have_count(1)
+    editor.press("Enter").shows(".editor:not(:has(dialog))").press("r")
+    editor.shows("dialog", "You have finished your queue")
+
+
+@in_both_browsers
+def test_dragging_labels_what_was_dragged_over(edit):
+    editor = edit(*THREAD).work_on("Sentences")
+    editor.drag("back tray", to="sheet").press("r").is_at(2)
+    # Chromium selects nothing across messages, and Firefox what no key can label.
+    editor.drag("printer", to="worked").press("Escape")
+    editor.drag("printer", to="jams").shows(".picked", "printer").press("p")
+    stored = editor.stored().messages
+    assert [labels(message) for message in stored[:3]] == [[None] * 3, ["RESOLUTION"] * 2, [None]]
+    assert [span.label for span in stored[0].phrases] == ["PROBLEM"]
+
+
+def test_repeated_and_stray_clicks_do_what_was_meant(edit):
+    phrases = (Span(0, 5, "IGNORE"), Span(14, 21, "IGNORE"))
+    editor = edit(THREAD[0] | {"phrases": phrases}, *THREAD[1:], who="Owner")
+    page = editor.page
+    page.mouse.dblclick(*editor.spot("rinter"))
+    editor.press("p")
+    expect(editor.row(0).locator(".phrase")).to_have_text(["Hello", "printer"])
+    page.mouse.click(*editor.spot("heet"), click_count=3)
+    editor.press("r Shift+N").type("Which tray?").page.mouse.click(5, 400)
+    editor.shows(".notes p", "Which tray?").press("ArrowDown ArrowDown").is_at(2).ready()
+    page.get_by_role("button", name="Accept").dblclick()
+    stored = editor.is_at(3).stored()
+    assert labels(stored.messages[1]) == [None, "RESOLUTION"]
+    assert (stored.messages[1].phrases, stored.messages[1].by["Owner"].note) == ((), "Which tray?")
+    assert list(stored.links) == [2]
+
+
+def test_keys_work_on_other_layouts_and_leave_input_methods_alone(edit):
+    editor = edit(*CHAT[:12], message="8")
+
+    def press(key, code, **more):
+        event = {"key": key, "code": code, "bubbles": True, "cancelable": True} | more
+        editor.page.evaluate(
+            "(init) => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', init))",
+            event,
+        )
+
+    press("3", "Digit3", shiftKey=True)  # AZERTY
+    press("é", "Digit2", altKey=True)
+    press("/", "Digit7", shiftKey=True)  # German
+    press("А", "KeyF", shiftKey=True)
+    press("з", "KeyP")
+    editor.is_at(9).press("Shift+P")
+    press("Enter", "Enter", keyCode=229)  # Safari, at the end of a composition
+    stored = editor.press("Escape").stored()
+    assert stored.links == {8: (1, 5, 6)}
+    assert (labels(stored.messages[8]), stored.messages[8].by["Ada"].flagged) == (["PROBLEM"], True)
+
+
+def test_full_storage_breaks_nothing_and_an_old_browser_is_told(edit):
+    editor = edit(*THREAD, message="1")
+    editor.page.evaluate(
+        """() => { for (const storage of [localStorage, sessionStorage]) {
+          storage.clear();
+          for (let size = 2 ** 23; size >= 1; size /= 2)
+            try { storage.setItem(size, "x".repeat(size)); } catch {}
+        } }"""
+    )
+    assert editor.work_on("Links").press("Shift+Q 1").is_at(2).stored().links == {1: (0,)}
+    editor.page.add_init_script("delete Map.groupBy")
+    editor.page.reload()
+    editor.shows(".failure", "Firefox 125")
+
+
+def test_a_huge_message_is_drawn_and_accepted_a_page_at_a_time(edit):
+    editor = edit(" ".join(f"This is number {n}." for n in range(900))).work_on("Sentences")
+    expect(editor.current.locator(".sentence")).to_have_count(200)
+    editor.press("Enter").shows(".focus", "number 200.").shows(".more", "200 earlier sentences")
+    assert sum(map(bool, labels(editor.stored().messages[0]))) == 200
+
+
+CONTRASTS = """() => {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  const luminance = (...layers) => {
+    for (const colour of layers) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
+    const { data } = pen.getImageData(0, 0, 1, 1);
+    const [r, g, b] = [...data].map((x) => ((x / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const behind = (e) => e ? [...behind(e.parentElement), getComputedStyle(e).backgroundColor] : [];
+  return [...document.querySelectorAll(".chip[data-source=suggested]")].map((chip) => {
+    const ratio = luminance(...behind(chip)) / luminance(getComputedStyle(chip).color);
+    return Math.max(ratio, 1 / ratio);
+  });
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_chat_is_legible_in_a_small_window(server, visit, scheme):
+    add_streams(server.project, [stream_of(*CHAT[:20], scheme, id=scheme)])
+    page = visit(server, "Ada", address(scheme, message="3"), width=1024, scheme=scheme)
+    assert Editor(page).current.locator(".words").bounding_box()["width"] > 340
+    assert min(page.evaluate(CONTRASTS)) >= 4.5

@@ -1,7 +1,6 @@
 """What the editor is sent, and what becomes of the edits that it sends."""
 
 from itertools import count
-from string import ascii_lowercase
 
 import msgspec
 import pytest
@@ -10,23 +9,25 @@ from hypothesis import strategies as st
 
 from tests.builders import stream_of
 from threadwise import queueing
-from threadwise.domain.labels import IGNORE, RICH, THREE, Label, LabelSet
+from threadwise.domain.labels import IGNORE
+from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import ForbiddenError
 from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
+from threadwise.store.codebook import revise
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.store.schema import decisions
 from threadwise.store.streams import load_stream
 from threadwise.text import split_sentences
 from threadwise.web.editor.blocks import blocks_of
-from threadwise.web.editor.component import choice_keys
-from threadwise.web.editor.document import About, Status, Stretch, messages
+from threadwise.web.editor.document import About, Stretch, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
 from threadwise.web.editor.opening import Opened, opening
 from threadwise.web.editor.queueing import following, resumed_stream
-from threadwise.web.editor.saving import Action, Change, Outbox, identity_of, save
+from threadwise.web.editor.saving import Action, Outbox, SentChange, identity_of, save
+from threadwise.web.editor.standing import Status, Work, pulse
 from threadwise.web.editor.suggesting import Wanted, suggestions
 
 POSTS = (
@@ -36,6 +37,7 @@ POSTS = (
     {"text": "Is there a driver for Linux?", "author": "cy", "parents": ()},
 )
 numbers = count(1)
+pytestmark = pytest.mark.usefixtures("no_encoder")
 
 
 @pytest.fixture
@@ -50,7 +52,7 @@ def ada(owner):
 
 
 def action(*changes, client="tab", **how):
-    return Action(client, next(numbers), "s", [Change(*change) for change in changes], **how)
+    return Action(client, next(numbers), "s", [SentChange(*change) for change in changes], **how)
 
 
 def send(visitor, *actions):
@@ -88,12 +90,12 @@ def test_undoing_does_not_turn_an_assisted_decision_blind(ada):
     assert load_stream(ada.project, "s").messages[2].by["Ada"] == Annotation(("1",), assisted=True)
 
 
-def test_a_stale_action_changes_nothing_and_stays_stale_when_resent(ada):
+def test_a_stale_action_keeps_what_still_applies_and_stays_stale_when_resent(ada):
     send(ada, action(("1", "parents", None, ["0"])))
     late = action(("1", "sentence:0-19", None, IGNORE), ("1", "parents", None, []), client="old")
     for _ in range(2):
-        assert "another tab" in send(ada, late)[0]
-    assert seen(ada)[1]["decided"] == {"parents": [0]}
+        assert send(ada, late)[0].startswith("was applied only in part. It was changed elsewhere")
+    assert seen(ada)[1]["decided"] == {"parents": [0], "sentence:0-19": IGNORE}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +171,7 @@ def test_undo_and_redo_are_rebuilt_from_the_log(ada):
     assert [[change["after"] for change in each] for each in opened["undo"]] == [[[0], IGNORE]]
     assert opened["redo"] == [[{"position": 2, "item": "parents", "before": None, "after": [1]}]]
     assert opened["resume"] == 1
-    assert [bool(status & Status.LINKED) for status in opened["overview"]] == [0, 1, 0, 0]
+    assert [bool(bits & Work.DONE) for bits in opened["work"]["links"]] == [0, 1, 0, 0]
     send(ada, action(("3", "flag", None, True)))
     assert opening(ada, Opened(stream="s"))["redo"] == []
 
@@ -185,8 +187,7 @@ def test_the_queue_decides_where_work_starts_and_goes_on(ada):
     assert resumed_stream(ada) == "t"
     assign(ada.project, parts)
     assert following(ada, About(stream="t"))["next"]["id"] == "s"
-    overview = opening(ada, Opened(stream="s"))["overview"]
-    assert [status & Status.ASSIGNED for status in overview] == [0, 0, 0, 1]
+    assert opening(ada, Opened(stream="s"))["work"]["links"] == [0, 0, 0, Work.ASKED]
 
 
 def test_the_queue_can_put_the_most_uncertain_stream_first(ada):
@@ -228,11 +229,44 @@ def test_disputes_name_nobody_and_return_when_a_verdict_is_upset(owner, ada):
     assert load_stream(owner.project, "s").messages[2].adjudicated == Annotation(("1",))
 
 
-def test_no_alternative_shares_a_key_with_a_label():
-    every_letter = LabelSet("all", tuple(Label(key * 2, key, IGNORE) for key in ascii_lowercase))
-    for labels in (THREE, RICH, every_letter):
-        assert len(choice_keys(labels)) >= 5
-        assert not set(choice_keys(labels)) & {label.key for label in labels.labels}
+def test_flags_and_notes_reach_the_adjudicator_and_no_other_annotator(owner, ada):
+    send(ada, action(("1", "flag", None, True)), action(("2", "note", None, "Sarcasm?")))
+
+    def found(visitor, words, **about):
+        quotes = search(visitor, Search(stream="s", words=words, before=4, **about))["quotes"]
+        return [(quote["position"], quote["flagged"], quote["match"]) for quote in quotes]
+
+    for visitor, task in ((ada, "annotate"), (owner, "adjudicate")):
+        assert found(visitor, "#flag", task=task) == [(1, True, None)]
+        assert found(visitor, "sarcasm #note", task=task) == [(2, False, "Note: Sarcasm?")]
+        assert opening(visitor, Opened(stream="s", task=task))["overview"][1] == Status.FLAGGED
+    bo = Visitor(owner.project, add_person(owner.project, "Bo"))
+    assert found(bo, "#flag") == found(bo, "sarcasm") == []
+
+
+def test_codes_go_by_id_so_edits_and_undo_outlast_changes_to_the_codebook(ada):
+    codes = (Code("Ask"), Code("Tell"), Code("Joke"))
+    revise(ada.project, "Add", lambda book: book.adding(Scheme("a, b@c", codes, "link")))
+    stamp = pulse(ada.now(), About(stream="s"))["codebook"]
+    send(
+        ada, action(("2", "parents", None, ["0"]), ("2", "link@a, b@c", None, ["Joke"], None, "0"))
+    )
+    for change in (
+        lambda book: book.changing("a, b@c", lambda x: x.changing("Ask", name="Query")),
+        lambda book: book.changing("a, b@c", lambda x: x.merging("Joke", "Tell")),
+        lambda book: book.renaming("a, b@c", "Type"),
+    ):
+        revise(ada.project, "Change", change)
+    assert pulse(ada.now(), About(stream="s"))["codebook"] != stamp
+    assert seen(ada.now())[2]["decided"]["link:0@a, b@c"] == ["Tell"]
+    assert send(ada, action(("2", "link@a, b@c", ["Joke"], ["Ask"], None, "0"))) == [None]
+    [answer] = load_stream(ada.project, "s").messages[2].by["Ada"].codes.values()
+    assert answer.value == ("Query",)
+    assert opening(ada.now(), Opened(stream="s"))["undo"][-1][0]["item"] == "link:0@a, b@c"
+
+    revise(ada.project, "Retire", lambda book: book.retiring("Type"))
+    assert opening(ada.now(), Opened(stream="s"))["undo"] == []
+    assert seen(ada.now())[2]["decided"] == {"parents": [0]}
 
 
 def test_quotes_and_signatures_are_blocks_of_their_own():

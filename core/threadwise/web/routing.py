@@ -1,5 +1,6 @@
 """Routes as plain functions of who is asking and what they sent."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -21,13 +22,19 @@ Asked = TypeVar("Asked")
 
 
 def route(
-    path: str, handler: Callable[[Visitor, Asked], Any], asks: type[Asked], method: str = "GET"
+    path: str,
+    handler: Callable[[Visitor, Asked], Any],
+    asks: type[Asked],
+    method: str = "GET",
+    *,
+    one_at_a_time: bool = False,
 ) -> Route:
     """A route that calls `handler` on a worker thread, and sends what it returns as JSON.
 
     `asks` is a dataclass, filled from the query of a GET or the JSON body of a POST. Readers are
-    refused.
+    refused. With `one_at_a_time`, requests queue without holding threads that saves need.
     """
+    turn = asyncio.Lock()
 
     def answer(request: Request, body: bytes) -> Response:
         try:
@@ -49,7 +56,13 @@ def route(
         return Response(msgspec.json.encode(result), 200, headers, "application/json")
 
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(answer, request, await read_body(request))
+        body = await read_body(request)
+        if not one_at_a_time:
+            return await run_in_threadpool(answer, request, body)
+        async with turn:
+            if await request.is_disconnected():
+                return Response(status_code=204)
+            return await run_in_threadpool(answer, request, body)
 
     return Route(path, endpoint, methods=[method])
 

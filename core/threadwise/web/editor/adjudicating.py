@@ -10,11 +10,12 @@ from threadwise.agreement.disputes import (
     disputes_in_order,
 )
 from threadwise.domain.answers import answers_of
+from threadwise.domain.item import Item
 from threadwise.domain.stream import Annotation
 from threadwise.store.access import Visitor
 from threadwise.store.activity import late_changes
 from threadwise.store.streams import load_streams
-from threadwise.web.editor.document import Document, Payload, item_name
+from threadwise.web.editor.document import Document, Payload
 
 PHRASES = "phrases"  # All of a message's phrases are one dispute.
 
@@ -22,7 +23,7 @@ PHRASES = "phrases"  # All of a message's phrases are one dispute.
 def dispute_payloads(document: Document) -> list[Payload]:
     """Every dispute, settled or not. First come the verdicts that an annotator has since upset."""
     found = {
-        (dispute.position, _subject(dispute)): {
+        (dispute.position, _subject(document, dispute.item)): {
             "alternatives": [_alternative(document, dispute, x) for x in dispute.alternatives],
             "settled": dispute.settled,
         }
@@ -48,35 +49,27 @@ def disputed_stream(visitor: Visitor, *, other_than: str | None = None) -> str |
     return None
 
 
-def _subject(dispute: Dispute) -> str:
-    if dispute.item == ALL_PHRASES:
-        return PHRASES
-    return item_name(dispute.item)
+def _subject(document: Document, item: Item) -> str:
+    return PHRASES if item.kind == "phrase" else document.entry(item, None)[0]
 
 
 def _alternative(document: Document, dispute: Dispute, option: Alternative) -> Payload:
     if dispute.item == ALL_PHRASES:
         answers = document.answers(Annotation(phrases=option.value))
     else:
-        answers = {_subject(dispute): document.by_position(dispute.item, option.value)}
+        answers = dict([document.entry(dispute.item, option.value)])
     return {"answers": answers, "preview": str(option.effect or "")}
 
 
 def _changed_verdicts(document: Document) -> Iterator[tuple[tuple[int, str], list[Payload]]]:
     """Each such verdict, with the annotators' answer in case they now agree."""
     for change in late_changes(document.visitor.project):
-        if change.stream != document.stream.id:
-            continue
-        position = document.stream.positions[change.message]
-        agreed = document.answers(document.given(position))
-        for item in answers_of(document.stream.messages[position].adjudicated):
-            if item.kind == change.item.kind:
-                subject, prefix = (
-                    (PHRASES, "phrase") if item.kind == "phrase" else (item_name(item), None)
-                )
-                answers = {
-                    name: answer
-                    for name, answer in agreed.items()
-                    if name == subject or name.partition(":")[0] == prefix
-                }
-                yield (position, subject), [{"answers": answers, "preview": ""}] if answers else []
+        if change.stream == document.stream.id:
+            position = document.stream.positions[change.message]
+            subject = _subject(document, change.item)
+            agreed = dict(
+                document.entry(item, answer.value)
+                for item, answer in answers_of(document.given(position)).items()
+                if document.offers(item) and _subject(document, item) == subject
+            )
+            yield (position, subject), [{"answers": agreed, "preview": ""}] if agreed else []

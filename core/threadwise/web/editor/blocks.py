@@ -8,7 +8,7 @@ from threadwise.text import Region, regions
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class TextBlock:
     start: int
     end: int
     kind: str  # "sentence", "quote", "signature" or "other".
@@ -16,16 +16,18 @@ class Block:
     gap: str  # The white space before it, as one space or up to two line breaks.
 
 
-def blocks_of(message: Message) -> list[Block]:
+def blocks_of(message: Message) -> list[TextBlock]:
     """Blocks in order, which together hold everything but white space."""
     text, found = message.text, regions(message.text)
     code = [region for region in found if region.kind == "code"]
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     for kind, start, end in _stretches(message, found):
         gap = text[blocks[-1].end : start] if blocks else ""
         in_code = sum(max(0, min(end, r.end) - max(start, r.start)) for r in code)
         breaks = "\n" * min(gap.count("\n"), 2)
-        blocks.append(Block(start, end, kind, 2 * in_code > end - start, breaks or " " * bool(gap)))
+        blocks.append(
+            TextBlock(start, end, kind, 2 * in_code > end - start, breaks or " " * bool(gap))
+        )
     return blocks
 
 

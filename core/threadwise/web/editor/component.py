@@ -1,46 +1,68 @@
-"""Puts the editor on a page."""
+"""Puts the editor, and the banner of its outbox, on a page."""
 
 import re
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.store.access import Visitor
-from threadwise.web.editor.document import Task
+from threadwise.store.activity import remarks
+from threadwise.store.streams import list_streams
+from threadwise.web.editor.document import Mode
 from threadwise.web.editor.saving import identity_of
+from threadwise.web.widgets import plain
+from threadwise.words import counted
 
-# Easiest for the left hand first. Commands take Shift with the letters that are left out.
-CHOICE_KEYS = "asdwetzxvyokpr-=[];"
-CHOICES = 6
+MOST_REMARKED = 20  # Streams, those with the latest remarks. The Streams page lists all.
 
 # Streamlit runs this from a blob, against which no path resolves by itself.
 _LOADER = """export default async (component) =>
-  (await import(`${location.origin}/assets/editor/mount.js`)).mount(component);"""
+  (await import(`${location.origin}/assets/editor/NAME.js`)).mount(component);"""
 
 
-def editor(me: Visitor, stream_id: str, task: Task) -> None:
-    """Fill the rest of the window with the editor, at the address's `message` and `start`."""
-    labels, start = me.settings.labels, st.query_params.get("start", "")
+def editor(me: Visitor, stream_id: str, mode: Mode) -> None:
+    """Fill the rest of the window with the editor, at the address's `message`, `start`, `task`."""
+    start = st.query_params.get("start", "")
     setup = {
         "identity": identity_of(me),
         "stream": stream_id,
-        "task": task,
+        "task": mode,
         "message": st.query_params.get("message"),
         "start": int(start) if re.fullmatch("[0-9]{1,9}", start) else None,
-        "labels": [asdict(label) for label in labels.labels],
-        "aliases": {name: labels.show(name) for name in (*THREE.names, *RICH.names)},
-        "choiceKeys": choice_keys(labels),
-        "guidelines": me.settings.guidelines,
+        "scheme": me.settings.codebook.task_id(st.query_params.get("task", "")) or None,
     }
-    mount = st.components.v2.component("editor", js=_LOADER, isolate_styles=False)
-    mount(key=task, data=setup, on_open_change=lambda: _open(st.session_state[task].open))
+    _module("mount")(
+        key=mode, data=setup, on_open_change=lambda: _open(st.session_state[mode].open)
+    )
 
 
-def choice_keys(labels: LabelSet) -> list[str]:
-    """Keys for ranked alternatives, none of which picks a label."""
-    taken = {label.key for label in labels.labels}
-    return [key for key in CHOICE_KEYS if key not in taken][:CHOICES]
+def remarked_streams(me: Visitor) -> None:
+    """Lead an adjudicator to the flags and notes, which need not lie on any dispute."""
+    by_stream = defaultdict(list)
+    for remark in remarks(me.project):
+        by_stream[remark.stream].append(remark.message)
+    if by_stream:
+        st.subheader("Flags and notes")
+    for stream in list_streams(me.project, ids=list(by_stream)[:MOST_REMARKED]):
+        messages = by_stream[stream.id]
+        st.page_link(
+            "pages/adjudicate.py",
+            label=f"{plain(stream.name)} :gray[on {counted(len(set(messages)), 'message')}]",
+            icon=":material/flag:",
+            query_params={"stream": stream.id, "message": messages[0]},
+        )
+
+
+def banner(me: Visitor) -> None:
+    """Send the edits that wait in this browser, and tell of them while the server is away."""
+    _module("banner")(key="banner", data={"identity": identity_of(me)})
+
+
+def _module(name: str) -> Callable[..., Any]:
+    loader = _LOADER.replace("NAME", name)
+    return st.components.v2.component(name, js=loader, isolate_styles=False)
 
 
 def _open(stream_id: str) -> None:

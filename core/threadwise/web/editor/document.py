@@ -2,33 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from functools import cached_property
 from typing import Any, Literal
 
 from threadwise.domain.answers import answers_of
-from threadwise.domain.gold import gold_of
-from threadwise.domain.item import Item
+from threadwise.domain.item import SENTENCES, Item
+from threadwise.domain.layers import GOLD, REFERENCE, answers_in
 from threadwise.domain.stream import Annotation, Message
 from threadwise.store.access import Visitor, require
 from threadwise.web.editor.blocks import blocks_of
 
-Task = Literal["annotate", "adjudicate"]
+Mode = Literal["annotate", "adjudicate"]
 Payload = dict[str, Any]
 
 QUOTE_LENGTH = 200
 MOST_MESSAGES = 500  # In one answer.
-
-
-class Status(IntEnum):
-    """The bits that sum up a message in the overview."""
-
-    ASSIGNED = 1
-    NOTICE = 2
-    WORDS = 4
-    LINKED = 8
-    LABELLED = 16
-    FLAGGED = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +23,7 @@ class About:
     """What every request names."""
 
     stream: str
-    task: Task = "annotate"
+    task: Mode = "annotate"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +39,7 @@ class Document:
         self.visitor = visitor
         self.view = visitor.view(about.stream)
         self.stream = self.view.unmasked
+        self.codebook = self.stream.codebook
         self.size = len(self.stream.messages)
 
     def within(self, start: int, stop: int) -> range:
@@ -64,13 +52,17 @@ class Document:
         """What holds until the person decides: the reference, or what the annotators agree on."""
         message = self.view.message(position)
         if self.adjudicating:
-            return gold_of(replace(message, adjudicated=None), self.visitor.settings.labels)
-        return None if self.view.is_blind(position) else message.answers
+            return answers_in(replace(message, adjudicated=None), GOLD, self.codebook.labels)
+        return None if self.view.is_blind(position) else answers_in(message, REFERENCE)
+
+    def remarks(self, message: Message) -> list[Annotation]:
+        """The notes and flags on show: the person's own, and for an adjudicator everyone's."""
+        others = message.by.values() if self.adjudicating else ()
+        return [x for x in (self.decided(message), *others) if x and (x.note or x.flagged)]
 
     def message(self, position: int) -> Payload:
         message = self.stream.messages[position]
-        remarks = [a.note for a in message.by.values() if a.note] if self.adjudicating else []
-        given, show = self.answers(self.given(position)), self.visitor.settings.labels.show
+        others = message.by.values() if self.adjudicating else ()
         return {
             "position": position,
             "id": message.id,
@@ -79,17 +71,37 @@ class Document:
             "text": message.text,
             "blocks": blocks_of(message),
             "decided": self.answers(self.decided(message)),
-            "given": {item: show(x) if ":" in item else x for item, x in given.items()},
-            "remarks": sorted(remarks),
+            "given": self.answers(self.given(position), as_shown=True),
+            "remarks": sorted(other.note for other in others if other.note),
+            "flags": sum(other.flagged for other in others),
             "blind": not self.adjudicating and self.view.is_blind(position),
         }
 
-    def answers(self, annotation: Annotation | None) -> Payload:
-        """By item name, with parents as positions."""
-        return {
-            item_name(item): self.by_position(item, answer.value)
-            for item, answer in answers_of(annotation).items()
-        }
+    def answers(self, annotation: Annotation | None, *, as_shown: bool = False) -> Payload:
+        """Those that the editor has a place for. `as_shown` translates other sets' labels."""
+        show = self.codebook.labels.show
+        return dict(
+            self.entry(item, show(value) if as_shown and item.task == SENTENCES else value)
+            for item, (value, _) in answers_of(annotation).items()
+            if self.offers(item)
+        )
+
+    def offers(self, item: Item) -> bool:
+        return not item.task or item.task in self.codebook.tasks
+
+    def entry(self, item: Item, value: Any) -> tuple[str, Any]:
+        """An answer as the browser holds it: schemes and codes by id, and parents by position."""
+        item, value = self.codebook.identified(item, value)
+        if item.is_coded and value:
+            value = sorted(value)
+        return self.item_name(item), self.by_position(item, value)
+
+    def item_name(self, item: Item) -> str:
+        """The name that `static/editor/items.js` gives an item whose scheme goes by id."""
+        place = f":{item.start}-{item.end}" if item.end else ""
+        if item.parent:
+            place = f":{self.stream.positions[item.parent]}"
+        return f"{item.kind}{place}{'@' if item.scheme else ''}{item.scheme}"
 
     def by_position(self, item: Item, value: Any) -> Any:
         if item.kind == "parents" and value is not None:
@@ -100,38 +112,19 @@ class Document:
         """The first of each message's own words."""
         return [_quote(position, self.stream.messages[position]) for position in positions]
 
-    @cached_property
-    def overview(self) -> list[int]:
-        """The `Status` of every message. Without assignments, the whole stream is the work."""
-        statuses = [self._status(message) for message in self.stream.messages]
-        parts = [] if self.adjudicating else [range(a.start, a.stop) for a in self.view.assigned]
-        for part in parts or [range(self.size)]:
-            for position in range(part.start, min(part.stop, self.size)):
-                statuses[position] |= Status.ASSIGNED
-        return statuses
-
-    def _status(self, message: Message) -> int:
-        sentences = len(message.sentences or ())
-        status = Status.NOTICE * message.notice | (Status.WORDS if sentences else Status.LABELLED)
-        if decided := self.decided(message):
-            status |= Status.LINKED * (decided.parents is not None)
-            status |= Status.LABELLED * (len(decided.sentences) == sentences)
-            status |= Status.FLAGGED * decided.flagged
-        return status
-
 
 def messages(visitor: Visitor, asked: Stretch) -> Payload:
     document = Document(visitor, asked)
     found = [document.message(n) for n in document.within(asked.start, asked.stop)]
-    answers = (message[source] for message in found for source in ("decided", "given"))
-    parents = {parent for each in answers for parent in each.get("parents", ())}
-    quotes = document.quotes(parents | {message["position"] for message in found})
+    named = (n for message in found for x in ("decided", "given") for n in positions_in(message[x]))
+    quotes = document.quotes({*named, *(message["position"] for message in found)})
     return {"messages": found, "quotes": quotes, "size": document.size}
 
 
-def item_name(item: Item) -> str:
-    """The id by which the browser knows an item: "parents", or "sentence:0-12"."""
-    return f"{item.kind}:{item.start}-{item.end}" if item.end else item.kind
+def positions_in(answers: Payload) -> list[int]:
+    """The messages that these answers point to, whose quotes the browser will need."""
+    linked = (name[5:].partition("@")[0] for name in answers if name.startswith("link:"))
+    return [*(answers.get("parents") or ()), *map(int, linked)]
 
 
 def _quote(position: int, message: Message) -> Payload:

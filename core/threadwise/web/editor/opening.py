@@ -5,8 +5,9 @@ from statistics import mean, median
 
 from threadwise.store.access import Visitor
 from threadwise.store.history import Change, history
-from threadwise.web.editor.adjudicating import dispute_payloads
-from threadwise.web.editor.document import About, Document, Payload, item_name
+from threadwise.web.editor.document import About, Document, Payload, positions_in
+from threadwise.web.editor.schemes import codebook_stamp, scheme_payloads
+from threadwise.web.editor.standing import standing_of
 
 CHAT_LENGTH = 160
 CHAT_BREAKS = 0.2  # The share of messages with a line break.
@@ -22,29 +23,40 @@ def opening(visitor: Visitor, asked: Opened) -> Payload:
     document = Document(visitor, asked)
     past = history(visitor.project, visitor.name, asked.stream, adjudication=document.adjudicating)
     undo, redo = (
-        [[_change(document, change) for change in action] for action in stack]
+        [
+            [_change(document, x) for x in action]
+            for action in stack
+            if _is_offered(document, action)
+        ]
         for stack in (past.done, past.undone)
     )
-    disputes = dispute_payloads(document) if document.adjudicating else []
-    changes = [c for action in (*undo, *redo) for c in action if c["item"] == "parents"]
-    named = [change[side] for change in changes for side in ("before", "after")]
-    named += [each["answers"].get("parents") for d in disputes for each in d["alternatives"]]
-    return {
-        "overview": document.overview,
+    changes = [change for action in (*undo, *redo) for change in action]
+    named = {
+        n for x in changes for y in ("before", "after") for n in positions_in({x["item"]: x[y]})
+    }
+    standing = standing_of(document)
+    return standing | {
+        "schemes": scheme_payloads(document.codebook),
+        "codebook": codebook_stamp(document.codebook),
+        "guidelines": visitor.settings.guidelines,
         "compact": _is_chat(document),
         "linked": document.stream.positions.get(asked.message or ""),
         "resume": undo[-1][0]["position"] if undo else 0,
         "undo": undo,
         "redo": redo,
-        "disputes": disputes,
-        "quotes": document.quotes({parent for parents in named for parent in parents or ()}),
+        "quotes": standing["quotes"] + document.quotes(named),
     }
+
+
+def _is_offered(document: Document, action: list[Change]) -> bool:
+    """Not the edits of cards, nor those of a scheme that is now off."""
+    return all(document.offers(document.codebook.named(x.item, None)[0]) for x in action)
 
 
 def _change(document: Document, change: Change) -> Payload:
     return {
         "position": document.stream.positions[change.message],
-        "item": item_name(change.item),
+        "item": document.item_name(change.item),
         "before": document.by_position(change.item, change.before),
         "after": document.by_position(change.item, change.after),
     }

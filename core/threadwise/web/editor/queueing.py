@@ -1,12 +1,13 @@
 """Which stream a person starts with, and which one follows."""
 
 from threadwise.queueing import ordered_queue, uncertainties
-from threadwise.store.access import Visitor, require
+from threadwise.store.access import Visitor
 from threadwise.store.assignments import assignments_of
 from threadwise.store.history import latest_stream, unbegun_streams
 from threadwise.store.streams import list_streams
 from threadwise.web.editor.adjudicating import disputed_stream
-from threadwise.web.editor.document import About, Payload
+from threadwise.web.editor.document import About, Document, Payload
+from threadwise.web.editor.standing import standing_of
 
 
 def resumed_stream(visitor: Visitor) -> str | None:
@@ -16,17 +17,15 @@ def resumed_stream(visitor: Visitor) -> str | None:
 
 
 def following(visitor: Visitor, asked: About) -> Payload:
-    """The stream to work on after this one, if any, and whether this one is still queued."""
-    if asked.task == "adjudicate":
-        require(visitor.adjudicates)
+    """The stream to work on after this one, if any, and how this one stands."""
+    document = Document(visitor, asked)
+    if document.adjudicating:
         name = disputed_stream(visitor, other_than=asked.stream)
     else:
         name = _next_to_annotate(visitor, asked.stream)
     found = list_streams(visitor.project, ids=[name]) if name is not None else []
-    return {
-        "next": {"id": found[0].id, "title": found[0].name} if found else None,
-        "queued": asked.task == "annotate" and asked.stream in _queued(visitor),
-    }
+    after = {"id": found[0].id, "title": found[0].name} if found else None
+    return standing_of(document) | {"next": after}
 
 
 def _next_to_annotate(visitor: Visitor, after: str) -> str | None:

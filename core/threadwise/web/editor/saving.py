@@ -2,41 +2,45 @@
 
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Annotated, Any, cast
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
 from threadwise.domain.item import Kind
-from threadwise.domain.labels import RICH, THREE
 from threadwise.errors import ForbiddenError
 from threadwise.store.access import Visitor
-from threadwise.store.log import Edit, Step, record
-from threadwise.web.editor.document import Payload, Task
+from threadwise.store.log import Edit, Receipt, Step, record
+from threadwise.web.editor.document import Mode, Payload
 
-ITEM = r"^([a-z]+)(?::([0-9]{1,9})-([0-9]{1,9}))?$"
+ITEM = r"(?s)^([a-z]+)(?::([0-9]{1,9})-([0-9]{1,9}))?(?:@(.+))?$"
 STALE = "It was changed elsewhere, perhaps in another tab, and that answer stands."
+REOPENED = "Someone has since joined its sentence to another, which needs an answer of its own."
 
 
 @dataclass(frozen=True)
-class Change:
+class SentChange:
+    """Messages go by id here, as positions shift on import."""
+
     message: str
     item: Annotated[str, Meta(pattern=ITEM)]
-    before: Any  # What the tab showed as decided. Parents are ids: positions shift on import.
-    after: Any
+    before: Any = UNSET  # What the tab showed as decided, unless it could not know.
+    after: Any = None
     shown: Any = None  # The suggestion or reference that was on screen.
+    parent: str = ""  # Of the link that the item is about.
 
 
 @dataclass(frozen=True)
 class Action:
-    """What one key did. Its changes are stored together or not at all."""
+    """What one key did. Each of its changes that still applies is stored."""
 
     client: Annotated[str, Meta(pattern=r"^[\w-]{1,64}$")]
     number: Annotated[int, Meta(ge=0, lt=2**31)]
     stream: str
-    changes: list[Change]
-    task: Task = "annotate"
+    changes: list[SentChange]
+    task: Mode = "annotate"
     step: Step = "do"
 
 
@@ -52,7 +56,10 @@ def identity_of(visitor: Visitor) -> str:
 
 
 def save(visitor: Visitor, outbox: Outbox) -> Payload:
-    """Settle every action, and say for each why it is not in force, or None if it is."""
+    """Settle every action, and say what became of it, or None if all of it is in force.
+
+    Each report goes on from "Your edit".
+    """
     if outbox.identity != identity_of(visitor):
         raise ForbiddenError("These edits were made under another name or in another project.")
     refusals = {(a.client, a.number): _objection(visitor, a) for a in outbox.edits}
@@ -60,34 +67,50 @@ def save(visitor: Visitor, outbox: Outbox) -> Payload:
     for client, actions in groupby(allowed, lambda action: action.client):
         edits = [_edit(action, change) for action in actions for change in action.changes]
         receipt = record(visitor.project, visitor.name, edits, client=f"{outbox.identity}-{client}")
-        for edit, reason in (*((edit, STALE) for edit in receipt.stale), *receipt.refused):
-            refusals[client, cast(int, edit.number)] = reason
+        refusals |= {(client, number): told for number, told in _reports(edits, receipt).items()}
     return {"refusals": [refusals[action.client, action.number] for action in outbox.edits]}
 
 
 def _objection(visitor: Visitor, action: Action) -> str | None:
     if action.task == "adjudicate" and not visitor.adjudicates:
-        return "Your role in this project does not allow adjudicating."
-    known = (None, *visitor.settings.labels.names, *RICH.names, *THREE.names)
-    labels = [change.after for change in action.changes if ":" in change.item]
-    # Undoing may bring back a label of a set that the project has since left.
-    if action.step == "do" and any(label not in known for label in labels):
-        return "This project has no such label. Reload the page to get its current labels."
+        return "was not applied. Your role in this project does not allow adjudicating."
+    edits = (_edit(action, change) for change in action.changes)
+    labels = [edit.value for edit in edits if edit.end and not edit.scheme and edit.value]
+    # Undoing may bring back a label that only an imported file knew.
+    if action.step == "do" and not all(visitor.settings.labels.find(str(x)) for x in labels):
+        return "was not applied. This project has no such label."
     return None
 
 
-def _edit(action: Action, change: Change) -> Edit:
-    kind, start, end = cast(re.Match[str], re.match(ITEM, change.item)).groups("0")
+def _reports(edits: list[Edit], receipt: Receipt) -> dict[int, str]:
+    """By number, for the actions of which some edit is not in force."""
+    failed = [
+        *receipt.refused,
+        *((edit, STALE) for edit in receipt.stale),
+        *((edit, REOPENED) for edit in receipt.reopened),
+    ]
+    kept = Counter(edit.number for edit in edits) - Counter(edit.number for edit, _ in failed)
+    return {
+        cast(int, edit.number): f"was {outcome}. {reason}"
+        for edit, reason in failed
+        for outcome in ["applied only in part" if kept[edit.number] else "not applied"]
+    }
+
+
+def _edit(action: Action, change: SentChange) -> Edit:
+    kind, start, end, scheme = cast(re.Match[str], re.match(ITEM, change.item)).groups("")
     return Edit(
         action.stream,
         change.message,
         cast(Kind, kind),
         change.after,
-        int(start),
-        int(end),
+        int(start or 0),
+        int(end or 0),
         suggestion=change.shown,
         adjudication=action.task == "adjudicate",
-        previous=change.before,
+        previous=... if change.before is UNSET else change.before,
         number=action.number,
         step=action.step,
+        parent=change.parent,
+        scheme=scheme,
     )

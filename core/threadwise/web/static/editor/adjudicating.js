@@ -2,16 +2,26 @@
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Choice, Dispute } from "./types.js" */
-import { isPhrase } from "./spans.js";
+import { isPhrase, isSentence, LINKS, parentOf, taskOf } from "./items.js";
 
 export class Adjudicating {
   unit = "settled";
-  /** @type {Dispute | undefined} */
-  #visited;
+  /** @type {Dispute[]} */
+  disputes = [];
+  /** @type {Map<number, Dispute[]>} */
+  byPosition = new Map();
 
   /** @param {Editor} editor @param {Dispute[]} disputes */
   constructor(editor, disputes) {
     this.editor = editor;
+    this.take(disputes);
+  }
+
+  /** Shows the links, and every scheme that is in dispute. @param {Dispute[]} disputes */
+  take(disputes) {
+    const { view } = this.editor;
+    const shown = this.byPosition.size ? view.work : [LINKS];
+    view.choose({ work: [...shown, ...disputes.map(({ item }) => taskOf(item))] });
     this.disputes = disputes;
     this.byPosition = Map.groupBy(disputes, ({ position }) => position);
   }
@@ -20,10 +30,10 @@ export class Adjudicating {
   get current() {
     const { cursor } = this.editor;
     const here = this.byPosition.get(cursor.position) ?? [];
-    const whole = here.filter(({ item }) => !item.includes(":"));
-    if (this.#visited && whole.includes(this.#visited)) return this.#visited;
+    const selected = cursor.ranked.flatMap(({ items }) => items.filter(isSentence));
     return (
-      here.find(({ item }) => cursor.items.includes(item)) ??
+      here.find((each) => about(each, cursor.aim ?? "")) ??
+      selected.flatMap((item) => here.filter((each) => each.item === item)).at(0) ??
       here.find((each) => !each.settled) ??
       here[0]
     );
@@ -31,7 +41,7 @@ export class Adjudicating {
 
   /** @returns {Choice[]} */
   choices() {
-    const { choiceKeys } = this.editor.setup;
+    const { choiceKeys } = this.editor.view;
     return (this.current?.alternatives ?? []).map(({ answers, preview }, index) => {
       return { key: choiceKeys[index] ?? "", answers, confidence: null, reason: preview };
     });
@@ -57,20 +67,33 @@ export class Adjudicating {
 
   /** Notes that a verdict was given or taken back. @param {number} position @param {string} item */
   decided(position, item) {
-    const items = Object.keys(this.editor.stream.at(position).decided);
-    const dispute = this.byPosition.get(position)?.find((each) => about(each, item));
+    const { decided } = this.editor.stream.at(position);
+    const [items, here] = [Object.keys(decided), this.byPosition.get(position) ?? []];
+    // A link that a verdict removes needs no type.
+    for (const each of item === "parents" ? here : []) {
+      const parent = parentOf(each.item);
+      if (parent !== null)
+        each.settled = each.item in decided || decided.parents?.includes(parent) === false;
+    }
+    const dispute = here.find((each) => about(each, item));
     if (!dispute) return;
     dispute.settled = items.some((each) => about(dispute, each));
     dispute.changed = false;
-    this.#visited = dispute;
+    this.editor.cursor.aim = dispute.item;
   }
 
   /** The next open dispute, going round. @param {number} from Negative for the first. */
   nextOpen(from) {
     const index = from < 0 || !this.current ? -1 : this.disputes.indexOf(this.current);
     const onward = [...this.disputes.slice(index + 1), ...this.disputes.slice(0, index + 1)];
-    this.#visited = onward.find(({ settled }) => !settled);
-    return this.#visited;
+    return onward.find(({ settled }) => !settled);
+  }
+
+  /** The current message's dispute, in one task if a link names it. @param {string | null} [task] */
+  firstOpen(task) {
+    const here = this.byPosition.get(this.editor.cursor.position) ?? [];
+    const named = here.filter(({ item }) => !task || taskOf(item) === task);
+    return (named.find(({ settled }) => !settled) ?? named.at(0))?.item;
   }
 
   /** @param {number} position @returns {"done" | "open" | "context"} */
@@ -89,8 +112,9 @@ export class Adjudicating {
     const dispute = this.current;
     if (!dispute) return "No dispute here";
     if (dispute.changed) return "An annotator changed this after the verdict. Enter upholds it";
-    const subject = { parents: "the parent", phrases: "the phrases" }[dispute.item] ?? "the label";
-    return `${dispute.settled ? "Settled" : "Annotators differ on"}${dispute.settled ? ":" : ""} ${subject}`;
+    const whole = { parents: "the parent", phrases: "the phrases" }[dispute.item];
+    const subject = whole ?? this.editor.stream.schemeOf(dispute.item).name;
+    return `${dispute.settled ? "Settled:" : "Annotators differ on"} ${subject}`;
   }
 }
 

@@ -1,8 +1,10 @@
 // The commands that change the current message.
 
 /** @import { Editor } from "./editor.js" */
-/** @import { Answers, Choice } from "./types.js" */
-import { isPhrase, overlap, slice, spanOf } from "./spans.js";
+/** @import { Answers, Choice, Code, Scheme, Target } from "./types.js" */
+import { answerOf, BUILT_IN, isPhrase, parentOf } from "./items.js";
+import { overlap } from "./spans.js";
+import { Status } from "./stream.js";
 
 /** @param {string[]} items @param {any} answer @returns {Answers} */
 const all = (items, answer) => Object.fromEntries(items.map((item) => [item, answer]));
@@ -14,12 +16,12 @@ const all = (items, answer) => Object.fromEntries(items.map((item) => [item, ans
  */
 export function link(editor, parent, toggle) {
   const { stream, cursor, edits, notices, task, view } = editor;
-  if (!view.links) return notices.tell("You are working on sentences only.");
+  if (!view.links) return notices.tell("You are not working on links.");
   if (parent === undefined) return notices.tell("There is no such earlier message.");
   if (parent !== null && parent >= cursor.position) return notices.tell("A parent comes earlier.");
   if (parent === null || !toggle) {
     edits.decide({ parents: parent === null ? [] : [parent] });
-    return task.advance("link");
+    return task.advance("parents");
   }
   const parents = new Set(stream.parents(cursor.position));
   if (!parents.delete(parent)) parents.add(parent);
@@ -32,27 +34,70 @@ export function choose(editor, { answers }, toggle) {
   const phrases = Object.keys(answers).some(isPhrase);
   const replaced = Object.keys(editor.cursor.message.decided).filter(isPhrase);
   editor.edits.decide({ ...all(phrases ? replaced : [], null), ...answers });
-  return editor.task.advance("message");
+  return editor.task.advance(Object.keys(answers)[0]);
 }
 
-/** Labels the selected sentences and moves on, or the selected words. @param {Editor} editor @param {string} name */
-export function label(editor, name) {
-  const { cursor, edits, notices, task, view } = editor;
-  if (!view.sentences) return notices.tell("You are working on links only.");
-  if (!cursor.items.length) return notices.tell("This message has no sentences.");
-  edits.decide({ ...all(phrasesTouched(editor), null), ...all(cursor.items, name) });
-  if (!cursor.words) return task.advance("sentence");
-  cursor.words = null;
+/**
+ * Gives a code and moves on, or where an item may have several, turns it on or off and stays.
+ * @param {Editor} editor @param {Scheme} scheme @param {Code | null} code Null says that none applies.
+ */
+export function give(editor, scheme, code) {
+  const { stream, cursor, edits, notices, task } = editor;
+  const target = cursor.ranked.find((each) => each.scheme === scheme);
+  if (!target) return notices.tell(whyNoTarget(editor, scheme));
+  if (scheme.unit === "sentence" && editor.transcript.straySelection) {
+    return notices.tell("Select words or sentences within one message.");
+  }
+  const toggles = scheme.several && code !== null;
+  const before = target.items.map((item) => stream.coded(cursor.position, item).codes);
+  const everywhere = before.every((codes) => code && codes.includes(code));
+  const answers = target.items.map((item, index) => {
+    const others = toggles ? before[index].filter((each) => each !== code) : [];
+    const codes = code && !(toggles && everywhere) ? [...others, code] : others;
+    return [item, answerOf(scheme, codes.map(({ id }) => id).sort())];
+  });
+  const replaced = scheme.id === BUILT_IN ? phrasesTouched(editor) : [];
+  edits.decide({
+    ...all(replaced, null),
+    ...linkUnder(editor, target),
+    ...Object.fromEntries(answers),
+  });
+  if (isPhrase(target.items[0])) cursor.words = null;
+  else if (toggles) cursor.aim = target.items[0];
+  else return task.advance(target.items[0]);
 }
 
-/** Takes back the selection's labels, or failing those the link. @param {Editor} editor */
+/** @param {Editor} editor */
+export function giveNone(editor) {
+  const target = editor.cursor.ranked.find(({ scheme }) => scheme.id !== BUILT_IN);
+  if (target) return give(editor, target.scheme, null);
+  editor.notices.tell("That is for the codes of a project's own schemes.");
+}
+
+/** Whoever gives a link its type has drawn that link. @param {Editor} editor @param {Target} target @returns {Answers} */
+export function linkUnder({ stream, cursor }, { scheme }) {
+  const draws = scheme.unit === "link" && stream.annotating;
+  return draws ? { parents: stream.parents(cursor.position) } : {};
+}
+
+/** Takes back the codes that have the turn, else any others, else the link. @param {Editor} editor */
 export function clear(editor) {
   const { cursor, edits, view } = editor;
   if (cursor.words) return edits.decide(all(phrasesTouched(editor), null));
-  const labelled = view.sentences
-    ? cursor.items.filter((item) => cursor.message.decided[item])
-    : [];
-  edits.decide(all(labelled.length || !view.links ? labelled : ["parents"], null));
+  const decided = cursor.ranked.map(({ items }) =>
+    items.filter((item) => cursor.message.decided[item]),
+  );
+  edits.decide(all(decided.find(({ length }) => length) ?? (view.links ? ["parents"] : []), null));
+}
+
+/** The withdrawal of the types of links that these answers remove. @param {Answers} decided @param {Answers} answers */
+export function orphanedBy(decided, answers) {
+  if (!("parents" in answers)) return {};
+  const parents = [null, ...(answers.parents ?? [])];
+  return all(
+    Object.keys(decided).filter((item) => !parents.includes(parentOf(item))),
+    null,
+  );
 }
 
 /** @param {Editor} editor */
@@ -60,46 +105,19 @@ export function flag({ cursor, edits }) {
   edits.decide({ flag: cursor.message.decided.flag ? null : true });
 }
 
-/** Joins the current sentence with the next. @param {Editor} editor */
-export function join(editor) {
-  const { sentences, sentence, message } = editor.cursor;
-  const [first, second] = sentences.slice(sentence);
-  if (!second || message.blocks[message.blocks.indexOf(first) + 1] !== second) {
-    return editor.notices.tell("No sentence follows directly on this one.");
-  }
-  return mend(editor, 2, [[first.start, second.end]]);
-}
-
-/** Starts a new sentence at the first selected word. @param {Editor} editor */
-export function split(editor) {
-  const { sentences, sentence, message, phrase } = editor.cursor;
-  const whole = sentences[sentence];
-  const head = phrase ? slice(message, whole.start, phrase.start).trimEnd() : "";
-  if (!phrase || !head) {
-    return editor.notices.tell(
-      "First select, with → or the mouse, the word that starts the new sentence.",
-    );
-  }
-  const halves = [
-    [whole.start, whole.start + [...head].length],
-    [phrase.start, whole.end],
-  ];
-  return mend(editor, 1, halves);
-}
-
-/** Replaces `count` sentences from the current one. @param {Editor} editor @param {number} count @param {number[][]} spans */
-function mend({ cursor, edits, notices, outbox, view }, count, spans) {
-  if (!view.sentences) return notices.tell("You are working on links only.");
-  if (outbox.trouble) return notices.tell("Boundaries are shared, so mending needs the server.");
-  const before = cursor.sentences.map(({ start, end }) => [start, end]);
-  const after = before.toSpliced(cursor.sentence, count, ...spans);
-  notices.tell("Sentence boundary mended for all annotators.");
-  return edits.make([{ position: cursor.position, item: "boundaries", before, after }]);
+/** @param {Editor} editor @param {Scheme} scheme */
+function whyNoTarget({ stream, cursor }, { unit, name }) {
+  if (unit !== "sentence" && stream.is(cursor.position, Status.NOTICE))
+    return "A notice takes no codes.";
+  if (unit === "link") return `${name} is for links: pick a parent first.`;
+  return cursor.words
+    ? `${name} is for whole sentences. Esc drops the words.`
+    : "This message has no sentences.";
 }
 
 /** The person's phrases that the selected words overlap. @param {Editor} editor */
-function phrasesTouched({ cursor }) {
-  const { phrase, message } = cursor;
-  const own = Object.keys(message.decided).filter(isPhrase);
-  return phrase ? own.filter((item) => overlap(spanOf(item), phrase)) : [];
+function phrasesTouched({ stream, cursor }) {
+  const { phrase, message, position } = cursor;
+  const touched = stream.phrases(position).filter((each) => phrase && overlap(each, phrase));
+  return touched.map(({ item }) => item).filter((item) => message.decided[item]);
 }

@@ -2,7 +2,8 @@
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Command } from "./keys.js" */
-import { h, keycap, number, spoken } from "./dom.js";
+import { coloured, composing, h, keycap, number } from "./dom.js";
+import { BUILT_IN, LINKS } from "./items.js";
 
 const MAX_NOTE_LENGTH = 10_000;
 /** @type {Record<string, string>} */
@@ -45,16 +46,26 @@ export function showDialog(editor, title, ...content) {
 
 /** @param {Editor} editor @param {Record<string, Command[]>} commands */
 export function showKeys(editor, commands) {
-  const { labels, choiceKeys } = editor.setup;
-  /** @type {Record<string, {keys: string[], does: string}[]>} */
-  const sections = {
-    ...commands,
-    Letters: [
-      { keys: choiceKeys, does: "The alternative on that card; Shift adds it" },
-      ...labels.map(({ key, name }) => ({ keys: [key], does: spoken(name) })),
-    ],
-  };
-  const tables = Object.entries(sections).map(([title, rows]) => {
+  const { schemes, choiceKeys, capitals } = editor.view;
+  const own = editor.stream.tasks.some((task) => task !== LINKS && task !== BUILT_IN);
+  /** @type {[string, {keys: string[], does: string, ownSchemes?: boolean}[]][]} */
+  const sections = Object.entries(commands).map(([title, rows]) => [
+    title,
+    rows.map((row) => ({
+      ...row,
+      keys: row.keys.map((key) => (capitals.has(key) ? key.replace("Shift", "Alt") : key)),
+    })),
+  ]);
+  sections.push([
+    "Cards",
+    [{ keys: choiceKeys, does: "The alternative on that card; Shift adds it" }],
+  ]);
+  for (const { name, codes } of schemes) {
+    const keyed = codes.filter(({ key, retired }) => key && !retired);
+    sections.push([name, keyed.map(({ key, name }) => ({ keys: [key], does: name }))]);
+  }
+  const tables = sections.map(([title, all]) => {
+    const rows = all.filter(({ ownSchemes }) => own || !ownSchemes);
     const entries = rows.flatMap(({ keys, does }) => [
       h("dt", {}, ...capsOf(keys)),
       h("dd", {}, does),
@@ -72,20 +83,32 @@ export function showKeys(editor, commands) {
 
 /** @param {Editor} editor */
 export function showGuidelines(editor) {
-  const { guidelines, labels } = editor.setup;
-  const meanings = labels.flatMap(({ key, name, meaning }) => [
-    h("dt", {}, keycap(key), spoken(name)),
-    h("dd", {}, meaning),
-  ]);
-  const text = h("p", { class: "guidelines", dir: "auto" }, guidelines);
-  showDialog(editor, "Guidelines", text, h("h3", {}, "Labels"), h("dl", {}, ...meanings));
+  const meanings = [...editor.stream.schemes.values()].flatMap(({ name, codes }) => {
+    const rows = codes
+      .filter(({ retired }) => !retired)
+      .flatMap((code) => [
+        coloured(h("dt", { class: "swatched" }, code.key && keycap(code.key), code.name), code),
+        h("dd", { dir: "auto" }, code.meaning),
+      ]);
+    return [h("h3", {}, name), h("dl", {}, ...rows)];
+  });
+  const text = h("p", { class: "guidelines", dir: "auto" }, editor.guidelines);
+  showDialog(editor, "Guidelines", text, ...meanings);
 }
 
-/** @param {Editor} editor */
+/** What is typed is kept however the dialog or the page closes, unless it is by Esc. @param {Editor} editor */
 export function showNote(editor) {
   const { position, decided } = editor.cursor.message;
+  const open = new AbortController();
+  const save = () => {
+    if (open.signal.aborted) return;
+    open.abort();
+    editor.edits.decide({ note: field.value.toWellFormed().trim() || null }, position);
+    dialog.close();
+    editor.draw();
+  };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (event.key !== "Enter" || event.shiftKey || composing(event)) return;
     event.preventDefault();
     save();
   };
@@ -98,17 +121,22 @@ export function showNote(editor) {
     onkeydown,
   };
   const field = h("textarea", attributes, decided.note);
-  const save = () => {
-    editor.run(() => editor.edits.decide({ note: field.value.toWellFormed().trim() || null }));
-    dialog.close();
-  };
-  const button = h(
-    "p",
-    { class: "buttons primary" },
-    h("button", { onclick: save }, "Save", keycap("↵")),
+  const help = h(
+    "span",
+    { class: "help" },
+    keycap("Shift ↵"),
+    "new line ",
+    keycap("Esc"),
+    "discard",
   );
-  const dialog = showDialog(editor, `Note on ${number(position)}`, field, button);
+  const button = h("button", { onclick: save }, "Save", keycap("↵"));
+  const footer = h("p", { class: "buttons primary" }, help, button);
+  const dialog = showDialog(editor, `Note on ${number(position)}`, field, footer);
   field.selectionStart = field.value.length;
+  dialog.addEventListener("cancel", () => open.abort());
+  dialog.addEventListener("close", save);
+  addEventListener("pagehide", save, open);
+  editor.signal.addEventListener("abort", save, open);
 }
 
 /** @param {string[]} keys */

@@ -1,24 +1,27 @@
 // The answers on offer for the current message, each with its key.
 
 /** @import { Editor } from "./editor.js" */
-/** @import { Answers, Choice, Label } from "./types.js" */
-import { choose, label, link } from "./deciding.js";
-import { h, keycap, name, number, percent, spoken } from "./dom.js";
+/** @import { Answers, Choice } from "./types.js" */
+/** @import { Span } from "./spans.js" */
+import { choose, link } from "./deciding.js";
+import { h, keycap, name, namesOf, number, percent } from "./dom.js";
 import { same } from "./edits.js";
-import { isPhrase, slice, spanOf } from "./spans.js";
+import { codesOf, isPhrase, parentOf, spanOf } from "./items.js";
+import { Palette } from "./palette.js";
+import { slice } from "./spans.js";
 import { commandButton } from "./toolbar.js";
 
 export class Dock {
   #heading = h("span", { class: "heading" });
   #cards = h("div", { class: "cards", role: "group", "aria-label": "Answers" });
-  #labels = h("div", { class: "labels", role: "group", "aria-label": "Labels" });
   #announcer = h("p", { class: "unseen", "aria-live": "polite" });
+  /** What the cards were last drawn from. @type {unknown[]} */
+  #drawnFrom = [];
 
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.buttons = editor.setup.labels.map((each) => this.#labelButton(each));
-    this.#labels.append(...this.buttons);
+    this.palette = new Palette(editor);
     const button = (/** @type {string} */ text, /** @type {string} */ key, shown = "") =>
       commandButton(editor, key, text, shown && keycap(shown));
     const annotating = editor.setup.task === "annotate";
@@ -36,37 +39,44 @@ export class Dock {
       button("Flag", "Shift+F"),
       button("Clear", "Backspace"),
       !annotating && button("Starts", "0", "0"),
-      h("span", { class: "finding" }, button("Other parent", "/", "/")),
+      h("span", { class: "finding" }, button("Other parent", "Shift+P", "P")),
       h("span", { class: "primary" }, button(annotating ? "Accept" : "Next", "Enter", "↵")),
     );
-    const bar = h("div", { class: "bar" }, this.#labels, this.#heading, actions);
+    const bar = h(
+      "div",
+      { class: "bar" },
+      this.palette.element,
+      this.#heading,
+      this.palette.meaning,
+      actions,
+    );
     this.element = h("div", { class: "dock" }, this.#cards, bar, this.#announcer);
   }
 
   draw() {
-    const { stream, cursor, task, setup, graph } = this.editor;
+    const { stream, cursor, task, graph } = this.editor;
     this.#heading.textContent = task.heading();
-    const focused = [...this.#cards.querySelectorAll("button")].findIndex((b) =>
-      b.matches(":focus"),
-    );
     graph.preview = null;
-    this.#cards.replaceChildren(...task.choices().map((choice) => this.#card(choice)));
-    this.#cards.querySelectorAll("button")[focused]?.focus();
-    const { answer, source } = stream.inPlay(cursor.position, cursor.items[0]);
-    const shown = answer && stream.label(answer).name;
-    this.buttons.forEach((button, index) => {
-      const inPlay = setup.labels[index].name === shown;
-      button.dataset.source = inPlay ? source : "open";
-      button.ariaPressed = String(inPlay && source === "decided");
-    });
-    this.#announce(shown && `${spoken(shown)}, ${source}.`);
+    const choices = task.choices();
+    const inputs = [
+      cursor.position,
+      choices,
+      choices.map(({ answers }) => this.#sourceOf(answers)),
+    ];
+    if (!same(inputs, this.#drawnFrom)) this.#drawCards(choices);
+    this.#drawnFrom = inputs;
+    this.palette.draw();
+    const [turn] = cursor.ranked;
+    const coded = turn && stream.coded(cursor.position, turn.items[0]);
+    this.#announce(coded?.answer && `${namesOf(coded.codes)}, ${coded.source}.`);
   }
 
-  /** @param {Label} each */
-  #labelButton({ name, key, collapses_to, meaning }) {
-    const onclick = () => this.editor.run(() => label(this.editor, name));
-    const attributes = { class: "label", "data-kind": collapses_to, title: meaning, onclick };
-    return h("button", attributes, keycap(key), spoken(name));
+  /** @param {Choice[]} choices */
+  #drawCards(choices) {
+    const buttons = () => [...this.#cards.querySelectorAll("button")];
+    const focused = buttons().findIndex((button) => button === document.activeElement);
+    this.#cards.replaceChildren(...choices.map((choice) => this.#card(choice)));
+    buttons()[focused]?.focus();
   }
 
   /** @param {Choice} choice */
@@ -125,14 +135,29 @@ export class Dock {
   /** @param {Answers} answers @returns {[(Node | string)[], string]} */
   #described(answers) {
     const { stream, cursor } = this.editor;
-    const entries = Object.entries(answers);
-    const words = (/** @type {string} */ item) =>
-      slice(cursor.message, spanOf(item).start, spanOf(item).end);
-    if (isPhrase(entries[0][0])) {
-      const listed = entries.map(([item, value]) => `“${words(item)}” ${spoken(value)}`);
+    const [[item, answer]] = Object.entries(answers);
+    const named = (/** @type {string} */ each, /** @type {any} */ value) =>
+      namesOf(codesOf(stream.schemeOf(each), value));
+    const words = (/** @type {string} */ each) => {
+      const { start, end } = /** @type {Span} */ (spanOf(each));
+      return slice(cursor.message, start, end);
+    };
+    if (isPhrase(item)) {
+      const listed = Object.entries(answers).map(
+        ([each, value]) => `“${words(each)}” ${named(each, value)}`,
+      );
       return [[h("b", {}, "Phrases")], listed.join(", ")];
     }
-    if (!answers.parents) return [[h("b", {}, spoken(entries[0][1]))], words(entries[0][0])];
+    if (item !== "parents") {
+      const parent = parentOf(item);
+      const { text } = stream.quote(parent ?? cursor.position);
+      const subject = spanOf(item)
+        ? words(item)
+        : parent === null
+          ? text
+          : `↑ ${number(parent)} ${text}`;
+      return [[h("b", {}, named(item, answer))], subject];
+    }
     const quotes = /** @type {number[]} */ (answers.parents).map((at) => stream.quote(at));
     if (!quotes.length) return [[h("b", {}, "New conversation")], ""];
     const title = quotes.flatMap(({ position, author }) => [
@@ -152,7 +177,7 @@ export class Dock {
     const said = [
       `${number(position)} ${message.author ?? ""}:`,
       span ? slice(message, span.start, span.end) : stream.quote(position).text,
-      view.sentences && labelled,
+      labelled,
       view.links && answer && `${linked}, ${source}.`,
     ];
     const text = said.filter(Boolean).join(" ");

@@ -1,5 +1,7 @@
 // Builds elements. Strings always become text nodes, never markup.
 
+/** @import { Code, Coded, Shown } from "./types.js" */
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -19,7 +21,7 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /** @param {string} key */
-export const keycap = (key) => h("kbd", {}, key);
+export const keycap = (key) => h("kbd", {}, /^[A-Z]$/.test(key) ? `⇧${key}` : key);
 
 /** @param {number | null | undefined} confidence */
 export const percent = (confidence) =>
@@ -31,18 +33,28 @@ export const number = (position) => `#${position + 1}`;
 /** @param {string | null | undefined} author */
 export const name = (author) => h("bdi", { class: "author" }, author ?? "");
 
-/** "PROBLEM_QUERY" reads as "Problem query". @param {string} label */
-export function spoken(label) {
-  if (label !== label.toUpperCase()) return label;
-  return label.charAt(0) + label.slice(1).toLowerCase().replaceAll("_", " ");
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Whether a key belongs to an input method. Safari ends the composition before its Enter. @param {KeyboardEvent} event */
+export const composing = (event) => event.isComposing || event.keyCode === 229;
+
+/** @param {HTMLElement} element @param {Code | undefined} code */
+export function coloured(element, code) {
+  if (code) element.style.setProperty("--hue", code.colour);
+  if (code?.kind) element.dataset.kind = code.kind;
+  return element;
 }
+
+/** @param {Code[]} codes */
+export const namesOf = (codes) => codes.map(({ name }) => name).join(", ") || "None";
 
 /**
  * An answer and where it comes from, told by outline and mark as well as by colour.
- * @param {string} kind @param {string} text @param {string} meaning
- * @param {import("./types.js").Source} source @param {number | null | undefined} confidence
+ * @param {string} kind @param {string} text @param {string} meaning @param {Shown} shown
  */
-export function chip(kind, text, meaning, source, confidence) {
+export function chip(kind, text, meaning, { source, confidence }) {
   const mark = { decided: "✓", given: "≡", suggested: percent(confidence), open: "" }[source];
   const label = `${meaning}: ${source === "open" ? "unreviewed" : source}`;
   return h(
@@ -57,4 +69,14 @@ export function chip(kind, text, meaning, source, confidence) {
     h("span", {}, text),
     h("small", {}, mark),
   );
+}
+
+/** @param {Coded} coded @param {boolean} named Whether the scheme must be told from others. */
+export function codeChip(coded, named) {
+  const { scheme, codes, item, source } = coded;
+  const [names, open] = [namesOf(codes), source === "open"];
+  const text = open ? `${named ? scheme.name : ""}?` : names;
+  const element = chip("tag", text, open ? scheme.name : `${scheme.name}, ${names}`, coded);
+  element.dataset.item = item;
+  return coloured(element, codes[0]);
 }

@@ -7,14 +7,15 @@ import { Annotating } from "./annotating.js";
 import { Refusal } from "./api.js";
 import { Cursor } from "./cursor.js";
 import { Dock } from "./dock.js";
-import { h } from "./dom.js";
+import { counted, h } from "./dom.js";
 import { Edits } from "./edits.js";
 import { showEnding } from "./ending.js";
 import { Finder } from "./finder.js";
 import { GraphPane } from "./graph-pane.js";
+import { isSentence, taskOf } from "./items.js";
 import { listenForKeys } from "./keys.js";
 import { Notices } from "./notices.js";
-import { sentenceItem } from "./spans.js";
+import { inTab } from "./storage.js";
 import { Stream } from "./stream.js";
 import { Strip } from "./strip.js";
 import { Suggestions } from "./suggestions.js";
@@ -23,6 +24,7 @@ import { Transcript } from "./transcript.js";
 import { View } from "./view.js";
 
 const RECENT = 9;
+const PULSE_MS = 15_000;
 
 /**
  * @typedef {object} Host What the page lends the editor.
@@ -30,28 +32,35 @@ const RECENT = 9;
  * @property {ReturnType<typeof outboxOf>} outbox
  * @property {AbortSignal} signal Aborts when the editor leaves the page.
  * @property {(stream: string) => void} open
+ * @property {() => void} reopen Starts afresh, at the same place.
  */
 
 export class Editor {
   /** The least confident items that have not been visited. @type {{position: number, item: string}[]} */
   doubts = [];
-  /** The command that is waiting for the server, if any. @type {Promise<void> | null} */
-  #waiting = null;
+  /** Whether a command waits for messages that are not loaded. */
+  waiting = false;
+  /** The commands behind it. @type {(() => unknown)[]} */
+  #queue = [];
+  #commands = 0;
+  /** @type {string[]} */
+  #drawnWork = [];
 
   /** @param {Setup} setup @param {Opening} opening @param {Host} host */
-  constructor(setup, opening, { root, outbox, signal, open }) {
+  constructor(setup, opening, { root, outbox, signal, open, reopen }) {
     const annotating = setup.task === "annotate";
     this.setup = setup;
     this.root = root;
     this.outbox = outbox;
     this.signal = signal;
     this.open = open;
+    this.reopen = reopen;
+    this.guidelines = opening.guidelines;
+    this.codebook = opening.codebook;
     this.compact = opening.compact;
-    this.stream = new Stream(setup, opening);
+    this.stream = new Stream(setup, opening, outbox);
     this.view = new View(this.stream);
-    if (!annotating && opening.disputes.every(({ item }) => item === "parents"))
-      this.view.work = "links";
-    this.cursor = new Cursor(this.stream);
+    this.cursor = new Cursor(this.stream, this.view);
     this.edits = new Edits(this, opening);
     this.task = annotating ? new Annotating(this) : new Adjudicating(this, opening.disputes);
     this.suggestions = annotating ? new Suggestions(this) : null;
@@ -66,17 +75,17 @@ export class Editor {
 
   /** Draws the editor where the person left off, and starts listening. @param {Opening} opening */
   async start({ linked, resume }) {
-    const stopped = Number(sessionStorage.getItem(this.#placeKey) ?? NaN);
+    const stopped = inTab.read(this.#placeKey) ?? NaN;
     const annotating = this.setup.task === "annotate";
     const known = linked ?? (annotating && stopped < this.stream.size ? stopped : null);
     const open = known === null ? this.task.nextOpen(annotating ? resume - 1 : -1) : undefined;
-    await this.goTo(known ?? open?.position ?? resume, open?.item);
-    const { message, start } = this.setup;
-    if (linked !== null && start !== null)
-      this.cursor.placeOn(linked, `sentence:${start}-${start + 1}`);
-    if (linked === null && message) this.notices.tell("This stream has no such message.");
+    const position = known ?? open?.position ?? resume;
+    this.suggestions?.fill(position);
+    await this.goTo(position, open?.item);
+    if (linked !== null) this.#followLink(linked);
+    else if (this.setup.message) this.notices.tell("This stream has no such message.");
     if (this.signal.aborted) return;
-    const { toolbar, transcript, strip, graph, finder, dock, notices, outbox } = this;
+    const { toolbar, transcript, strip, graph, finder, dock, notices } = this;
     const side = h("div", { class: "side" }, graph.element, finder.element);
     const reading = h(
       "div",
@@ -89,36 +98,47 @@ export class Editor {
     this.root.replaceChildren(toolbar.element, panes, dock.element);
     this.root.classList.toggle("compact", this.compact);
     this.root.classList.toggle("adjudicating", !annotating);
-    this.root.classList.toggle(
-      "wordy",
-      this.setup.labels.some(({ name }) => name.length > 10),
-    );
-    outbox.onChange = () => toolbar.drawSaved();
-    outbox.onRefused = (edit, reason) => this.edits.refused(edit, reason);
-    this.signal.addEventListener("abort", () => (outbox.onRefused = null));
-    listenForKeys(this);
+    this.#listen();
     this.draw();
     transcript.focus();
   }
 
-  /** Runs a command, after any that still waits for the server, and draws. @param {() => unknown} command */
+  /** Runs a command, after any that still waits for messages, and draws. @param {() => unknown} command */
   run(command) {
-    const result = this.#waiting ? this.#waiting.then(command) : command();
+    if (this.stream.deleted) return this.draw();
+    if (this.waiting) return void this.#queue.push(command);
+    this.#commands++;
+    const result = command();
     if (!(result instanceof Promise)) return this.draw();
-    const waiting = result
-      .catch((error) => {
-        if (error instanceof Refusal) this.notices.warn(error.message);
-        else this.notices.tell("That needs the server, which did not answer.");
-      })
-      .then(() => {
-        if (this.#waiting === waiting) this.#waiting = null;
-        this.draw();
-      });
-    this.#waiting = waiting;
+    this.waiting = true;
     this.root.ariaBusy = "true";
+    this.toolbar.drawSaved();
+    result
+      .catch((error) => this.#failed(error))
+      .then(() => {
+        this.waiting = false;
+        const behind = this.#queue.splice(0);
+        for (const next of behind) this.run(next);
+        if (!behind.length) this.draw();
+      });
   }
 
-  /** @param {number} position @param {string | number} [where] An item or a sentence's index. By default the first unlabelled. */
+  /**
+   * Asks the server without holding up the keys, and acts unless one has been pressed since.
+   * @template T @param {() => Promise<T>} ask @param {(answer: T) => unknown} act
+   */
+  async whenAnswered(ask, act) {
+    const commands = this.#commands;
+    try {
+      await this.outbox.flush();
+      const answer = await ask();
+      if (commands === this.#commands && !this.signal.aborted) this.run(() => act(answer));
+    } catch (error) {
+      if (commands === this.#commands) this.#failed(error);
+    }
+  }
+
+  /** @param {number} position @param {string | number} [where] An item or a sentence's index. By default the first open. */
   async goTo(position, where) {
     const { stream, cursor, view } = this;
     const before = Promise.allSettled(view.walk(position, -1, RECENT).map((at) => stream.load(at)));
@@ -127,17 +147,16 @@ export class Editor {
     if (!view.shows(position)) view.choose({ hideNotices: false });
     if (typeof where === "string") cursor.placeOn(position, where);
     else {
-      cursor.place(position);
-      const open = cursor.sentences.findIndex(
-        (span) => !cursor.message.decided[sentenceItem(span)],
-      );
-      cursor.place(position, where ?? Math.max(0, open));
+      cursor.place(position, where);
+      const open = where === undefined && this.task.firstOpen();
+      if (open && (isSentence(open) || !view.sentences || "take" in this.task))
+        cursor.placeOn(position, open);
     }
-    sessionStorage.setItem(this.#placeKey, String(position));
+    inTab.write(this.#placeKey, position);
     this.transcript.reveal();
   }
 
-  /** @returns {Promise<void>} */
+  /** @returns {Promise<void> | void} */
   goToOpen() {
     const open = this.task.nextOpen(this.cursor.position);
     return open ? this.goTo(open.position, open.item) : showEnding(this);
@@ -150,14 +169,87 @@ export class Editor {
 
   draw() {
     if (this.signal.aborted || !this.transcript.element.isConnected) return;
-    const { root, cursor, view, suggestions } = this;
-    root.ariaBusy = String(this.#waiting !== null);
-    root.dataset.work = view.work;
+    const { root, stream, cursor, view, suggestions } = this;
+    if (stream.deleted)
+      this.notices.warn("This stream has been deleted, so nothing more can be decided in it.");
+    root.ariaBusy = String(this.waiting);
     root.dataset.message = cursor.message.id;
     root.dataset.ready = String(suggestions?.arrived ?? true);
+    if (this.#drawnWork !== view.work) this.#drawWork();
     for (const part of [this.toolbar, this.dock, this.transcript, this.strip, this.graph])
       part.draw();
     suggestions?.fill();
+  }
+
+  #drawWork() {
+    const { root, stream, view } = this;
+    const onSentences = view.schemesOn("sentence");
+    const names = onSentences.flatMap(({ codes }) => codes.map(({ name }) => name));
+    this.#drawnWork = view.work;
+    root.dataset.work = view.work.length === stream.tasks.length ? "both" : view.work.join();
+    root.style.setProperty("--tags", String(onSentences.length));
+    root.classList.toggle("with-links", view.links);
+    root.classList.toggle("with-sentences", view.sentences);
+    root.classList.toggle("with-codes", view.schemes.length > onSentences.length);
+    root.classList.toggle(
+      "wordy",
+      names.some(({ length }) => length > 10),
+    );
+  }
+
+  /** Selects the sentence, and gives the turn to the task, that the address names. @param {number} position */
+  #followLink(position) {
+    const { cursor, task, setup } = this;
+    if (setup.start !== null) cursor.place(position, cursor.sentenceAt(position, setup.start));
+    const named = cursor.targets.find(({ items }) => taskOf(items[0]) === setup.scheme)?.items[0];
+    const item = setup.start === null && "take" in task ? task.firstOpen(setup.scheme) : named;
+    if (item) cursor.placeOn(position, item);
+  }
+
+  #listen() {
+    const { outbox, edits, signal } = this;
+    let troubled = false;
+    const onChange = () => {
+      edits.renew();
+      if (troubled && !outbox.trouble) this.draw();
+      else this.toolbar.drawSaved();
+      troubled = !!outbox.trouble;
+    };
+    outbox.listen({ onChange, onSettled: (edit, refusal) => edits.settled(edit, refusal) }, signal);
+    listenForKeys(this);
+    const pulse = setInterval(() => document.hidden || this.#takePulse(), PULSE_MS);
+    signal.addEventListener("abort", () => clearInterval(pulse));
+    addEventListener("focus", () => this.#takePulse(), { signal });
+    addEventListener("beforeunload", (event) => this.#queue.length && event.preventDefault(), {
+      signal,
+    });
+  }
+
+  /** Learns of a new model, a new codebook or the stream's deletion. */
+  async #takePulse() {
+    const pulse = await this.stream.ask("pulse", {}).catch(() => null);
+    if (pulse) this.suggestions?.madeBy(pulse.model);
+    if (pulse && pulse.codebook !== this.codebook) {
+      // Keys that changed under someone's fingers would give the wrong codes.
+      const remedy = h("button", { class: "remedy", onclick: this.reopen }, "Use the new one");
+      this.notices.warn(
+        "The codebook has changed. What you decide with this one still counts.",
+        remedy,
+      );
+    }
+    this.draw();
+  }
+
+  /** The keys behind a command were meant for the place where it would have led. @param {unknown} error */
+  #failed(error) {
+    const dropped = this.#queue.splice(0).length;
+    if (error instanceof Refusal) this.notices.warn(error.message);
+    else this.notices.tell("That needs the server, which did not answer.");
+    if (dropped)
+      this.notices.warn(
+        `Not applied: ${counted(dropped, "key")} pressed while waiting for the server.`,
+      );
+    this.draw();
   }
 
   get #placeKey() {

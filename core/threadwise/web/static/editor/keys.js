@@ -1,8 +1,11 @@
-// The key map. Plain letters belong to labels and alternatives, so commands take Shift.
+// The key map. Plain letters belong to codes and alternatives, so commands take Shift.
+// Where a code has the capital too, Alt stands in for that Shift.
 
 /** @import { Editor } from "./editor.js" */
-import { choose, clear, flag, join, label, link, split } from "./deciding.js";
+import { choose, clear, flag, give, giveNone, link } from "./deciding.js";
 import { showGuidelines, showKeys, showNote } from "./dialogs.js";
+import { composing } from "./dom.js";
+import { join, split } from "./mending.js";
 import * as moving from "./moving.js";
 
 /**
@@ -11,6 +14,7 @@ import * as moving from "./moving.js";
  * @property {string} does
  * @property {(editor: Editor, key: string) => unknown} run
  * @property {boolean} [repeats] Holding the key repeats it. Decisions never do.
+ * @property {boolean} [ownSchemes] It is of use only in a project that has some.
  */
 
 const BACK = [..."123456789"];
@@ -21,12 +25,15 @@ const up = (/** @type {string} */ key) => (/Up|Left|Home/.test(key) ? -1 : 1);
 export const COMMANDS = {
   Decide: [
     { keys: ["Enter"], does: "Accept the whole message and move on", run: (e) => e.task.accept(true) },
-    { keys: ["Space"], does: "Accept the selected sentences, then the link", run: (e) => e.task.accept(false) },
+    { keys: ["Space"], does: "Accept what has the turn, then the rest", run: (e) => e.task.accept(false) },
     { keys: BACK, does: "Reply to the message that many back", run: (e, key) => link(e, e.recent()[+key - 1], false) },
     { keys: BACK.map((digit) => `Shift+${digit}`), does: "Add or remove a further parent", run: (e, key) => link(e, e.recent()[+key.slice(-1) - 1], true) },
+    { keys: BACK.map((digit) => `Alt+${digit}`), does: "The same, where digits need Shift", run: (e, key) => link(e, e.recent()[+key.slice(-1) - 1], true) },
     { keys: ["0"], does: "Start a conversation", run: (e) => link(e, null, false) },
-    { keys: ["/"], does: "Find any earlier message to reply to", run: (e) => e.finder.open("parent") },
-    { keys: ["Backspace", "Delete"], does: "Take back the label, then the link", run: clear },
+    { keys: ["/", "Shift+P"], does: "Find any earlier message to reply to", run: (e) => e.finder.open("parent") },
+    { keys: ["Shift+X"], does: "No code applies", ownSchemes: true, run: giveNone },
+    { keys: ["Shift+K"], does: "Give the next scheme or link the turn", ownSchemes: true, run: moving.passTurn },
+    { keys: ["Backspace", "Delete"], does: "Take back the code, then the link", run: clear },
     { keys: ["Ctrl+Z"], does: "Undo", run: (e) => e.edits.undo() },
     { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], does: "Redo", run: (e) => e.edits.redo() },
     { keys: ["Shift+F"], does: "Flag the message", run: flag },
@@ -51,12 +58,12 @@ export const COMMANDS = {
     { keys: ["Home", "End"], does: "First or last message", run: (e, key) => moving.leap(e, up(key), Infinity) },
   ],
   Show: [
-    { keys: ["Shift+M"], does: "Work on both, links or sentences", run: (e) => moving.workOn(e) },
+    { keys: ["Shift+M"], does: "Work on everything, or on one task", run: moving.cycleWork },
     { keys: ["Shift+C"], does: "This conversation alone", run: moving.toggleAlone },
     { keys: ["Shift+Q"], does: "Unfold quotes and signatures", run: moving.toggleFolds },
     { keys: ["Shift+H"], does: "Hide notices", run: moving.toggleNotices },
-    { keys: ["Shift+I"], does: "Guidelines", run: showGuidelines },
-    { keys: ["?"], does: "This key sheet", run: (e) => showKeys(e, COMMANDS) },
+    { keys: ["Shift+I"], does: "Guidelines, and what the codes mean", run: showGuidelines },
+    { keys: ["?", "F1"], does: "This key sheet", run: (e) => showKeys(e, COMMANDS) },
   ],
 };
 
@@ -66,13 +73,22 @@ export const commandOn = (key) =>
     .flat()
     .find(({ keys }) => keys.includes(key));
 
-/** Takes keys wherever the focus is, since Streamlit's dialogs steal it. @param {Editor} editor */
+/** Takes the keys that are meant for the editor. @param {Editor} editor */
 export function listenForKeys(editor) {
+  const { root, signal, finder, notices, transcript } = editor;
+  /** Whether the person was last typing in a field of the page, which may since have lost the focus. */
+  let away = false;
   const onKey = (/** @type {KeyboardEvent} */ event) => {
-    if (!editor.root.isConnected || belongsToControl(event)) return;
+    if (!root.isConnected || composing(event)) return;
+    if (finder.isOpen) return finder.focus();
+    if (root.querySelector("dialog[open]") || belongsToControl(event)) return;
+    if (away && event.key === "Escape") return transcript.focus();
+    if (away) return notices.tell("Click the transcript, or press Esc, to use the keys.");
     const key = chord(event);
-    const command = commandOn(key);
-    const letter = /^(Shift\+)?(.)$/.exec(key);
+    const command = commandOn(
+      editor.view.capitals.has(key) ? "" : key.replace(/^Alt(?=\+[A-Z]$)/, "Shift"),
+    );
+    const letter = /^(Shift\+)?(.)$/u.exec(key);
     if (!command && !letter) return;
     // Stopped here, a letter cannot reach Streamlit's own shortcuts.
     event.preventDefault();
@@ -81,23 +97,47 @@ export function listenForKeys(editor) {
     if (command) editor.run(() => command.run(editor, key));
     else if (letter) editor.run(() => pressLetter(editor, letter[2].toLowerCase(), !!letter[1]));
   };
-  addEventListener("keydown", onKey, { capture: true, signal: editor.signal });
+  const onFocus = (/** @type {FocusEvent} */ { target }) => {
+    if (!(target instanceof Element)) return;
+    away = !root.contains(target) && (away || target.matches("input, textarea"));
+  };
+  addEventListener("keydown", onKey, { capture: true, signal });
+  addEventListener("focusin", onFocus, { signal });
+  addEventListener("pointerdown", () => (away = false), { capture: true, signal });
 }
 
 /** @param {Editor} editor @param {string} letter @param {boolean} shift */
 function pressLetter(editor, letter, shift) {
-  const choice = editor.task.choices().find(({ key }) => key === letter);
+  const { cursor, view, task } = editor;
+  const choice = task.choices().find(({ key }) => key === letter);
   if (choice) return choose(editor, choice, shift);
-  const picked = editor.setup.labels.find(({ key }) => key === letter);
-  if (picked && !shift) return label(editor, picked.name);
+  const typed = shift ? letter.toUpperCase() : letter;
+  for (const scheme of [...cursor.ranked.map(({ scheme }) => scheme), ...view.schemes]) {
+    const code = scheme.codes.find(({ key, retired }) => key === typed && !retired);
+    if (code) return give(editor, scheme, code);
+  }
 }
 
-/** A key's name in the table, the same on any keyboard layout. @param {KeyboardEvent} event */
-function chord({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
-  const latin = /^[^\0-\x7f]$/.test(key) ? /^Key(.)$/.exec(code)?.[1] : undefined;
-  const digit = "/?".includes(key) ? undefined : /^Digit(.)$/.exec(code)?.[1];
+/** @type {Record<string, string>} */
+const MARKS = { Comma: ",", Period: ".", Semicolon: ";", BracketLeft: "[", BracketRight: "]" };
+
+/**
+ * A key's name in the table, on any keyboard layout.
+ *
+ * The top row counts as digits whatever it types, and a Shift that a digit or a mark needs does not
+ * count. A letter of another alphabet is named after the Latin one that shares its key.
+ * @param {KeyboardEvent} event
+ */
+function chord(event) {
+  const { key, code, shiftKey, ctrlKey, metaKey, altKey } = event;
+  const option = altKey && !ctrlKey;
+  if (event.getModifierState("AltGraph") && !option) return "";
+  const typesDigit = /^\d$/.test(key);
+  const digit = typesDigit ? key : /^Digit(.)$/.exec(code)?.[1];
+  const latin = /^[^\0-\x7f]$/.test(key) ? (/^Key(.)$/.exec(code)?.[1] ?? MARKS[code]) : undefined;
   const name = digit ?? latin ?? (key === " " ? "Space" : key.replace("Arrow", ""));
-  const shift = shiftKey && !/^[^a-z\d]$/i.test(name);
+  const needed = digit ? typesDigit || altKey : !latin && /^\P{L}$/u.test(name);
+  const shift = shiftKey && !needed;
   const held = `${altKey ? "Alt+" : ""}${ctrlKey || metaKey ? "Ctrl+" : ""}${shift ? "Shift+" : ""}`;
   return held + (name.length === 1 ? name.toUpperCase() : name);
 }
@@ -105,8 +145,9 @@ function chord({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
 /** Fields, menus and dialogs keep their keys, and a focused button its own. @param {KeyboardEvent} event */
 function belongsToControl(event) {
   const [target] = event.composedPath();
-  if (!(target instanceof Element) || event.isComposing) return event.isComposing;
-  if (target.closest("input, textarea, select, dialog, [role=listbox], [role=menu]")) return true;
+  if (!(target instanceof Element)) return false;
+  if (target.closest("input, textarea, select, [role=dialog], [role=listbox], [role=menu]"))
+    return true;
   const presses = event.key === "Enter" || event.key === " ";
-  return presses && target.matches(":is(button, a):focus-visible:not([role=dialog] *)");
+  return presses && target.matches(":is(button, a):focus-visible");
 }

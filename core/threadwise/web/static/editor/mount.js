@@ -1,9 +1,10 @@
 // The entry point. Streamlit calls it again on every change of data or theme.
 
+/** @import { Host } from "./editor.js" */
 /** @import { Opening, Setup } from "./types.js" */
-import { get } from "./api.js";
+import { get, LONG_PATIENCE_MS } from "./api.js";
+import { supported, TOO_OLD } from "./banner.js";
 import { h } from "./dom.js";
-
 import { outboxOf } from "./outbox.js";
 
 const SHEETS = ["frame", "toolbar", "transcript", "text", "chat", "dock", "dialogs"];
@@ -27,21 +28,31 @@ let mounted;
  */
 export function mount({ parentElement: parent, data, setTriggerValue }) {
   const setup = JSON.stringify(data);
-  if (mounted?.parent === parent && mounted.setup === setup) return () => closeIfGone(parent);
-  mounted?.close();
-  const controller = new AbortController();
-  const root = h("div", { class: "editor", "data-stream": data.stream });
-  const close = () => {
-    controller.abort();
-    root.remove();
+  /** @param {Setup} shown */
+  const start = (shown) => {
+    mounted?.close();
+    const controller = new AbortController();
+    const root = h("div", { class: "editor", "data-stream": data.stream });
+    const close = () => {
+      controller.abort();
+      root.remove();
+    };
+    mounted = { parent, setup, close };
+    parent.append(root);
+    const host = {
+      root,
+      outbox: outboxOf(data.identity),
+      signal: controller.signal,
+      open: (/** @type {string} */ stream) => setTriggerValue("open", stream),
+      reopen: () => start({ ...data, message: root.dataset.message ?? null, start: null }),
+    };
+    open(shown, host).catch((error) =>
+      root.replaceChildren(
+        h("p", { class: "failure", role: "alert" }, `This stream did not open. ${error.message}`),
+      ),
+    );
   };
-  mounted = { parent, setup, close };
-  parent.append(root);
-  open(root, data, controller.signal, (stream) => setTriggerValue("open", stream)).catch((error) =>
-    root.replaceChildren(
-      h("p", { class: "failure", role: "alert" }, `This stream did not open. ${error.message}`),
-    ),
-  );
+  if (mounted?.parent !== parent || mounted.setup !== setup) start(data);
   return () => closeIfGone(parent);
 }
 
@@ -52,19 +63,19 @@ function closeIfGone(parent) {
   mounted = undefined;
 }
 
-/** @param {HTMLElement} root @param {Setup} setup @param {AbortSignal} signal @param {(stream: string) => void} openStream */
-async function open(root, setup, signal, openStream) {
-  const outbox = outboxOf(setup.identity);
+/** @param {Setup} setup @param {Host} host */
+async function open(setup, host) {
+  if (!supported) throw new Error(TOO_OLD);
   // What an earlier visit left unsent goes first, so that the stream arrives with it.
-  await outbox.flush();
+  await host.outbox.flush();
   const { stream, task, message } = setup;
   /** @type {Promise<Opening>} */
-  const asked = get("opening", { stream, task, message: message ?? "" });
+  const asked = get("opening", { stream, task, message: message ?? "" }, LONG_PATIENCE_MS);
   // The rest of the code loads while the server reads the stream.
   const [opening, { Editor }] = await Promise.all([asked, import("./editor.js"), styled]);
-  if (signal.aborted) return;
-  fillWindow(root, signal);
-  await new Editor(setup, opening, { root, outbox, signal, open: openStream }).start(opening);
+  if (host.signal.aborted) return;
+  fillWindow(host.root, host.signal);
+  await new Editor(setup, opening, host).start(opening);
 }
 
 /** @param {HTMLElement} root @param {AbortSignal} signal */

@@ -1,8 +1,8 @@
 // The commands that move the cursor or change what is shown.
 
 /** @import { Editor } from "./editor.js" */
+import { LONG_PATIENCE_MS } from "./api.js";
 import { Status } from "./stream.js";
-import { WORK } from "./view.js";
 
 /** One sentence up or down, or one message when labels are not in play. @param {Editor} editor @param {number} direction */
 export function step(editor, direction) {
@@ -28,38 +28,57 @@ export function toFlagged(editor) {
 }
 
 /** Steps through the server's ranking, and asks for another when it runs out. @param {Editor} editor */
-export async function toLeastConfident(editor) {
+export function toLeastConfident(editor) {
   const { stream, cursor, view, notices } = editor;
   const open = (/** @type {{position: number, item: string}} */ { position, item }) =>
     view.shows(position) && !stream.messages.get(position)?.decided[item];
-  editor.doubts = editor.doubts.filter(open);
-  if (!editor.doubts.length) {
-    notices.tell("Ranking the suggestions…");
-    await editor.outbox.flush();
-    const { doubts } = await stream.ask("doubts", { position: cursor.position, work: view.work });
+  const visit = (/** @type {Editor["doubts"]} */ doubts) => {
     editor.doubts = doubts.filter(open);
-    notices.tell("");
-  }
-  const doubt = editor.doubts.shift();
-  if (!doubt) return notices.tell("No suggestion is left to review here.");
-  return editor.goTo(doubt.position, doubt.item);
+    const doubt = editor.doubts.shift();
+    notices.tell(doubt ? "" : "No suggestion is left to review here.");
+    return doubt && editor.goTo(doubt.position, doubt.item);
+  };
+  if (editor.doubts.some(open)) return visit(editor.doubts);
+  notices.tell("Ranking the suggestions…");
+  const query = { position: cursor.position, work: JSON.stringify(view.work) };
+  editor.whenAnswered(
+    () => stream.ask("doubts", query, LONG_PATIENCE_MS),
+    ({ doubts }) => visit(doubts),
+  );
 }
 
-/** @param {Editor} editor @param {(typeof WORK)[number]} [work] The next kind, if none is named. */
-export function workOn(editor, work = WORK[(WORK.indexOf(editor.view.work) + 1) % WORK.length]) {
+/** @param {Editor} editor @param {string[]} work */
+export function workOn(editor, work) {
   editor.view.choose({ work });
   editor.doubts = [];
   return editor.goTo(editor.cursor.position);
 }
 
+/** From everything to each task alone, and back. @param {Editor} editor */
+export function cycleWork(editor) {
+  const { stream, view } = editor;
+  const next = stream.tasks[view.work.length > 1 ? 0 : stream.tasks.indexOf(view.work[0]) + 1];
+  return workOn(editor, next ? [next] : stream.tasks);
+}
+
+/** Gives the next scheme or link the turn. @param {Editor} editor */
+export function passTurn({ cursor }) {
+  const { targets, ranked } = cursor;
+  const turn = targets.findIndex(({ items }) => items[0] === ranked[0].items[0]);
+  cursor.aim = targets[(turn + 1) % targets.length]?.items[0] ?? null;
+}
+
 /** @param {Editor} editor */
-export async function toggleAlone(editor) {
+export function toggleAlone(editor) {
   const { stream, cursor, view } = editor;
   if (view.alone) return void (view.alone = null);
-  await editor.outbox.flush();
-  const { positions } = await stream.ask("conversation", { position: cursor.position });
-  view.alone = new Set([...positions, ...stream.parents(cursor.position)]);
-  editor.transcript.reveal();
+  editor.whenAnswered(
+    () => stream.ask("conversation", { position: cursor.position }, LONG_PATIENCE_MS),
+    ({ positions }) => {
+      view.alone = new Set([...positions, ...stream.parents(cursor.position)]);
+      editor.transcript.reveal();
+    },
+  );
 }
 
 /** @param {Editor} editor */
@@ -79,6 +98,7 @@ export function toggleFolds({ view, transcript }) {
 
 /** Drops the selection, or failing that shows every conversation again. @param {Editor} editor */
 export function escape({ cursor, view, notices }) {
+  getSelection()?.removeAllRanges();
   if (!cursor.words && cursor.anchor === cursor.sentence) view.alone = null;
   cursor.place(cursor.position, cursor.sentence);
   notices.dismiss();

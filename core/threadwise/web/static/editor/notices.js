@@ -18,12 +18,12 @@ export class Notices {
     this.#timer = setTimeout(() => this.#hint.replaceChildren(), HINT_MS);
   }
 
-  /** @param {string} text */
-  warn(text) {
+  /** @param {string} text @param {HTMLElement} [remedy] */
+  warn(text, remedy) {
     const shown = [...this.#warnings.children];
     if (shown.some((warning) => warning.firstChild?.textContent === text)) return;
     const close = h("button", { "aria-label": "Dismiss", onclick: () => warning.remove() }, "×");
-    const warning = h("p", { class: "warning" }, h("span", {}, text), close);
+    const warning = h("p", { class: "warning" }, h("span", {}, text), remedy, close);
     this.#warnings.replaceChildren(...shown.slice(1 - MOST_WARNINGS), warning);
   }
 

@@ -1,79 +1,99 @@
 // Numbers edits, keeps them in the browser and sends them in order until each is acknowledged.
+//
+// Every tab also sends what other tabs have left waiting. The server stores each number once.
 
 /** @import { Edit } from "./types.js" */
 import { post, Refusal } from "./api.js";
+import { inBrowser } from "./storage.js";
 
 /** @typedef {Edit & {client: string, number: number}} Numbered */
+/**
+ * @typedef {object} Listener
+ * @property {() => void} [onChange]
+ * @property {(edit: Numbered, refusal: string | null) => boolean | void} [onSettled] True if it
+ *   has told the person of the refusal.
+ */
 
 const BATCH = 100;
 /** In characters: well under the server's limit on a request. */
 const BATCH_LENGTH = 1_000_000;
 const RETRY_MS = 1000;
+/** How long another tab is given to send its own edits. */
+const GRACE_MS = 3000;
 
 class Outbox {
+  /** @type {Numbered[]} */
+  pending = [];
   /** Why the last attempt failed, if it did. */
   trouble = "";
   /** False while an unsent edit exists only in memory. */
   durable = true;
-  onChange = () => {};
-  /** Refusals that no page has shown yet. @type {[Edit, string][]} */
-  #untold = [];
-  /** @type {((edit: Edit, reason: string) => void) | null} */
-  #onRefused = null;
-
+  /** Refusals that no page has told of. @type {{edit: Edit, reason: string}[]} */
+  untold = [];
   // Starts with the time, so that the edits of earlier page loads sort first.
-  #client = `${Date.now()}-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
+  client = `${Date.now()}-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
+
   #count = 0;
+  /** @type {Set<Listener>} */
+  #listeners = new Set();
   /** @type {Promise<void> | null} */
   #sending = null;
   #retry = 0;
+  #grace = 0;
 
   /** @param {string} identity */
   constructor(identity) {
     this.identity = identity;
     this.prefix = `threadwise.outbox.${identity}.`;
-    /** @type {Numbered[]} */
-    this.pending = Object.entries(localStorage)
-      .filter(([key]) => key.startsWith(this.prefix))
-      .map(([, value]) => JSON.parse(value))
-      .sort((a, b) => a.client.localeCompare(b.client) || a.number - b.number);
+    this.#adopt();
     addEventListener("beforeunload", (event) => this.durable || event.preventDefault());
+    addEventListener("storage", ({ key, newValue }) => {
+      if (!newValue || !key?.startsWith(this.prefix)) return;
+      clearTimeout(this.#grace);
+      this.#grace = setTimeout(() => this.#resume(), GRACE_MS);
+    });
   }
 
-  /** @param {((edit: Edit, reason: string) => void) | null} listener */
-  set onRefused(listener) {
-    this.#onRefused = listener;
-    if (listener) for (const refusal of this.#untold.splice(0)) listener(...refusal);
+  /** @param {Listener} listener @param {AbortSignal} signal */
+  listen(listener, signal) {
+    this.#listeners.add(listener);
+    signal.addEventListener("abort", () => this.#listeners.delete(listener));
   }
 
   /** @param {Edit} edit */
   add(edit) {
-    const numbered = { ...edit, client: this.#client, number: ++this.#count };
+    const numbered = { ...edit, client: this.client, number: ++this.#count };
     this.pending.push(numbered);
-    try {
-      localStorage.setItem(this.#key(numbered), JSON.stringify(numbered));
-    } catch {
-      this.durable = false;
-    }
-    if (!this.trouble) this.flush();
+    if (!inBrowser.write(this.#key(numbered), numbered)) this.durable = false;
+    if (this.trouble) this.#changed();
+    else this.flush();
   }
 
-  /** Resolves once everything is acknowledged or an attempt has failed. */
-  flush() {
-    this.#sending ??= this.#send().finally(() => (this.#sending = null));
-    return this.#sending;
+  /**
+   * Resolves once everything is acknowledged or an attempt has failed.
+   * @param {boolean} probing Asks the server even with nothing to send, to learn if it is there.
+   */
+  flush(probing = false) {
+    if (probing || this.pending.length) this.#sending ??= this.#send();
+    return this.#sending ?? Promise.resolve();
+  }
+
+  dismiss() {
+    this.untold = [];
+    this.#changed();
   }
 
   async #send() {
     clearTimeout(this.#retry);
     try {
-      while (this.pending.length) await this.#sendBatch();
-      this.durable = true;
+      do await this.#sendBatch();
+      while (this.pending.length);
     } catch (error) {
       this.trouble = error instanceof Refusal ? error.message : "The server cannot be reached.";
-      this.#retry = setTimeout(() => this.flush(), RETRY_MS);
-      this.onChange();
+      this.#retry = setTimeout(() => this.#resume(), RETRY_MS);
+      this.#changed();
     }
+    this.#sending = null;
   }
 
   async #sendBatch() {
@@ -85,13 +105,36 @@ class Outbox {
     const { refusals } = await post("edits", { identity: this.identity, edits });
     this.trouble = "";
     this.pending.splice(0, edits.length);
+    this.durable ||= !this.pending.length;
     edits.forEach((edit, index) => {
-      localStorage.removeItem(this.#key(edit));
+      inBrowser.remove(this.#key(edit));
       const reason = refusals[index];
-      if (reason && this.#onRefused) this.#onRefused(edit, reason);
-      else if (reason) this.#untold.push([edit, reason]);
+      const told = [...this.#listeners].map((each) => each.onSettled?.(edit, reason));
+      if (reason && !told.includes(true)) this.untold.push({ edit, reason });
     });
-    this.onChange();
+    this.#changed();
+  }
+
+  async #resume() {
+    while (this.#sending) await this.#sending;
+    this.#adopt();
+    this.flush(!!this.trouble);
+  }
+
+  /** Takes on the edits that other tabs, open or closed, have not got rid of. */
+  #adopt() {
+    const own = this.pending.filter(({ client }) => client === this.client);
+    const left = inBrowser
+      .keys(this.prefix)
+      .filter((key) => !key.startsWith(this.prefix + this.client))
+      .flatMap((key) => inBrowser.read(key) ?? []);
+    this.pending = [...left, ...own].sort(
+      (a, b) => a.client.localeCompare(b.client) || a.number - b.number,
+    );
+  }
+
+  #changed() {
+    for (const listener of this.#listeners) listener.onChange?.();
   }
 
   /** @param {Numbered} edit */

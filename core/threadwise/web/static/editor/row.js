@@ -1,7 +1,7 @@
 // One message of the transcript. Its header and its text are rebuilt only when they change.
 
 /** @import { Editor } from "./editor.js" */
-import { chip, h, name, number } from "./dom.js";
+import { chip, codeChip, counted, h, name, number } from "./dom.js";
 import { Status } from "./stream.js";
 import { MessageText } from "./text.js";
 
@@ -22,7 +22,8 @@ export class Row {
       if (key && answers.parents?.length === 1) keys.set(answers.parents[0], key);
     }
     const conversation = conversationOf(cursor.position, positions, (at) => stream.parents(at));
-    return { keys, conversation, parents: stream.parents(cursor.position) };
+    const turn = view.schemes.length > 1 || !view.sentences ? cursor.ranked[0]?.items[0] : null;
+    return { keys, conversation, parents: stream.parents(cursor.position), turn: turn ?? null };
   }
 
   /** @param {Editor} editor @param {number} position */
@@ -42,7 +43,7 @@ export class Row {
   }
 
   /** @param {ReturnType<typeof Row.context>} context */
-  draw({ keys, conversation, parents }) {
+  draw({ keys, conversation, parents, turn }) {
     const { editor, position, element } = this;
     const { stream, cursor, view, task } = editor;
     const current = position === cursor.position;
@@ -56,10 +57,15 @@ export class Row {
       element.ariaCurrent = current ? "true" : null;
       this.#key.textContent = key;
     });
-    this.#when(this.#header, [message, suggestion], () => this.#drawHeader());
-    const selection = current && view.sentences ? `${cursor.sentence} ${cursor.items}` : "";
-    const text = [message, suggestion, selection, view.unfolded, [...this.text.turned].join()];
-    this.#when(this.text.element, text, () => this.text.draw(message));
+    const shown = [message, suggestion, view.work, current ? turn : null];
+    this.#when(this.#header, shown, () => this.#drawHeader(current ? turn : null));
+    const text = [
+      ...shown,
+      current && cursor.selection,
+      view.unfolded,
+      [...this.text.turned].join(),
+    ];
+    this.#when(this.text.element, text, () => this.text.draw(message, current ? turn : null));
   }
 
   /** @param {Element} part @param {unknown[]} inputs @param {() => void} redraw */
@@ -69,11 +75,13 @@ export class Row {
     redraw();
   }
 
-  #drawHeader() {
+  /** @param {string | null} turn The item that has it. */
+  #drawHeader(turn) {
     const { stream, compact } = this.editor;
-    const { author, time, decided, remarks } = stream.at(this.position);
+    const { author, time, decided, remarks, flags } = stream.at(this.position);
     const clock = time?.slice(compact && time.length > 10 ? 11 : 0, 16).replace("T", " ");
     const notes = [decided.note, ...remarks].filter(Boolean);
+    const flagged = flags ? `Flagged by ${counted(flags, "annotator")}` : decided.flag && "Flagged";
     this.element.ariaLabel = `Message ${this.position + 1}${author ? ` by ${author}` : ""}`;
     this.#header.replaceChildren(
       this.#key,
@@ -83,7 +91,9 @@ export class Row {
       h(
         "span",
         { class: "answer" },
-        decided.flag && h("span", { class: "flag", role: "img", "aria-label": "Flagged" }, "⚑"),
+        flagged &&
+          h("span", { class: "flag", role: "img", "aria-label": flagged, title: flagged }, "⚑"),
+        ...this.#codes(turn),
         this.#link(),
       ),
       h("div", { class: "quotes" }, ...stream.parents(this.position).map((at) => this.#quote(at))),
@@ -93,15 +103,27 @@ export class Row {
 
   #link() {
     const { stream } = this.editor;
-    const { answer, source } = stream.inPlay(this.position, "parents");
-    const confidence = stream.suggestions.get(this.position)?.confidence.parents;
+    const shown = stream.inPlay(this.position, "parents");
+    const { answer } = shown;
     const parents = answer?.map(number).join(" ");
     const [text, meaning] = parents
       ? [`↑ ${parents}`, `Replies to ${parents}`]
       : answer
         ? ["starts", "Starts a conversation"]
         : ["?", "Parent"];
-    return chip("link", text, meaning, source, confidence);
+    return chip("link", text, meaning, shown);
+  }
+
+  /** The message's codes, then its links' types. @param {string | null} turn */
+  #codes(turn) {
+    const { stream, view } = this.editor;
+    const schemes = [...view.schemesOn("message"), ...view.schemesOn("link")];
+    const items = schemes.flatMap(({ id }) => stream.wholeItems(this.position, id));
+    return items.map((item) => {
+      const element = codeChip(stream.coded(this.position, item), true);
+      element.classList.toggle("turn", item === turn);
+      return element;
+    });
   }
 
   /** @param {number} parent */

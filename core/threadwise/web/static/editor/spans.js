@@ -1,6 +1,6 @@
 // Sentences, phrases and words of a message, all in code points.
 
-/** @import { Message } from "./types.js" */
+/** @import { Block, Message } from "./types.js" */
 /** @typedef {{start: number, end: number}} Span */
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
@@ -17,23 +17,21 @@ export function slice(message, start, end) {
   return typeof part === "string" ? part : part.join("");
 }
 
+/** @type {WeakMap<object, Block[]>} */
+const sentences = new WeakMap();
+
 /** @param {Message} message */
-export const sentencesOf = (message) => message.blocks.filter(({ kind }) => kind === "sentence");
-
-/** @param {Span} span */
-export const sentenceItem = ({ start, end }) => `sentence:${start}-${end}`;
-
-/** @param {Span} span */
-export const phraseItem = ({ start, end }) => `phrase:${start}-${end}`;
-
-/** @param {string} item */
-export const isPhrase = (item) => item.startsWith("phrase");
-
-/** @param {string} item @returns {Span} */
-export function spanOf(item) {
-  const [start, end] = item.split(":")[1].split("-").map(Number);
-  return { start, end };
+export function sentencesOf({ blocks }) {
+  const found = sentences.get(blocks) ?? blocks.filter(({ kind }) => kind === "sentence");
+  sentences.set(blocks, found);
+  return found;
 }
+
+/** A message is drawn, and accepted, this many sentences at a time. */
+export const PAGE = 200;
+
+/** The index of the first sentence on a sentence's page. @param {number} sentence */
+export const pageOf = (sentence) => sentence - (sentence % PAGE);
 
 /** @param {Span} a @param {Span} b */
 export const overlap = (a, b) => a.start < b.end && b.start < a.end;

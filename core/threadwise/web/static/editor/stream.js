@@ -1,13 +1,26 @@
 // The part of a stream that the browser holds, loaded a chunk at a time.
 
-/** @import { Change, Message, Opening, Quote, Setup, Source, Suggestion } from "./types.js" */
+/** @import { Change, Coded, Message, Opening, Quote, Scheme, Setup, Shown, Standing, Suggestion } from "./types.js" */
+/** @import { Span } from "./spans.js" */
+/** @import { outboxOf } from "./outbox.js" */
 import { get, Refusal } from "./api.js";
-import { isPhrase, sentenceItem, sentencesOf } from "./spans.js";
+import {
+  codesOf,
+  isPhrase,
+  linkItem,
+  LINKS,
+  messageItem,
+  sentenceItem,
+  spanOf,
+  taskOf,
+} from "./items.js";
+import { overlap, sentencesOf } from "./spans.js";
 
 export const CHUNK = 100;
 
-/** The bits of the overview; `Status` in document.py says the same. */
-export const Status = { ASSIGNED: 1, NOTICE: 2, WORDS: 4, LINKED: 8, LABELLED: 16, FLAGGED: 32 };
+/** The bits of a message, and of one task on it. standing.py says the same. */
+export const Status = { NOTICE: 1, FLAGGED: 2 };
+export const Work = { ASKED: 1, DONE: 2 };
 
 export class Stream {
   /** @type {Map<number, Message>} */
@@ -21,18 +34,32 @@ export class Stream {
 
   /** Set once the server's stream is longer than this one, whose positions may then be wrong. */
   outgrown = false;
+  deleted = false;
 
-  /** @param {Setup} setup @param {Opening} opening */
-  constructor(setup, { overview, quotes }) {
+  /** @param {Setup} setup @param {Opening} opening @param {ReturnType<typeof outboxOf>} outbox */
+  constructor(setup, { overview, work, wanted, schemes, quotes }, outbox) {
     for (const quote of quotes) this.quotes.set(quote.position, quote);
     this.setup = setup;
+    this.annotating = setup.task === "annotate";
+    this.outbox = outbox;
     this.overview = overview;
+    this.work = work;
+    this.wanted = wanted;
     this.size = overview.length;
+    this.schemes = new Map(schemes.map((scheme) => [scheme.id, scheme]));
+    this.tasks = [LINKS, ...this.schemes.keys()];
   }
 
-  /** Asks a route about this stream. @param {string} route @param {Record<string, any>} query */
-  async ask(route, query) {
-    const answer = await get(route, { stream: this.setup.stream, task: this.setup.task, ...query });
+  /** Asks a route about this stream. @param {string} route @param {Record<string, any>} query @param {number} [patience] */
+  async ask(route, query, patience) {
+    const { setup, outbox } = this;
+    if (outbox.trouble) throw new Error(outbox.trouble);
+    const about = { stream: setup.stream, task: setup.task };
+    const answer = await get(route, { ...about, ...query }, patience).catch((error) => {
+      this.deleted ||= error.status === 404;
+      outbox.flush(true);
+      throw error;
+    });
     this.outgrown ||= (answer.size ?? this.size) !== this.size;
     if (this.outgrown) throw new Refusal("Messages were added to this stream. Reload the page.");
     for (const quote of answer.quotes ?? []) this.quotes.set(quote.position, quote);
@@ -44,19 +71,29 @@ export class Stream {
     const start = position - (position % CHUNK);
     const loading =
       this.#chunks.get(start) ??
-      this.fetch(start, start + CHUNK).catch((error) => {
-        this.#chunks.delete(start);
-        throw error;
-      });
+      this.ask("messages", { start, stop: start + CHUNK }).then(
+        ({ messages }) => messages.forEach((/** @type {Message} */ each) => this.keep(each)),
+        (error) => {
+          this.#chunks.delete(start);
+          throw error;
+        },
+      );
     this.#chunks.set(start, loading);
     return loading;
   }
 
-  /** Takes messages as the server has them. @param {number} start @param {number} stop */
-  async fetch(start, stop) {
-    for (const message of (await this.ask("messages", { start, stop })).messages) {
-      this.#keep(message);
-    }
+  /**
+   * Takes the server's count of the work, which others' mends can reopen.
+   * @param {Standing} standing @returns {number[]} The loaded messages that it shows to be outdated.
+   */
+  recount({ work, wanted }) {
+    const tasks = this.tasks.filter((task) => task in work);
+    const differs = (/** @type {number} */ at) =>
+      tasks.some((task) => work[task][at] !== this.work[task][at]);
+    const outdated = [...this.messages.keys()].filter(differs);
+    for (const task of tasks) work[task].forEach((bits, at) => (this.work[task][at] = bits));
+    this.wanted = wanted;
+    return outdated;
   }
 
   /** The positions before the first that is not loaded. @param {number[]} positions */
@@ -78,14 +115,15 @@ export class Stream {
   /**
    * The answer on screen: a decision, else what was given, else the suggestion.
    * @param {number} position @param {string} item
-   * @returns {{answer: any, source: Source}}
+   * @returns {Shown}
    */
   inPlay(position, item) {
     const message = this.messages.get(position);
     if (message?.decided[item]) return { answer: message.decided[item], source: "decided" };
     if (message?.given[item]) return { answer: message.given[item], source: "given" };
-    const answer = this.suggestions.get(position)?.answers[item];
-    return answer ? { answer, source: "suggested" } : { answer: null, source: "open" };
+    const suggestion = this.suggestions.get(position);
+    const [answer, confidence] = [suggestion?.answers[item], suggestion?.confidence[item]];
+    return answer ? { answer, source: "suggested", confidence } : { answer: null, source: "open" };
   }
 
   /** @param {number} position @returns {number[]} */
@@ -98,39 +136,66 @@ export class Stream {
     return /** @type {Quote} */ (this.quotes.get(position));
   }
 
-  /** How the project's label set shows a label. @param {string} stored */
-  label(stored) {
-    const { labels, aliases } = this.setup;
-    const name = Object.hasOwn(aliases, stored) ? aliases[stored] : stored;
-    const foreign = { name, key: "", collapses_to: "IGNORE", meaning: "" };
-    return labels.find((label) => label.name === name) ?? foreign;
+  /** The answer on screen for an item of a scheme. @param {number} position @param {string} item @returns {Coded} */
+  coded(position, item) {
+    const [shown, scheme] = [this.inPlay(position, item), this.schemeOf(item)];
+    return { ...shown, item, scheme, codes: codesOf(scheme, shown.answer) };
   }
 
-  /** The phrase items on screen: the person's own, if they have any. @param {number} position */
+  /** @param {string} item */
+  schemeOf(item) {
+    return /** @type {Scheme} */ (this.schemes.get(taskOf(item)));
+  }
+
+  /** What a task has to decide in a loaded message. @param {number} position @param {string} task @param {Span[]} sentences */
+  items(position, task, sentences = sentencesOf(this.at(position))) {
+    const unit = this.schemes.get(task)?.unit;
+    if (unit === "sentence") return sentences.map((span) => sentenceItem(task, span));
+    const own = unit ? this.wholeItems(position, task) : [];
+    // An imported file may give a person's types for links that they never drew.
+    const typed = own.length > 0 && own.every((item) => this.at(position).decided[item]);
+    return unit === "message" || typed ? own : ["parents", ...own];
+  }
+
+  /** A scheme's items on a message or on its links. A notice has none. @param {number} position @param {string} task */
+  wholeItems(position, task) {
+    if (this.is(position, Status.NOTICE)) return [];
+    if (this.schemes.get(task)?.unit === "message") return [messageItem(task)];
+    return this.parents(position).map((at) => linkItem(task, at));
+  }
+
+  /** The phrases on screen: the person's own, and the given ones that those leave uncovered. @param {number} position */
   phrases(position) {
     const { decided, given } = this.at(position);
-    const [own, others] = [decided, given].map((each) => Object.keys(each).filter(isPhrase));
-    return own.length ? own : others;
+    const [own, others] = [decided, given].map((answers) =>
+      Object.keys(answers)
+        .filter(isPhrase)
+        .map((item) => ({ item, .../** @type {Span} */ (spanOf(item)) })),
+    );
+    return [...own, ...others.filter((other) => !own.some((each) => overlap(each, other)))];
   }
 
-  /** @param {Change} change */
-  apply({ position, item, after }) {
-    const message = this.at(position);
-    const decided = { ...message.decided, [item]: after };
-    if (after === null) delete decided[item];
-    this.#keep({ ...message, decided });
+  /** @param {Change[]} changes Of one message. */
+  apply(changes) {
+    const message = this.at(changes[0].position);
+    const decided = { ...message.decided };
+    for (const { item, after } of changes) {
+      if (after === null) delete decided[item];
+      else decided[item] = after;
+    }
+    this.keep({ ...message, decided });
   }
 
   /** Messages are replaced, never changed, so that views can tell by identity. @param {Message} message */
-  #keep(message) {
-    const { position, decided } = message;
-    const sentences = sentencesOf(message);
+  keep(message) {
+    const { position, decided, flags } = message;
     this.messages.set(position, message);
     this.overview[position] =
-      (this.overview[position] & (Status.ASSIGNED | Status.NOTICE)) |
-      (sentences.length ? Status.WORDS : 0) |
-      (decided.parents ? Status.LINKED : 0) |
-      (sentences.every((span) => decided[sentenceItem(span)]) ? Status.LABELLED : 0) |
-      (decided.flag ? Status.FLAGGED : 0);
+      (this.overview[position] & Status.NOTICE) | (decided.flag || flags ? Status.FLAGGED : 0);
+    for (const task of this.tasks) {
+      if (!this.work[task][position]) continue;
+      const done = this.items(position, task).every((item) => decided[item]);
+      this.work[task][position] = Work.ASKED | (done ? Work.DONE : 0);
+    }
   }
 }

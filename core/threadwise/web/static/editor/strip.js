@@ -7,7 +7,6 @@ import { Status } from "./stream.js";
 const BANDS = 400;
 
 export class Strip {
-  #canvas = h("canvas", { width: 4, height: BANDS });
   #thumb = h("div", { class: "thumb" });
 
   /** @param {Editor} editor */
@@ -30,29 +29,38 @@ export class Strip {
       onpointerdown: onpointer,
       onpointermove: onpointer,
     };
-    this.element = h("div", attributes, this.#canvas, this.#thumb);
+    this.element = h("div", attributes, this.#thumb);
   }
 
   draw() {
-    const { stream, task, transcript } = this.editor;
-    const [first, last] = transcript.visible();
+    const { stream, transcript } = this.editor;
+    const [first, last] = transcript.onScreen;
     this.#thumb.style.top = `${(100 * first) / stream.size}%`;
     this.#thumb.style.height = `${(100 * (last + 1 - first)) / stream.size}%`;
-    const pen = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
-    const { color, accentColor, caretColor } = getComputedStyle(this.element);
-    const colours = { context: "transparent", open: color, done: accentColor, flagged: caretColor };
-    pen.clearRect(0, 0, 4, BANDS);
-    for (let band = 0; band < BANDS; band++) {
-      const start = Math.floor((band * stream.size) / BANDS);
-      const stop = Math.max(start + 1, Math.floor(((band + 1) * stream.size) / BANDS));
-      /** @type {keyof colours} */
-      let state = "context";
-      for (let at = start; at < stop && state !== "flagged"; at++) {
-        const standing = stream.is(at, Status.FLAGGED) ? "flagged" : task.standing(at);
-        if (standing === "flagged" || standing === "open" || state === "context") state = standing;
-      }
-      pen.fillStyle = colours[state];
-      pen.fillRect(state === "flagged" ? 0 : 1, band, state === "flagged" ? 4 : 2, 1);
-    }
+    const bands = Array.from({ length: BANDS }, (_, band) => this.#stateOf(band));
+    const flags = bands.map((state) => (state === "flagged" ? state : "context"));
+    this.element.style.backgroundImage = `${gradient(flags)}, ${gradient(bands)}`;
   }
+
+  /** The most pressing state among a band's messages. @param {number} band */
+  #stateOf(band) {
+    const { stream, task } = this.editor;
+    const start = Math.floor((band * stream.size) / BANDS);
+    const stop = Math.max(start + 1, Math.floor(((band + 1) * stream.size) / BANDS));
+    let state = "context";
+    for (let at = start; at < stop; at++) {
+      if (stream.is(at, Status.FLAGGED)) return "flagged";
+      const standing = state === "open" ? state : task.standing(at);
+      if (standing !== "context") state = standing;
+    }
+    return state;
+  }
+}
+
+/** Each state is a colour of the style sheet's. @param {string[]} bands */
+function gradient(bands) {
+  const stops = bands.flatMap((state, band) =>
+    state === bands[band + 1] ? [] : `var(--${state}) 0 ${(100 * (band + 1)) / BANDS}%`,
+  );
+  return `linear-gradient(${stops})`;
 }

@@ -1,27 +1,31 @@
-// A message's text: sentences with their labels, phrases, code, and folded quotes and signatures.
+// A message's text: sentences with their codes, phrases, code, and folded quotes and signatures.
 
 /** @import { Editor } from "./editor.js" */
-/** @import { Block, Label, Message, Source } from "./types.js" */
+/** @import { Block, Code, Coded, Message } from "./types.js" */
 /** @import { Span } from "./spans.js" */
-import { chip, h, spoken } from "./dom.js";
-import { overlap, sentenceItem, slice, spanOf } from "./spans.js";
+import { codeChip, coloured, counted, h } from "./dom.js";
+import { BUILT_IN, isSentence, sentenceItem, taskOf } from "./items.js";
+import { overlap, PAGE, pageOf, sentencesOf, slice } from "./spans.js";
 
 /**
  * @typedef {object} Look All that decides how a block is drawn.
- * @property {Label | null} label
- * @property {Source} source
- * @property {number | null | undefined} confidence
+ * @property {Coded[]} answers One for each scheme on sentences.
+ * @property {string | null} turn
  * @property {boolean} selected
  * @property {boolean} focus
  * @property {boolean} open
  * @property {Span | null} picked
- * @property {(Span & {label: Label})[]} phrases
+ * @property {(Span & {label: Code})[]} phrases
  */
 
 export class MessageText {
   element = h("div", { class: "text" });
   /** The folds that the person has turned by hand, by where they start. @type {Set<number>} */
   turned = new Set();
+  /** @type {Block[]} */
+  #all = [];
+  /** The page's first sentence, and its blocks. */
+  #page = 0;
   /** @type {Block[]} */
   #blocks = [];
   /** @type {{look: string, element: HTMLElement}[]} */
@@ -36,49 +40,74 @@ export class MessageText {
     });
   }
 
-  /** Replaces only the blocks that look different, so a key costs little in a long post. @param {Message} message */
-  draw(message) {
-    if (message.blocks !== this.#blocks) {
-      [this.#blocks, this.#drawn] = [message.blocks, []];
-      this.element.replaceChildren();
-    }
-    this.#looks(message).forEach((look, index) => {
-      const [block, old, described] = [
-        message.blocks[index],
-        this.#drawn[index],
-        JSON.stringify(look),
-      ];
-      if (old?.look === described) return;
+  /**
+   * Replaces only the blocks that look different, so a key costs little in a long post.
+   * @param {Message} message @param {string | null} turn
+   */
+  draw(message, turn) {
+    const { cursor } = this.editor;
+    const page = message.position === cursor.position ? pageOf(cursor.sentence) : 0;
+    if (message.blocks !== this.#all || page !== this.#page) this.#turnTo(message, page);
+    this.#looks(message, turn).forEach((look, index) => {
+      const [block, old] = [this.#blocks[index], this.#drawn[index]];
+      const described = JSON.stringify(look, (key, value) => (key === "scheme" ? value.id : value));
+      if (old.look === described) return;
       const element = blockElement(message, block, look);
-      if (old) old.element.replaceWith(element);
-      else this.element.append(h("span", { class: "gap" }, block.gap), element);
+      old.element.replaceWith(element);
       this.#drawn[index] = { look: described, element };
     });
   }
 
-  /** @param {Message} message @returns {Look[]} */
-  #looks({ position, blocks }) {
+  /** Makes room for the blocks of one page, between the ways to the others. @param {Message} message @param {number} page */
+  #turnTo(message, page) {
+    const sentences = sentencesOf(message);
+    const [from, to] = [page && sentences[page].start, sentences[page + PAGE]?.start ?? Infinity];
+    [this.#all, this.#page] = [message.blocks, page];
+    this.#blocks = message.blocks.filter(({ start }) => from <= start && start < to);
+    this.#drawn = this.#blocks.map(() => ({ look: "", element: h("div") }));
+    const way = (
+      /** @type {number} */ count,
+      /** @type {string} */ side,
+      /** @type {number} */ sentence,
+    ) =>
+      count > 0
+        ? [
+            h(
+              "button",
+              { class: "more", tabindex: "-1", "data-sentence": sentence },
+              counted(count, `${side} sentence`),
+            ),
+          ]
+        : [];
+    this.element.replaceChildren(
+      ...way(page, "earlier", page - 1),
+      ...this.#blocks.flatMap(({ gap }, index) => [
+        h("span", { class: "gap" }, gap),
+        this.#drawn[index].element,
+      ]),
+      ...way(sentences.length - page - PAGE, "later", page + PAGE),
+    );
+  }
+
+  /** @param {Message} message @param {string | null} turn @returns {Look[]} */
+  #looks({ position }, turn) {
     const { stream, cursor, view } = this.editor;
     const current = position === cursor.position && view.sentences;
-    const selected = new Set(current ? cursor.items : []);
+    const selected = new Set(current && !cursor.words ? cursor.run : []);
     const [focus, picked] = current ? [cursor.sentences[cursor.sentence], cursor.phrase] : [];
-    const phrases = stream.phrases(position).map((item) => {
-      return { ...spanOf(item), label: stream.label(stream.inPlay(position, item).answer) };
+    const phrases = (stream.schemes.has(BUILT_IN) ? stream.phrases(position) : []).map((phrase) => {
+      return { ...phrase, label: stream.coded(position, phrase.item).codes[0] };
     });
-    return blocks.map((block) => {
-      const item = sentenceItem(block);
-      const { answer, source } = stream.inPlay(position, item);
-      return {
-        label: answer && stream.label(answer),
-        source,
-        confidence: stream.suggestions.get(position)?.confidence[item],
-        selected: selected.has(item),
-        focus: block === focus,
-        open: view.unfolded !== this.turned.has(block.start),
-        picked: picked && overlap(picked, block) ? picked : null,
-        phrases: phrases.filter((phrase) => overlap(phrase, block)),
-      };
-    });
+    const schemes = view.schemesOn("sentence");
+    return this.#blocks.map((block) => ({
+      answers: schemes.map(({ id }) => stream.coded(position, sentenceItem(id, block))),
+      turn: selected.has(block) ? turn : null,
+      selected: selected.has(block),
+      focus: block === focus,
+      open: view.unfolded !== this.turned.has(block.start),
+      picked: picked && overlap(picked, block) ? picked : null,
+      phrases: phrases.filter((phrase) => overlap(phrase, block)),
+    }));
   }
 }
 
@@ -97,18 +126,20 @@ function blockElement(message, block, look) {
 
 /** @param {Message} message @param {Block} block @param {Look} look */
 function sentence(message, block, look) {
-  const { label, source, confidence } = look;
-  const name = label ? spoken(label.name) : "";
-  return h(
-    "div",
-    {
-      class: "sentence",
-      "data-item": sentenceItem(block),
-      "data-kind": label?.collapses_to,
-      "data-source": source,
-    },
-    chip("tag", name || "?", name || "Label", source, confidence),
-    words(message, block, look),
+  const { answers, turn } = look;
+  const chips = answers.map((coded) => {
+    const chip = codeChip(coded, answers.length > 1);
+    chip.classList.toggle("turn", isSentence(turn ?? "") && taskOf(turn ?? "") === coded.scheme.id);
+    return chip;
+  });
+  const attributes = {
+    class: "sentence",
+    "data-offset": block.start,
+    "data-source": answers[0]?.source,
+  };
+  return coloured(
+    h("div", attributes, ...chips, words(message, block, look)),
+    answers[0]?.codes[0],
   );
 }
 
@@ -121,7 +152,7 @@ function other(message, block, look) {
 function fold(message, block, look) {
   const lines = slice(message, block.start, block.end).split("\n");
   const gist = lines.find((line) => /^\s*>.*[\p{L}\d]/u.test(line))?.replace(/^[\s>]+/, "");
-  const quote = `Quote, ${lines.length} line${lines.length > 1 ? "s" : ""}`;
+  const quote = `Quote, ${counted(lines.length, "line")}`;
   const preview = !look.open && gist ? `: ${gist.slice(0, 120)}` : "";
   const attributes = {
     tabindex: "-1",
@@ -143,9 +174,8 @@ function words(message, block, { phrases, picked }) {
     piece.classList.toggle("picked", !!picked && overlap(picked, { start, end }));
     const phrase = phrases.find((each) => overlap(each, { start, end }));
     if (phrase) {
-      piece.classList.add("phrase");
-      piece.dataset.kind = phrase.label.collapses_to;
-      if (end >= phrase.end) piece.dataset.label = spoken(phrase.label.name);
+      coloured(piece, phrase.label).classList.add("phrase");
+      if (end >= phrase.end) piece.dataset.label = phrase.label.name;
     }
     return piece;
   });

@@ -3,8 +3,8 @@
 /** @import { Editor } from "./editor.js" */
 import { h } from "./dom.js";
 import { commandOn } from "./keys.js";
+import { BUILT_IN } from "./items.js";
 import { workOn } from "./moving.js";
-import { WORK } from "./view.js";
 
 /**
  * A button that does what a key does.
@@ -20,7 +20,6 @@ export class Toolbar {
   #bar = h("progress", { "aria-label": "Progress" });
   #count = h("span", { class: "count" });
   #saved = h("span", { class: "saved" });
-  #trouble = h("span", { class: "unseen", role: "alert" });
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -30,20 +29,23 @@ export class Toolbar {
       commandButton(editor, key, text);
     const group = (/** @type {string} */ name, /** @type {(Node | false)[]} */ ...parts) =>
       h("div", { class: "group", role: "group", "aria-label": name }, ...parts);
-    this.work = WORK.map((work) => {
-      const onclick = () => editor.run(() => workOn(editor, work));
-      return h(
-        "button",
-        { title: "Shift+M switches", onclick },
-        work[0].toUpperCase() + work.slice(1),
-      );
-    });
+    const { tasks, schemes } = editor.stream;
+    const option = (/** @type {string} */ text, /** @type {() => string[]} */ work) => {
+      const onclick = () => editor.run(() => workOn(editor, work()));
+      return h("button", { title: "Shift+M switches", onclick }, text);
+    };
+    const titleOf = (/** @type {string} */ task) =>
+      task === BUILT_IN ? "Sentences" : (schemes.get(task)?.name ?? "Links");
+    this.work = [
+      option(tasks.length > 2 ? "All" : "Both", () => tasks),
+      ...tasks.map((task) => option(titleOf(task), () => this.#picked(task))),
+    ];
     this.alone = button("Conversation", "Shift+C");
     this.folds = button("Quotes", "Shift+Q");
     this.notices = button("Notices", "Shift+H");
     this.undo = button("Undo", "Ctrl+Z");
     this.redo = button("Redo", "Ctrl+Shift+Z");
-    const switcher = annotating && group("Work on", ...this.work);
+    const switcher = annotating && tasks.length > 1 && group("Work on", ...this.work);
     if (switcher) switcher.classList.add("switch");
     this.element = h(
       "div",
@@ -69,13 +71,15 @@ export class Toolbar {
         button("Guidelines", "Shift+I"),
         button("Keys", "?"),
       ),
-      h("div", { class: "standing" }, this.#bar, this.#count, this.#saved, this.#trouble),
+      h("div", { class: "standing" }, this.#bar, this.#count, this.#saved),
     );
   }
 
   draw() {
-    const { view, edits, task } = this.editor;
-    this.work.forEach((button, index) => (button.ariaPressed = String(WORK[index] === view.work)));
+    const { stream, view, edits, task } = this.editor;
+    const all = view.work.length === stream.tasks.length;
+    const pressed = [all, ...stream.tasks.map((task) => !all && view.work.includes(task))];
+    this.work.forEach((button, index) => (button.ariaPressed = String(pressed[index])));
     this.alone.ariaPressed = String(view.alone !== null);
     this.folds.ariaPressed = String(view.unfolded);
     this.notices.ariaPressed = String(!view.hideNotices);
@@ -87,21 +91,26 @@ export class Toolbar {
     this.drawSaved();
   }
 
-  /** "Saved" means that the server has every edit on disk. */
   drawSaved() {
-    const { pending, trouble, durable } = this.editor.outbox;
-    const kept = durable
-      ? "Your edits are kept in this browser"
-      : "Keep this tab open: your edits are held only here";
-    const [state, text] = !pending.length
-      ? ["saved", "✓ Saved"]
-      : trouble
-        ? ["unsaved", `⚠ ${pending.length} not saved`]
-        : ["saving", "Saving…"];
-    const detail = state === "unsaved" ? `${trouble} ${kept} and will be sent again.` : "";
-    this.#saved.dataset.state = state;
-    this.#saved.textContent = text;
-    if (this.#trouble.textContent !== detail) this.#trouble.textContent = detail;
-    this.#trouble.className = detail ? "trouble" : "unseen";
+    [this.#saved.dataset.state, this.#saved.textContent] = this.#saving();
+  }
+
+  /** "Saved" means that the server has on disk what every key so far did. */
+  #saving() {
+    const { outbox, stream, edits, waiting } = this.editor;
+    const { pending, trouble } = outbox;
+    if (stream.deleted) return ["unsaved", "⚠ Stream deleted"];
+    if (pending.length && trouble) return ["unsaved", `⚠ ${pending.length} not saved`];
+    if (waiting) return ["saving", "Waiting…"];
+    if (pending.length) return ["saving", "Saving…"];
+    return edits.refused ? ["unsaved", "⚠ Not applied"] : ["saved", "✓ Saved"];
+  }
+
+  /** A click picks a task alone. Among more than two, further clicks add and remove. @param {string} task */
+  #picked(task) {
+    const { stream, view } = this.editor;
+    if (stream.tasks.length <= 2 || view.work.length === stream.tasks.length) return [task];
+    const others = view.work.filter((each) => each !== task);
+    return view.work.includes(task) && others.length ? others : [...others, task];
   }
 }

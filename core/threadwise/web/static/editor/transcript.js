@@ -17,6 +17,8 @@ const PAGE = 0.6;
 export class Transcript {
   /** The positions of the rows, in order. @type {number[]} */
   positions = [];
+  /** The first and last positions on screen. */
+  onScreen = [0, 0];
   /** @type {Map<number, Row>} */
   #rows = new Map();
   #centre = 0;
@@ -41,6 +43,12 @@ export class Transcript {
     this.element.focus({ preventScroll: true });
   }
 
+  /** Whether text is selected that the cursor could not take over, such as two messages. */
+  get straySelection() {
+    const selection = getSelection();
+    return selection?.isCollapsed === false && selection.getRangeAt(0).intersectsNode(this.element);
+  }
+
   /** Brings the cursor into view at the next draw. */
   reveal() {
     this.#revealing = true;
@@ -49,7 +57,7 @@ export class Transcript {
   /** Leaves the rows where they are, under the mouse that has just selected one. */
   holdStill() {
     this.#revealing = false;
-    this.#selection = this.#selected();
+    this.#selection = this.editor.cursor.selection;
     this.#centre = this.editor.cursor.position;
   }
 
@@ -69,8 +77,7 @@ export class Transcript {
     return box.top < edge - 1 && edge + 1 < box.bottom;
   }
 
-  /** The first and last positions on screen. */
-  visible() {
+  #visible() {
     const { scrollTop, clientHeight } = this.element;
     const tops = this.positions.map((position) => this.#row(position).element.offsetTop);
     const at = (/** @type {number} */ y) =>
@@ -85,8 +92,9 @@ export class Transcript {
 
   draw() {
     const { cursor, stream } = this.editor;
-    const selection = this.#selected();
+    const { selection } = cursor;
     this.#revealing ||= selection !== this.#selection;
+    if (selection !== this.#selection && this.straySelection) getSelection()?.removeAllRanges();
     this.#selection = selection;
     if (this.#revealing) this.#centre = cursor.position;
     // A draw can come between a scroll and its event, so the scroll is noticed here.
@@ -104,12 +112,8 @@ export class Transcript {
     if (this.#revealing) this.#scrollToCursor(!anchor);
     this.#revealing = false;
     this.#scrolledTo = this.element.scrollTop;
+    this.onScreen = this.#visible();
     this.#quoteHiddenParents();
-  }
-
-  #selected() {
-    const { position, items } = this.editor.cursor;
-    return `${position} ${items}`;
   }
 
   /** @param {number} position */
@@ -175,13 +179,13 @@ export class Transcript {
 
   #quoteHiddenParents() {
     const { stream, cursor } = this.editor;
-    const [first] = this.visible();
+    const [first] = this.onScreen;
     const hidden = stream.parents(cursor.position).some((at) => at < first || !this.#rows.has(at));
     this.#rows.get(cursor.position)?.element.classList.toggle("quoting", hidden);
   }
 
   #middle() {
-    const [first, last] = this.visible();
+    const [first, last] = this.#visible();
     const middle = (this.positions.indexOf(first) + this.positions.indexOf(last)) >> 1;
     return this.positions[middle] ?? this.#centre;
   }

@@ -7,30 +7,54 @@
  * @property {"annotate" | "adjudicate"} task
  * @property {string | null} message The id that a deep link names.
  * @property {number | null} start Where the sentence that it names begins.
- * @property {Label[]} labels
- * @property {string[]} choiceKeys Keys that no label uses.
- * @property {string} guidelines
- * @property {Record<string, string>} aliases How the labels of other sets are shown.
+ * @property {string | null} scheme The task that it names.
  */
 
-/** @typedef {{name: string, key: string, collapses_to: string, meaning: string}} Label */
+/**
+ * @typedef {object} Code
+ * @property {string} id What is stored. It outlasts a change of name.
+ * @property {string} name
+ * @property {string} key
+ * @property {string} colour
+ * @property {string} meaning
+ * @property {boolean} retired It is shown where it was given, but no longer offered.
+ * @property {string | null} kind What a built-in label collapses to.
+ */
 
 /**
- * @typedef {object} Opening
+ * @typedef {object} Scheme
+ * @property {string} id
+ * @property {string} name
+ * @property {"message" | "sentence" | "link"} unit
+ * @property {boolean} several Whether an item may have more than one code.
+ * @property {Code[]} codes
+ * @property {Record<string, string>} aliases The code that stands for a merged one, or another set's.
+ */
+
+/**
+ * @typedef {object} Standing How far the work on a stream has come.
  * @property {number[]} overview The `Status` bits of every message.
+ * @property {Record<string, number[]>} work For each task, the `Work` bits of every message.
+ * @property {string[]} wanted The tasks that the person's assignments here ask for.
+ * @property {Dispute[]} disputes
+ */
+
+/**
+ * @typedef {object} Surroundings
+ * @property {Scheme[]} schemes
+ * @property {string} codebook Changes whenever the schemes do.
+ * @property {string} guidelines
  * @property {boolean} compact Whether the messages are short enough for a line each.
  * @property {number | null} linked The position that a deep link names.
  * @property {number} resume The position of the latest edit.
  * @property {Change[][]} undo
  * @property {Change[][]} redo
  * @property {Quote[]} quotes
- * @property {Dispute[]} disputes
  */
 
-/**
- * Answers by item: "parents", "note", "flag", "sentence:START-END" and "phrase:START-END".
- * @typedef {Record<string, any>} Answers
- */
+/** @typedef {Standing & Surroundings} Opening */
+
+/** @typedef {Record<string, any>} Answers By the item names of items.js. */
 
 /**
  * @typedef {object} Block A stretch of a message's text.
@@ -52,10 +76,11 @@
  * @property {Answers} decided This person's decisions.
  * @property {Answers} given What holds until they decide: the reference, or gold in adjudication.
  * @property {string[]} remarks The annotators' notes, for an adjudicator.
+ * @property {number} flags How many of them have flagged it, likewise.
  * @property {boolean} blind
  */
 
-/** @typedef {{position: number, id: string, author: string | null, text: string, match?: string}} Quote */
+/** @typedef {{position: number, id: string, author: string | null, text: string, match?: string, flagged?: boolean}} Quote */
 /** @typedef {{parent: number | null, confidence: number | null, reason: string}} Candidate */
 
 /**
@@ -64,9 +89,14 @@
  * @property {Answers} answers
  * @property {Record<string, number | null>} confidence By item.
  * @property {Candidate[]} candidates
+ * @property {string} model The models that made it.
+ * @property {string} work The tasks that it was asked for.
  */
 
 /** @typedef {"decided" | "given" | "suggested" | "open"} Source */
+/** @typedef {{answer: any, source: Source, confidence?: number | null}} Shown */
+/** @typedef {Shown & {item: string, scheme: Scheme, codes: Code[]}} Coded */
+/** @typedef {{scheme: Scheme, items: string[]}} Target What a code's key would decide. */
 /** @typedef {{position: number, item: string, before: any, after: any}} Change */
 
 /**
@@ -74,7 +104,7 @@
  * @property {string} stream
  * @property {string} task
  * @property {"do" | "undo" | "redo"} step
- * @property {{message: string, item: string, before: any, after: any, shown: any}[]} changes
+ * @property {{message: string, item: string, parent?: string, before?: any, after: any, shown: any}[]} changes
  */
 
 /**

@@ -16,13 +16,13 @@ export class Linking {
   /**
    * @param {Explorer} explorer
    * @param {string} identity
-   * @param {{onSaved: () => void, onRefused: () => void}} handlers
+   * @param {{onSaved: () => void, onRefused: () => void, signal: AbortSignal}} handlers
    */
-  constructor(explorer, identity, { onSaved, onRefused }) {
+  constructor(explorer, identity, { onSaved, onRefused, signal }) {
     this.explorer = explorer;
     this.outbox = outboxOf(identity);
     let refusal = "";
-    this.outbox.onChange = () => {
+    const onChange = () => {
       const { trouble, pending } = this.outbox;
       if (trouble) return this.#say(`Not saved yet, and kept in this browser. ${trouble}`);
       this.#say(refusal || (pending.length ? "Saving…" : "Saved"));
@@ -30,7 +30,11 @@ export class Linking {
       else if (!pending.length) onSaved();
       refusal = "";
     };
-    this.outbox.onRefused = (_, reason) => (refusal = `Your edit was not saved. ${reason}`);
+    const onSettled = (/** @type {unknown} */ _, /** @type {string | null} */ reason) => {
+      if (reason) refusal = `Your edit ${reason}`;
+      return true;
+    };
+    this.outbox.listen({ onChange, onSettled }, signal);
   }
 
   /** Another graph is on show. @param {string} stream */

@@ -55,6 +55,7 @@ class GraphPage {
     this.explorer = explorer;
     this.component = component;
     this.linking = explorer.editing = new Linking(explorer, component.data.identity, {
+      signal: this.gone.signal,
       onSaved: () => {
         this.#edited = true;
         this.#rerun();
