@@ -16,7 +16,9 @@ def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
-def test_an_owner_retrains_restores_checks_and_compares(project, serve, visit, tmp_path):
+def test_an_owner_retrains_restores_checks_and_compares(
+    project, serve, visit, tmp_path, no_encoder
+):
     streams = forum(24)
     add_streams(project, streams)
     [span] = streams[5].messages[4].sentences
@@ -39,7 +41,7 @@ def test_an_owner_retrains_restores_checks_and_compares(project, serve, visit, t
 
     open_tab(page, "Versions")
     page.locator(".st-key-restore-links-shipped button").click()
-    expect(page.get_by_text("come from the shipped model for links")).to_be_visible()
+    expect(page.get_by_text("Reply links: the shipped model")).to_be_visible()
     assert active_version(project) == "links-shipped+sentences-1"
     with page.expect_download() as download:
         page.locator(".st-key-export-links-1 button").click()
@@ -58,9 +60,16 @@ def test_an_owner_retrains_restores_checks_and_compares(project, serve, visit, t
     press(page, "Compare")
     expect(page.get_by_text("Reply links, on 21 messages")).to_be_visible(timeout=120_000)
 
+    # The sliders move while the graph's code is still on its way. It must show the last value.
+    held = []
+    page.route("**/assets/graph/page.js", lambda route: held.append(route))
     open_tab(page, "Wang's parameters")
-    with page.expect_response(lambda r: "fixed-window%3A0.130" in r.url and r.ok):
+    for threshold in ("0.130", "0.135", "0.140"):
         page.get_by_role("slider").first.press("ArrowRight")
+        expect(page.get_by_text(f"Link F1 here, at {threshold}")).to_be_visible()
+    with page.expect_response(lambda response: "layer=" in response.url) as drawn:
+        held[0].continue_()
+    assert "fixed-window%3A0.140" in drawn.value.url and drawn.value.ok
 
     open_tab(page, "Check-up")
     press(page, "Check the gold")

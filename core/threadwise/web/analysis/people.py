@@ -15,6 +15,7 @@ from threadwise.analysis.figure import FORMATS
 from threadwise.analysis.people import PeopleNetwork
 from threadwise.graph import layout
 from threadwise.web.analysis.parts import download_menu, show_metrics, show_table, thread_url
+from threadwise.web.components import show_module
 from threadwise.web.widgets import page_offset, plain
 from threadwise.words import counted
 
@@ -33,14 +34,6 @@ OPTIONS = {
         "arrowStrikethrough": False,
     },
 }
-
-_MOUNT = """
-export default (component) => {
-  const page = import(new URL("/assets/analysis/people.js", location.href).href);
-  page.then((module) => module.show(component));
-  return () => page.then((module) => module.leave(component));
-};
-"""
 
 
 def people_view(corpus: Corpus, state: str) -> None:
@@ -165,8 +158,14 @@ def _draw(drawn: diagram.Diagram, placing: str, picked: Sequence[str]) -> None:
         "legend": list(drawn.colours.items()),
         "picked": picked,
     }
-    component = st.components.v2.component("people", js=_MOUNT, isolate_styles=False)
-    component(key="people", data=data, on_picked_change=_pick_clicked, on_moved_change=lambda: None)
+    show_module(
+        "people",
+        "analysis/people.js",
+        data,
+        isolate_styles=False,
+        on_picked_change=_pick_clicked,
+        on_moved_change=lambda: None,
+    )
 
 
 def _exchanges(network: PeopleNetwork, picked: Sequence[str]) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from threadwise import formats
 from threadwise.store.access import View
 from threadwise.store.rows import stream_row
+from threadwise.web.components import show_module
 from threadwise.web.editor.saving import identity_of
 from threadwise.web.graph.layers import BY, GOLD, PART, PREDICTION, REFERENCE, WORKING, Layers
 from threadwise.web.graph.offline import offline_html
@@ -14,14 +15,6 @@ from threadwise.web.graph.routes import FIRST_SCREEN, Drawing, network_of
 from threadwise.web.widgets import file_stem
 
 LONG_STREAM = 3_000  # Messages.
-
-_MOUNT = """
-export default (component) => {
-  const page = import(new URL("/assets/graph/page.js", location.href).href);
-  page.then((module) => module.show(component));
-  return () => page.then((module) => module.leave(component));
-};
-"""
 
 
 def pick_part(view: View) -> Layers:
@@ -108,7 +101,6 @@ def graph_view(view: View, drawing: Drawing) -> bool:
     A long prediction comes after a first screen. Until then this returns False, since more work
     here would only hold it up.
     """
-    component = st.components.v2.component("graph", js=_MOUNT)
     span, focus = Layers(view, drawing.start).span, _focus(view)
     predicts = not {drawing.layer, drawing.overlay}.isdisjoint((WORKING, PREDICTION))
     long = predicts and len(span) > 3 * FIRST_SCREEN
@@ -121,8 +113,8 @@ def graph_view(view: View, drawing: Drawing) -> bool:
         "awaited": long,
         "focus": focus if focus in span else None,
     }
-    state = component(
-        key="graph", data=data, on_saved_change=lambda: None, on_drawn_change=lambda: None
+    state = show_module(
+        "graph", "graph/page.js", data, on_saved_change=lambda: None, on_drawn_change=lambda: None
     )
     return not long or state.get("drawn") == vars(drawing)
 

@@ -42,7 +42,7 @@ def sliders_tab(project: Project) -> None:
         tally = LinkTally(method.method, method)
         tally.add([gold])
         if tally.links.f1 is not None:
-            figure.metric("Link F1 on this stream", f"{100 * tally.links.f1:.1f}")
+            figure.metric(f"Link F1 here, at {method.threshold:.3f}", f"{100 * tally.links.f1:.1f}")
     overlay = next(
         (name for name in (GOLD, REFERENCE) if gold.links and name in Layers(view).titles), ""
     )
