@@ -24,5 +24,9 @@ import_panel(me, empty=not streams)
 if streams:
     queue_banner(me)
     listing, remarks = st.tabs(["Streams", "Flags and notes"], key="streams-tab", on_change="rerun")
-    with listing if listing.open else remarks:
-        (stream_list if listing.open else remark_list)(me)
+    if listing.open:
+        with listing:
+            stream_list(me)
+    if remarks.open:
+        with remarks:
+            remark_list(me)

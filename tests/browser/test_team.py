@@ -142,6 +142,13 @@ def test_the_owner_invites_and_revokes(team, visit):
     expect(row.get_by_role("button", name="Invite")).to_be_visible()
     guest.reload()
     expect(guest.get_by_text("You need an invitation")).to_be_visible()
+    expect(guest.get_by_text("threadwise invite")).to_be_visible()
+    expect(owner.get_by_test_id("stMultiSelect").first).not_to_contain_text("Zoë")
+
+    row.get_by_role("button").last.click()
+    owner.get_by_role("dialog").get_by_role("textbox").fill("Zoe")
+    owner.get_by_role("dialog").get_by_role("button", name="Rename").click()
+    expect(owner.get_by_text("Zoe", exact=True)).to_be_visible()
 
 
 def test_any_address_but_loopback_requires_an_invitation(project, serve):

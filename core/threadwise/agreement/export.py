@@ -107,7 +107,8 @@ def _entry(study: AgreementStudy, topic: Topic, names: tuple[str, ...], interval
         kind: _scores(study, scope._replace(decisions=kind), interval)
         for kind in ("blind", "assisted")
     }
-    return {"annotators": names, **_scores(study, scope, interval), **apart}
+    pooled = _scores(study, scope, interval) if apart["assisted"]["items"] else apart["blind"]
+    return {"annotators": names, **pooled, **apart}
 
 
 def _scores(study: AgreementStudy, scope: Scope, interval: bool) -> Json:

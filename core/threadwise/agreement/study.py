@@ -49,8 +49,8 @@ class AgreementStudy:
     def annotators(self, topic: str) -> tuple[str, ...]:
         """Those who share an item with another. A model comes last."""
         ratings = self._ratings(topic)
-        sharing = zip(ratings.names, ratings.given.any(axis=1), strict=True)
-        return self._in_order(name for name, shares in sharing if shares)
+        sharing = zip(ratings.names, ratings.given, strict=True)
+        return self._in_order(name for name, given in sharing if given.any())
 
     def is_crowded(self, topic: str) -> bool:
         return len(self.annotators(topic)) > CROWD
@@ -85,9 +85,9 @@ class AgreementStudy:
                 for collapsed in self.label_levels(topic):
                     yield Scope(topic, annotators, decisions, collapsed)
 
-    def pair_kappas(self, scope: Scope) -> dict[tuple[str, str], Figure]:
+    def pair_kappas(self, scope: Scope) -> dict[tuple[str, ...], Figure]:
         """Cohen's kappa, without an interval, of every pair that overlaps, in both orders."""
-        kappas = {}
+        kappas: dict[tuple[str, ...], Figure] = {}
         for one, other in self.pairs(scope.topic):
             compared = self.compare(scope._replace(annotators=(one, other)))
             kappas[one, other] = kappas[other, one] = figure(compared, "kappa", interval=False)

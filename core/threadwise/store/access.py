@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from threadwise.domain.layers import REFERENCE, Layer, links_in
 from threadwise.domain.stream import Annotation, Links, Message, Stream
 from threadwise.errors import ForbiddenError
 from threadwise.store.assignments import Assignment, assignments_of
@@ -105,13 +106,9 @@ class View:
     @cached_property
     def known_links(self) -> Links:
         """What may inform suggestions: own decisions, then any reference that is on show."""
-        name, positions = self.visitor.name, self._whole.positions
-        reference = self._whole.links if self.visitor.sees_everything else {}
+        reference = links_in(self._whole, REFERENCE) if self.visitor.sees_everything else {}
         known = {child: links for child, links in reference.items() if not self.is_blind(child)}
-        for child, message in enumerate(self._whole.messages):
-            if name in message.by and (parents := message.by[name].parents) is not None:
-                known[child] = tuple(positions[parent] for parent in parents)
-        return known
+        return {**known, **links_in(self._whole, Layer.of(self.visitor.name))}
 
 
 def own_work(message: Message, annotator: str) -> Message:

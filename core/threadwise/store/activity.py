@@ -73,7 +73,7 @@ class LateChange:
 
 
 @dataclass(frozen=True)
-class Remark:
+class FlagOrNote:
     """One person's flag or note on a message, or both."""
 
     stream: str
@@ -226,9 +226,9 @@ def late_changes(project: Project) -> list[LateChange]:
     return [change for change in found if change.item.task in codebook.tasks]
 
 
-def remarks(project: Project, annotator: str | None = None) -> list[Remark]:
+def remarks(project: Project, annotator: str | None = None) -> list[FlagOrNote]:
     """One person's flags and notes, or everyone's, newest first."""
-    where = [decisions.c.kind.in_(("flag", "note"))]
+    where: list[sa.ColumnElement[bool]] = [decisions.c.kind.in_(("flag", "note"))]
     if annotator is not None:
         where.append(decisions.c.annotator == annotator)
     found: dict[tuple[str, str, str], dict[str, Any]] = defaultdict(dict)
@@ -240,7 +240,7 @@ def remarks(project: Project, annotator: str | None = None) -> list[Remark]:
             )
             for row in connection.execute(query.order_by(log.c.seq)):
                 found[row.id, row.message, row.annotator] |= {row.kind: row.value, "time": row.time}
-    made = (Remark(*key, "flag" in x, x.get("note", ""), x["time"]) for key, x in found.items())
+    made = (FlagOrNote(*key, "flag" in x, x.get("note", ""), x["time"]) for key, x in found.items())
     return sorted(made, key=lambda remark: -remark.time)
 
 

@@ -95,7 +95,7 @@ def _table(me: Visitor, streams: list[StreamSummary], page: list[StreamSummary])
 def _tick_box(label: str, ids: set[str]) -> None:
     ticked: set[str] = st.session_state[_TICKED]
     is_on = ids <= ticked
-    key = f"tick-{label}-{min(ids)}"
+    key = f"tick-{hash((label, *ids))}"
     st.session_state[key] = is_on
     change = ticked.difference_update if is_on else ticked.update
     st.checkbox(label, key=key, on_change=change, args=(ids,), label_visibility="collapsed")

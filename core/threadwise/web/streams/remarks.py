@@ -7,7 +7,7 @@ import streamlit as st
 
 from threadwise.formats.tabular.spreadsheet import write_csv
 from threadwise.store.access import Visitor
-from threadwise.store.activity import Remark, remarks
+from threadwise.store.activity import FlagOrNote, remarks
 from threadwise.web.streams.choosing import whose_work
 from threadwise.web.widgets import page_offset, plain
 
@@ -43,7 +43,7 @@ def remark_list(me: Visitor) -> None:
             _row(me, remark)
 
 
-def _matching(me: Visitor, search: str, flagged: bool) -> list[Remark]:
+def _matching(me: Visitor, search: str, flagged: bool) -> list[FlagOrNote]:
     words = search.casefold().split()
     return [
         x
@@ -53,7 +53,7 @@ def _matching(me: Visitor, search: str, flagged: bool) -> list[Remark]:
     ]
 
 
-def _row(me: Visitor, remark: Remark) -> None:
+def _row(me: Visitor, remark: FlagOrNote) -> None:
     stream = me.view(remark.stream).unmasked
     message = stream.messages[stream.positions[remark.message]]
     flag = ":orange-badge[:material/flag: Flagged] " if remark.flagged else ""
@@ -69,8 +69,8 @@ def _row(me: Visitor, remark: Remark) -> None:
     )
 
 
-def _csv(found: list[Remark]) -> bytes:
-    def row(x: Remark) -> tuple[object, ...]:
+def _csv(found: list[FlagOrNote]) -> bytes:
+    def row(x: FlagOrNote) -> tuple[object, ...]:
         time = datetime.fromtimestamp(x.time, UTC).isoformat(timespec="seconds")
         return x.stream, x.message, x.annotator, x.flagged, x.note, time
 
