@@ -16,6 +16,7 @@ import numpy as np
 from benchmarks.common import corpora_folder, corpus
 from tests import postgres
 from tests.server import Server
+from threadwise.domain.layers import Layer, links_in
 from threadwise.domain.stream import Stream
 from threadwise.store import people
 from threadwise.store.access import Visitor
@@ -69,7 +70,7 @@ def measure(project: Project, server: Server, streams: list[Stream], *, retraini
             subprocess.run(train, check=True, capture_output=True)
     waits = 1000 * np.concatenate([run.result() for run in runs])
     stored = sum(
-        len(load_stream(project, s.id).answered_by(name).links) for name, s in work.items()
+        len(links_in(load_stream(project, s.id), Layer.of(name))) for name, s in work.items()
     )
     median, slow = np.percentile(waits, [50, 95])
     return f"{stored} of {len(waits)} stored, median {median:.0f} ms, 95% within {slow:.0f} ms"

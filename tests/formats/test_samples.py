@@ -1,6 +1,7 @@
 import json
 
 from threadwise import formats
+from threadwise.domain.layers import Layer, links_in
 
 
 def test_every_sample_gives_its_manifests_counts(shared):
@@ -28,4 +29,4 @@ def test_the_kummerfeld_files_give_the_corpus_with_each_annotator(corpora):
     assert native.links == dev.links
     assert native.annotators == dev.annotators == ["annotator-1", "annotator-2"]
     for name in dev.annotators:
-        assert native.answered_by(name).links == dev.answered_by(name).links
+        assert links_in(native, Layer.of(name)) == links_in(dev, Layer.of(name))

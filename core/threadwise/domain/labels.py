@@ -44,10 +44,6 @@ class LabelSet(Scheme):
     def is_own(self) -> bool:
         return self.name not in PRESETS
 
-    @property
-    def labels(self) -> tuple[Code, ...]:
-        return self.offered
-
     def item(self, start: int = 0, end: int = 0, parent: str = "") -> Item:
         return Item("sentence", start, end)
 
@@ -94,10 +90,6 @@ class LabelSet(Scheme):
     @cached_property
     def _spellings(self) -> dict[str, Code]:
         return spellings((*RICH.codes, *THREE.codes, *self.aside)) | spellings(self.codes)
-
-
-def Label(name: str, key: str, collapses_to: str, meaning: str = "") -> Code:
-    return Code(name, key, meaning, collapses_to=collapses_to)
 
 
 def _label(name: str, key: str, kind: str, meaning: str) -> Code:

@@ -137,9 +137,3 @@ class Stream:
     @cached_property
     def annotators(self) -> list[str]:
         return sorted({name for message in self.messages for name in message.by})
-
-    def answered_by(self, annotator: str) -> "Stream":
-        """This stream with one annotator's decisions at the top level."""
-        unreviewed = Annotation()
-        messages = (m.with_answers(m.by.get(annotator, unreviewed)) for m in self.messages)
-        return replace(self, messages=tuple(messages))

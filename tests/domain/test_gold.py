@@ -1,8 +1,12 @@
 import pytest
 
-from threadwise.domain.gold import gold_of
 from threadwise.domain.labels import RICH, THREE
+from threadwise.domain.layers import GOLD, answers_in
 from threadwise.domain.stream import Annotation, Message, Span
+
+
+def gold_of(message, labels=THREE):
+    return answers_in(message, GOLD, labels)
 
 
 def voted(*votes, **fields):
@@ -44,3 +48,11 @@ def test_one_blind_decision_makes_gold_blind():
     assert gold_of(voted(assisted, sentences=(Span(0, 4),))).sentences[0].assisted
     both = voted(assisted, labelled("PROBLEM"), sentences=(Span(0, 4),))
     assert not gold_of(both).sentences[0].assisted
+
+
+def test_a_new_phrase_hides_only_the_files_phrases_that_it_overlaps():
+    first, second, mine = Span(0, 1, "PROBLEM"), Span(2, 4, "PROBLEM"), Span(3, 4, "RESOLUTION")
+    message = voted(Annotation(phrases=(mine,)), phrases=(first, second))
+    assert gold_of(message).phrases == (first, mine)
+    disputed = voted(Annotation(phrases=(mine,)), Annotation(phrases=(second,)), phrases=(first,))
+    assert gold_of(disputed).phrases == (first,)
