@@ -53,7 +53,7 @@ def taught(judge: Judge, lessons: Sequence[Lesson]) -> Judge:
         [judge.log_odds(*x) for x in zip(evidence, (x.ending for x in lessons), strict=True)]
     )
     given = np.array([[lesson.outcome is outcome for outcome in Outcome] for lesson in lessons])
-    is_set = given.any(axis=1)
+    is_set = np.array([lesson.outcome is not None for lesson in lessons])
     guessed = np.eye(len(Outcome))[(odds + np.log(judge.leanings)).argmax(axis=1)]
     right = (guessed * given).sum()
     left_be = max(0, RIGHT_FOR_EACH_WRONG * (is_set.sum() - right) - right)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import groupby
+from pathlib import Path
 from string import ascii_lowercase
 
 import Stemmer
@@ -71,7 +72,7 @@ def near_misses(word: str) -> dict[str, str]:
 @cache
 def _english_words() -> frozenset[str]:
     """TextBlob's spelling list, read as a file, since importing TextBlob takes a second."""
-    path = distribution("textblob").locate_file("textblob/en/en-spelling.txt")
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-spelling.txt")))
     return frozenset(re.findall("^[a-z]+", path.read_text("utf-8"), re.MULTILINE))
 
 

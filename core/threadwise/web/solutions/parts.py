@@ -22,6 +22,7 @@ from threadwise.solutions.refresh import project_encoder, project_index
 from threadwise.solutions.search import nothing_found
 from threadwise.store.access import Visitor, require
 from threadwise.store.project import Project
+from threadwise.web.components import show_module
 from threadwise.web.solutions.listing import Listing, card_address, view_of
 from threadwise.web.widgets import plain
 
@@ -29,10 +30,6 @@ STYLES = (TEMPLATES / "cards.css", Path(__file__).parents[1] / "static/solutions
 PAGE_SIZE = 20
 STREAMS_OFFERED = 300
 QUERY_IN_ADDRESS = 500  # Characters. Servers refuse a very long address.
-
-# Streamlit runs this from a blob, against which no path resolves by itself.
-_LOADER = """export default async (component) =>
-  (await import(`${location.origin}/assets/solutions/cards.js`)).mount(component);"""
 
 # Each control's key, which is also its name in the address: its default, and how it is read.
 _CONTROLS: dict[str, tuple[Any, Callable[[str], Any]]] = {
@@ -196,5 +193,5 @@ def _first_page() -> None:
 
 
 def _show(views: Sequence[CardView], address: str) -> None:
-    mount = st.components.v2.component("cards", js=_LOADER, isolate_styles=False)
-    mount(key="cards", data={"html": "".join(view.html() for view in views), "address": address})
+    shown = {"html": "".join(view.html() for view in views), "address": address}
+    show_module("cards", "solutions/cards.js", shown, isolate_styles=False)

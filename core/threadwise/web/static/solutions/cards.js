@@ -13,7 +13,7 @@ let waiting = 0;
 const shown = new WeakMap();
 
 /** @param {{parentElement: HTMLElement, data: Shown}} component */
-export function mount({ parentElement: parent, data }) {
+export function show({ parentElement: parent, data }) {
   const list = parent.querySelector(".cards") ?? newList(parent);
   const before = shown.get(list);
   shown.set(list, data);
@@ -27,6 +27,9 @@ export function mount({ parentElement: parent, data }) {
   if (!before) returnToCard(list);
   else if (before.address !== data.address) list.closest("section")?.scrollTo(0, 0);
 }
+
+/** The list's listeners go with it. */
+export function leave() {}
 
 /** @param {HTMLElement} parent */
 function newList(parent) {
@@ -85,7 +88,7 @@ function changed(input) {
 
 /** @param {HTMLElement} card */
 async function open(card) {
-  show(card, await request(`worksheet?${new URLSearchParams(placeOf(card))}`));
+  redraw(card, await request(`worksheet?${new URLSearchParams(placeOf(card))}`));
 }
 
 /** @param {HTMLElement} card */
@@ -113,7 +116,7 @@ function correct(card, correction, input) {
       });
       if (!answer.refusal) input?.removeAttribute("data-unsaved");
       if (!answer.refusal && input && "defaultValue" in input) markSaved(card, input, correction);
-      show(card, answer);
+      redraw(card, answer);
       say(card, answer.refusal ? `Not saved. ${answer.refusal}` : "Saved.", !!answer.refusal);
     } catch (error) {
       // Typed text stays, to be sent again. A choice goes back to what is stored.
@@ -145,7 +148,7 @@ function inTurn(card, step) {
 }
 
 /** Redraws a card, and keeps what is being typed, the focus, and its place on screen. @param {HTMLElement} card @param {{card: string, form: string}} answer */
-function show(card, answer) {
+function redraw(card, answer) {
   const focused = /** @type {HTMLInputElement} */ (document.activeElement);
   const hadFocus = card.contains(focused);
   const { selectionStart, selectionEnd } = focused;
