@@ -235,3 +235,9 @@ def test_a_model_trained_from_scratch_on_three_labels_leaves_the_other_parts(tmp
     models = Models(sentence_method="stacked", sentence_folder=tmp_path)
     [[card]] = cards_of([thread(*SOLVED, labelled=False)], models)
     assert (card.outcome, texts(card.confirmation)) == ("solved", [CONFIRMS[1][1]])
+
+
+def test_an_outcome_that_rests_on_a_missed_fix_is_unsure():
+    missed = ("cy", ("IGNORE", FIXES[1][1]))
+    card = card_over_predictions({}.get, THREE, (ASKS, missed, CONFIRMS))
+    assert card.verdict == "Open (unsure)"

@@ -41,10 +41,13 @@ class Judge:
     ) -> tuple[Outcome, float]:
         """The outcome, and the chance that it is right. That is never quite 1."""
         odds = self.log_odds(outcome_evidence(posts), ending)
-        possible = _possible(posts)
-        chances = np.exp(odds - odds.max()) * [outcome in possible for outcome in Outcome]
-        best = int(np.argmax(chances * self.leanings))
-        return list(Outcome)[best], min(0.99, round(float(chances[best] / chances.sum()), 2))
+        chances, possible = np.exp(odds - odds.max()), _possible(posts)
+        allowed = chances * [outcome in possible for outcome in Outcome]
+        best = int(np.argmax(allowed * self.leanings))
+        # Where a model's labels are what rules the others out, they may yet be true.
+        is_gold = all(sentence.has_gold for post in posts for sentence in post.sentences)
+        total = (allowed if is_gold or possible == {Outcome.SOLVED} else chances).sum()
+        return list(Outcome)[best], min(0.99, round(float(chances[best] / total), 2))
 
     def answers(self, posts: Sequence[LabelledPost]) -> tuple[RankedReply, ...]:
         """The replies with resolution steps, best first; failing any, the unreviewed ones."""

@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 
 FOLDS = 5
 RIGHT_FOR_EACH_WRONG = 3  # About how often the shipped judge is right.
-CAUTION = 10.0  # The L2 penalty on what a project's corrections change.
+CAUTION = 3.0  # The L2 penalty on what a project's corrections change.
 
 
 @dataclass(frozen=True)
