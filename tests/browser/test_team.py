@@ -24,11 +24,12 @@ PAGES = {page.stem for page in (SITE / "pages").glob("*.py")}
 CLOSED = {
     "owner": set(),
     "adjudicator": {"models", "project"},
-    "annotator": {"models", "project", "adjudicate", "agreement", "solutions"},
+    "annotator": {"models", "project", "adjudicate", "agreement", "analysis", "solutions"},
     "reader": PAGES - {"solutions"},
 }
 GUARDED = [route for route in ROUTES if route not in sign_in.ROUTES]
 QUERY = {"stream": "s", "start": 0, "stop": 3, "before": 3, "position": 1, "layer": "prediction"}
+QUERY |= {"message": "0"}
 
 
 @pytest.fixture(scope="module")

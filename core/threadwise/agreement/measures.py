@@ -64,7 +64,7 @@ def _share(
 ) -> Figure:
     """A score of the summed tallies, with no correction for chance."""
     sample = Resamples(len(tallies), **resampling)
-    values = [score(totals) for totals in np.column_stack([sample.sums(x) for x in tallies.T])]
+    values = list(map(score, sample.sums(tallies)))
     if values[0] is None:
         return Figure(len(tallies), None, why_undefined=why)
     value = float(values[0])

@@ -120,9 +120,10 @@ def _table(topic: Topic, names: list[str], rated: list[tuple[Spot, dict[str, Ans
     given = np.zeros((len(names), len(rated)), dtype=np.int32)
     assisted = np.zeros(given.shape, dtype=bool)
     for column, (_, answers) in enumerate(rated):
-        for name, answer in answers.items():
-            given[rows[name], column] = numbers.setdefault(answer.value, len(numbers))
-            assisted[rows[name], column] = answer.assisted
+        for name, (value, was_assisted) in answers.items():
+            given[rows[name], column] = numbers.setdefault(value, len(numbers))
+            if was_assisted:
+                assisted[rows[name], column] = True
     return Ratings(topic, names, [spot for spot, _ in rated], list(numbers), given, assisted)
 
 

@@ -31,8 +31,13 @@ class Resamples:
             self.block, self.weights = block * self.size // len(numbers), _weights(self.size, seed)
 
     def sums(self, values: ArrayLike) -> NDArray[np.float64]:
-        """Of one value an item."""
-        return self.weights @ np.bincount(self.block, values, self.size)
+        """Of one value, or one row of values, an item."""
+        rows = np.asarray(values, dtype=float)
+        if self.size == 1:
+            return np.asarray(rows.sum(axis=0, keepdims=True))
+        in_blocks = np.zeros((self.size, *rows.shape[1:]))
+        np.add.at(in_blocks, self.block, rows)
+        return self.weights @ in_blocks
 
     def interval(self, values: ArrayLike, level: float = 0.95) -> Interval | None:
         """From a statistic's value on each row, leaving out NaN.
@@ -60,8 +65,7 @@ def interval(
     if len(rows) < FEWEST_BLOCKS:
         return None
     sample = Resamples(len(rows), np.arange(len(rows)), seed=seed)
-    merged = np.add.reduceat(rows, np.searchsorted(sample.block, np.arange(sample.size)))
-    values = np.array(list(map(statistic, sample.weights @ merged)), dtype=float)
+    values = np.array(list(map(statistic, sample.sums(rows))), dtype=float)
     return sample.interval(values, level)
 
 

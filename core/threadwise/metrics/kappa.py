@@ -70,7 +70,7 @@ def binary_kappa(tallies: ArrayLike, *, blocks: ArrayLike | None = None, seed: i
     """
     rows = np.asarray(tallies, dtype=float).reshape(-1, 4)
     sample = Resamples(len(rows), blocks, seed=seed)
-    both, first, second, items = map(sample.sums, rows.T)
+    both, first, second, items = sample.sums(rows).T
     by_chance = first * second + (items - first) * (items - second)
     agreed = items - first - second + 2 * both
     return _beyond_chance(sample, items, agreed, items, by_chance, items**2)
