@@ -16,7 +16,13 @@ def upload(page, name, content):
     )
 
 
+def settled(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def choose(page, field, column):
+    expect(page.get_by_role("combobox", name=field)).to_be_visible()
+    settled(page)
     page.get_by_role("combobox", name=field).click()
     page.get_by_role("option", name=column, exact=True).click()
 
@@ -100,9 +106,7 @@ def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, s
         for label, value in {"Scheme": "act", "Coder": coder}.items():
             page.get_by_role("textbox", name=f"{label} of “{column}”").fill(value)
             page.keyboard.press("Enter")
-            expect(page.get_by_test_id("stApp")).to_have_attribute(
-                "data-test-script-state", "notRunning"
-            )
+            settled(page)
     expect(page.get_by_text("codes of the scheme 'act' (2; Ask, Moan)")).to_be_visible()
     press_import(page)
     [stream] = load_streams(project)

@@ -26,18 +26,23 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     for source, format_name in found.items():
         if format_name:
             groups[format_name].append(source)
-            own_encoding = format_name in ("mail", "xlsx")
-            context.report.layout(source).encoding = None if own_encoding else source.encoding
-            guessed = not (source.options.encoding or source.encoding.lower().startswith("utf"))
-            if guessed and not own_encoding:
-                context.report.note(
-                    f"files that are not UTF-8 were read as {source.encoding}", str(source)
-                )
+            if format_name not in ("mail", "xlsx"):  # These state their own.
+                _report_encoding(source)
         elif source.named:
             context.fail(_unrecognised(source))
         else:
             context.report.leave_out("files that are empty or in no known format", str(source))
     return groups
+
+
+def _report_encoding(source: Source) -> None:
+    is_unicode = source.encoding.lower().startswith("utf")
+    if not (is_unicode or source.options.encoding):
+        source.report.note(f"files that are not UTF-8 were read as {source.encoding}", str(source))
+    if source.options.encoding or not (
+        is_unicode and source.keys
+    ):  # JSON leaves nothing to choose.
+        source.report.layout(source).encoding = source.encoding
 
 
 def _format_of(source: Source, stated: str | None) -> str | None:

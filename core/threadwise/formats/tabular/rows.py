@@ -137,6 +137,9 @@ def _keep_columns(unmapped: Columns, posts: list[DraftPost], context: ReadContex
     for name, cells in unmapped.items():
         if not any(cells) or plain(name) in ("topicmessage", "parent"):
             continue
+        if context.options.pseudonyms:
+            context.report.leave_out("other columns, which might hold names", name)
+            continue
         context.report.note("other columns were kept with their messages", name)
         key = f"{name} (column)" if name in KNOWN_KEYS or name in _MARKS else name
         for post, cell in zip(posts, cells, strict=True):

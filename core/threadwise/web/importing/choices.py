@@ -95,6 +95,17 @@ def file_choices(upload: Upload) -> None:
         _shape(layout, options, choose)
         if len(layouts) > 1 and upload.by_file.get(name):
             st.button("Use for all files", on_click=_share, args=(upload, upload.by_file[name]))
+    with st.container():  # Comes and goes, and the menus below must keep their places.
+        if isinstance(upload.error, ColumnsError):
+            st.info(plain(f"Choose the columns. {upload.problem}"))
+            if any(layout.columns.values()):
+                st.dataframe(layout.columns, hide_index=True)
+    if layout.columns:
+        _columns(layout, options, choose)
+        _codes(layout, options, choose)
+
+
+def date_question(upload: Upload) -> None:
     if upload.date_question:
         _control(
             st.radio,
@@ -105,13 +116,6 @@ def file_choices(upload: Upload) -> None:
             format_func=ORDERS.__getitem__,
             horizontal=True,
         )
-    if isinstance(upload.error, ColumnsError):
-        st.info(plain(f"Choose the columns. {upload.problem}"))
-    if layout.columns:
-        _columns(layout, options, choose)
-        _codes(layout, options, choose)
-    if upload.error and any(layout.columns.values()):
-        st.dataframe(layout.columns, hide_index=True)
 
 
 def name_choices(upload: Upload) -> None:
@@ -179,10 +183,9 @@ def _shape(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
 
 def _columns(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]) -> None:
     fields = [field for field in formats.FIELDS if field != "coder"]
-    for first in range(0, len(fields), 4):
-        for place, field in zip(st.columns(4), fields[first : first + 4], strict=False):
-            with place:
-                _column_menu(field, layout, options, choose, "stretch")
+    for place, field in zip(st.columns(len(fields)), fields, strict=True):
+        with place:
+            _column_menu(field, layout, options, choose, "stretch")
 
 
 def _column_menu(

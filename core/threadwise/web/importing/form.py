@@ -11,6 +11,7 @@ from threadwise.store.imports import ImportSummary, add_streams
 from threadwise.store.project import Project
 from threadwise.store.pseudonyms import Secret
 from threadwise.web.importing.choices import (
+    date_question,
     file_choices,
     general_choices,
     name_choices,
@@ -53,12 +54,13 @@ def import_form(project: Project) -> None:
     general_choices(upload)
     with st.container():
         file_choices(upload)
+        date_question(upload)
     if upload.error is None:
         if upload.shared["pseudonyms"]:
             name_choices(upload)
-        preview(upload.streams)
         placing_choices(upload)
         _import_button(project, upload)
+        preview(upload.streams)
         remarks(upload.report.remarks(advice=False))
     elif not isinstance(upload.error, DateOrderError | ColumnsError):
         st.error(plain(f"{upload.problem} Nothing was imported."))

@@ -17,7 +17,7 @@ def preview(streams: list[Stream]) -> None:
         filled = [name for name in filled if any(row.get(name) for row in shown)]
         st.dataframe(
             {name: [row.get(name, "") for row in shown] for name in filled},
-            height=37 + 35 * min(len(shown), 6),
+            height=250 if len(shown) > 6 else "auto",
             hide_index=True,
             column_config={"Text": st.column_config.TextColumn(width="large")},
         )
