@@ -83,7 +83,7 @@ def test_a_pseudonymised_project_stays_so(run, tmp_path):
     first, _, third, _ = map(json.loads, exported.splitlines())
     assert third["text"].startswith(f"{first['author']} and user")
     assert "New messages: 0" in run("import", "-", *project, input=exported).stdout
-    assert b"mira" not in (tmp_path / "p/pseudonym.names").read_bytes().lower()
+    assert b"mira" not in (tmp_path / "p/pseudonym-names.key").read_bytes().lower()
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("pseudonyms/*")), ids=lambda path: path.name)

@@ -17,7 +17,7 @@ from threadwise.formats.draft import Draft, DraftPost
 from threadwise.formats.report import Report
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_CONTROLS = re.compile("[\x01-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile("[\x01-\x08\x0b-\x1f\x7f-\x9f]")
 _LONGEST_ID = 500  # Characters. PostgreSQL cannot index a value of more than about 2,700 bytes.
 
 
@@ -112,7 +112,7 @@ def _clean(text: str, report: Report) -> str:
 
 
 def _name(name: str, report: Report) -> str:
-    """On one line, and with nothing that a terminal would obey."""
+    """Without the escapes that a terminal would obey."""
     name = _clean(name, report)
     return name if name.isprintable() else _CONTROLS.sub(" ", name).strip()
 

@@ -17,7 +17,7 @@ class Secret:
 
     def __init__(self, folder: Path) -> None:
         self._key_file = folder / "pseudonym.key"
-        self._names_file = folder / "pseudonym.names"  # A keyed hash and a pseudonym a line.
+        self._names_file = folder / "pseudonym-names.key"  # A keyed hash and a pseudonym a line.
         self._key = secrets.token_bytes(32)
 
     @property

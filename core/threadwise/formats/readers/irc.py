@@ -74,7 +74,7 @@ def _post(rest: str, time: str | None, context: ReadContext) -> DraftPost:
     if said := _SAID.match(rest) or _TABBED.match(rest):
         return DraftPost(said["text"], said["nick"], time)
     acted = _ACTED.match(rest)
-    if acted and not _EVENT.match(acted["text"].strip()):
+    if acted and not _EVENT.match(" ".join(acted["text"].strip("\0").split())):
         return DraftPost(f"* {acted['nick']} {acted['text']}", acted["nick"], time)
     marker = _MARKER.match(rest)
     text = rest[marker.end() :] if marker else rest

@@ -7,9 +7,10 @@ from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, ma
 from threadwise.formats.json_value import Json
 from threadwise.formats.readers.csv import read_csv
 from threadwise.formats.source import Source
+from threadwise.formats.tabular.grid import HEADER_WITHIN
 from threadwise.text.html import quoted
 
-_CSV_HEADER = re.compile(r"(?=.*\bIssue key\b)(?=.*\bSummary\b)")
+_CSV_HEADER = re.compile(r"(?i)(?=.*\bIssue key[\",;\t])(?=.*\bSummary[\",;\t])")
 _CSV_COMMENT = re.compile(r"([^;]*\d:\d\d[^;]*);([^;]*);(.*)", re.DOTALL)
 _CODE_MARK = re.compile(r"\s*\{(?:code|noformat)(?::[^{}]*)?\}\n?")
 _QUOTE = re.compile(r"\{quote\}(.{0,10000}?)\{quote\}", re.DOTALL)
@@ -22,7 +23,7 @@ def recognises(source: Source) -> bool:
             "updateAuthor",
             "body",
         } <= source.keys
-    return bool(_CSV_HEADER.match(source.head.partition("\n")[0]))
+    return any(map(_CSV_HEADER.match, source.first_lines[:HEADER_WITHIN]))
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
@@ -110,16 +111,16 @@ def _from_wiki(text: str, people: Accounts) -> str:
 
 def _csv_issues(source: Source, people: Accounts, context: ReadContext) -> Iterator[Draft]:
     """Each comment has a column of its own, as "time;account;text"."""
-    columns = read_csv(source).columns
+    columns = {name.capitalize(): cells for name, cells in read_csv(source).columns.items()}
     rows = [
         Json(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
     ]
     for row in rows:
         for role in ("Reporter", "Assignee", "Creator"):
-            people.name(row.id(f"{role} Id"), row.id(role))
+            people.name(row.id(f"{role} id"), row.id(role))
     drafts = []
     for row in rows:
-        author = people.name(row.id("Reporter Id", "Reporter", "Creator"))
+        author = people.name(row.id("Reporter id", "Reporter", "Creator"))
         posts = [
             DraftPost(row.text("Description", "Summary"), author, row.id("Created"), "issue", ())
         ]

@@ -18,7 +18,7 @@ _CLOCK = (
 _AT = r"(?:(?:à|um|at|às|a las?|klo|kl\.?)\s)?"
 _STARTS = [
     re.compile(rf"\s*{opening}(?P<time>{stamp}){closing}\s(?P<rest>.*)")
-    for stamp in (rf"{_DATE}[,،]?\s{_AT}{_CLOCK}", rf"{_CLOCK},\s{_DATE}")
+    for stamp in (rf"{_DATE}[,،]?\s+{_AT}{_CLOCK}", rf"{_CLOCK},\s{_DATE}")
     for opening, closing in (("", r"(?:\s[-–—]|:)"), (r"\[", r"\]"))
 ]
 _STAMPED = re.compile(rf"\s*\[?(?:{_DATE}|.{{1,40}},\s{_DATE})")
