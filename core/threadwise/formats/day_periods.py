@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 Hours = tuple[float, float]
 """Where a part of the day begins and ends. A night ends before it begins."""
@@ -11,10 +11,12 @@ Hours = tuple[float, float]
 _HALVES: dict[str, Hours] = {"am": (0, 12), "pm": (12, 24)}
 
 
+@lru_cache(maxsize=1000)
 def is_day_period(words: str) -> bool:
     return bool(_meanings(_key(words)))
 
 
+@lru_cache(maxsize=1000)
 def hour_in(words: str, hour: int) -> int:
     """The hour of 24 that "7 abends" means: the one nearer to that part of the day."""
     meanings = _meanings(_key(words))

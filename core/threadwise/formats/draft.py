@@ -112,7 +112,7 @@ def marks(
 
 
 def paragraphs(*parts: str) -> str:
-    return "\n\n".join(dict.fromkeys(part for part in parts if part.strip()))
+    return "\n\n".join(dict.fromkeys(filter(str.strip, parts)))
 
 
 def named_after(source: Source, posts: list[DraftPost]) -> Draft:

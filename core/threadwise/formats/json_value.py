@@ -19,7 +19,7 @@ class Json:
         self.value = value
 
     def __getitem__(self, path: str) -> "Json":
-        return Json(self._at(path))
+        return _EMPTY if (value := self._at(path)) is None else Json(value)
 
     def __contains__(self, key: str) -> bool:
         return type(self.value) is dict and key in self.value
@@ -29,11 +29,7 @@ class Json:
 
     def __iter__(self) -> Iterator["Json"]:
         """The items of a list, with inner lists opened up. Any other value is its own one item."""
-        if type(self.value) is list:
-            for item in self.value:
-                yield from Json(item)
-        elif self.value is not None and self.value != "":
-            yield self
+        return iter(() if self.value is None else map(Json, _items(self.value)))
 
     def under(self, *keys: str) -> "Json":
         """What the first of these envelopes holds; the value itself if it has none."""
@@ -45,7 +41,8 @@ class Json:
     def text(self, *paths: str) -> str:
         """The first text at these paths. Words that are wrapped in a list or an object count."""
         for path in paths:
-            if text := _text(self._at(path)):
+            value = self._at(path)
+            if value is not None and (text := value if type(value) is str else _text(value)):
                 return text
         return "" if paths else _text(self.value)
 
@@ -59,25 +56,43 @@ class Json:
 
     def texts(self, keys: Collection[str]) -> Iterator[str]:
         """Every string under one of these keys, at any depth, in the file's order."""
-        for item in self:
-            for key, value in item.value.items() if type(item.value) is dict else ():
-                if type(value) is not str:
-                    yield from Json(value).texts(keys)
-                elif value and key in keys:
-                    yield value
+        return _texts(self.value, keys)
 
     def _at(self, path: str) -> Any:
         value = self.value
+        if "/" not in path:
+            return value.get(path) if type(value) is dict else None
         for key in path.split("/"):
             value = value.get(key) if type(value) is dict else None
         return value
+
+
+_EMPTY = Json()
 
 
 def embedded(text: str) -> Json:
     """The JSON that an export has put inside a string; empty if it is none."""
     with suppress(ValueError):
         return Json(json.loads(text))
-    return Json()
+    return _EMPTY
+
+
+def _items(value: Any) -> Iterator[Any]:
+    for item in value if type(value) is list else (value,):
+        if type(item) is list:
+            yield from _items(item)
+        elif item is not None and item != "":
+            yield item
+
+
+def _texts(value: Any, keys: Collection[str]) -> Iterator[str]:
+    for key, inner in (
+        value.items() if type(value) is dict else enumerate(value) if type(value) is list else ()
+    ):
+        if type(inner) is not str:
+            yield from _texts(inner, keys)
+        elif inner and key in keys:
+            yield inner
 
 
 def _text(value: Any) -> str:

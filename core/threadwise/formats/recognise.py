@@ -15,7 +15,11 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     """The files of each format. A stray one in a folder is left out; a named one is an error."""
     stated = context.options.format and context.options.format.lower()
     stated = stated and SYNONYMS.get(stated, stated)
-    found = {source: _format_of(source, stated) for source in sources}
+    found: dict[Source, str | None] = {}
+    for source in sources:
+        found[source] = _format_of(source, stated)
+        if found[source] not in (None, "mail", "xlsx"):  # These state their own.
+            _report_encoding(source)
     for name in sorted({name for name in found.values() if name}):
         if companions := getattr(reader(name), "COMPANIONS", None):
             folders = {f for s in sources if found[s] == name for f in s.name.parents[:4]}
@@ -26,8 +30,6 @@ def by_format(sources: list[Source], context: ReadContext) -> dict[str, list[Sou
     for source, format_name in found.items():
         if format_name:
             groups[format_name].append(source)
-            if format_name not in ("mail", "xlsx"):  # These state their own.
-                _report_encoding(source)
         elif source.named:
             context.fail(_unrecognised(source))
         else:

@@ -9,6 +9,7 @@ from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 from threadwise.text.html import unescaped
 
+_ENVELOPES = ("json", "data", "children", "things")
 _CODE_OR_ENTITY = re.compile(
     r"```.*?```|`[^`\n]*`|^ {4}[^\n]*|(&#?\w{1,10};)", re.DOTALL | re.MULTILINE
 )
@@ -41,7 +42,7 @@ def _items(things: Iterable[Json], context: ReadContext) -> Iterator[Json]:
         if thing.text("kind") == "more":
             hidden = thing.number("data/count") or 1
             context.report.leave_out('comments behind "more", which the file lacks', count=hidden)
-        elif (inner := thing.under("json", "data", "children", "things")) is not thing:
+        elif "body" not in thing and (inner := thing.under(*_ENVELOPES)) is not thing:
             yield from _items(inner, context)
         else:
             yield thing
@@ -54,16 +55,22 @@ def _post(
 ) -> DraftPost:
     author, id = item.id("author"), _full_name(item.text("id"), kind)
     url = f"https://www.reddit.com/comments/{root[3:]}" + (f"/_/{id[3:]}" if kind == "t1" else "")
-    # Under the API's escapes lies Markdown, which has entities of its own.
-    text = _CODE_OR_ENTITY.sub(lambda x: unescape(x[1]) if x[1] else x[0], unescaped(text))
     return DraftPost(
-        re.sub("(?m)^\u200b$\n*", "", text),  # The editor's empty paragraphs.
+        _decoded(text),
         None if author == "[deleted]" else author,
         item.id("created_utc"),
         id if item["id"] else None,
         parents,
         extra=marks(url=url, bot=author == "AutoModerator"),
     )
+
+
+def _decoded(text: str) -> str:
+    """Under the API's escapes lies Markdown, which has entities of its own."""
+    if "&" not in text:
+        return text
+    text = _CODE_OR_ENTITY.sub(lambda x: unescape(x[1]) if x[1] else x[0], unescaped(text))
+    return re.sub("(?m)^\u200b$\n*", "", text)  # The editor's empty paragraphs.
 
 
 def _parents(item: Json, root: str) -> tuple[str, ...] | None:

@@ -124,9 +124,8 @@ def _text(message: Json) -> str:
     """`text` may repeat the blocks or only sum them up. Shares and previews become quotes."""
     text = message.text("text")
     parts = [text]
-    said = _letters(text)
     for block in message["blocks"]:
-        if not text or any(_letters(words) not in said for words in block.texts(("text",))):
+        if not text or not _is_repeated(block, text):
             parts.append(_block(block))
     for attached in message["attachments"]:
         words = "\n".join(dict.fromkeys(attached.texts(_WORDS))) or attached.text("fallback")
@@ -152,6 +151,13 @@ def _inline(element: Json) -> str:
     if url := element.id("url"):
         return f"<{url}|{element.text('text')}>"
     return element.text("text") or (f":{element.text('name')}:" if element["name"] else "")
+
+
+def _is_repeated(block: Json, text: str) -> bool:
+    """Whether the text has all the block's words, with or without marks of emphasis."""
+    unmatched = [words for words in block.texts(("text",)) if words not in text]
+    said = _letters(text) if unmatched else ""
+    return all(_letters(words) in said for words in unmatched)
 
 
 def _letters(text: str) -> str:
