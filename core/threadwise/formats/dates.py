@@ -54,7 +54,7 @@ def read_times(
     unzoned = defaultdict(list)
     for position, value in written.items():
         moment, unclear_zone = _written_time(value, order, worded=failures < _PATIENCE)
-        times[position] = moment and iso(moment)
+        times[position] = iso(moment) if moment else None
         if moment is None:
             failures += _looks_worded(value)
             report.leave_out("times that name no full date", f"{where}: {value!r}")

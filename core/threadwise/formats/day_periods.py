@@ -48,7 +48,7 @@ def _meanings(key: str) -> list[Hours]:
 def _all_languages() -> dict[str, list[Hours]]:
     from babel import Locale, localedata
 
-    meanings = defaultdict(list)
+    meanings: defaultdict[str, list[Hours]] = defaultdict(list)
     # Languages and their scripts. Countries add only other dots and spaces.
     names = (
         x for x in localedata.locale_identifiers() if re.fullmatch(r"[a-z]+(_[A-Z][a-z]+)?", x)

@@ -16,20 +16,21 @@ _LETTERED = "drive disk partition volume plan option type column port slot key b
 _ABBREVIATED = "approx appr ca incl excl resp esp al cf ver rev min max avg etc fig sec vs misc"
 _AFTER_LETTERED = "|".join(rf"(?<={word}[ ][A-Z]\.)" for word in _LETTERED.split())
 _AFTER_ABBREVIATED = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATED.split())
-_MISLEADING = re.compile(
-    rf"""(?=[.?!"']|\ [A-Z]\.)(?:
-        (?P<glued> (?<=[a-z]{{2}}) [.?!] (?={_OPENER}[ ,']) )             # It fails.Then I
-      | (?P<inside> (?<!\.) (?:\.|(?<!\w)\.\.) (?=[\w/\\*]) (?![A-Za-z]\.(?!\w)) )  # .NET, not e.g.
-      | (?P<query> [?!] (?=[\w&=/%-]) )                                 # /page?Id=1
-      | (?P<doubled> (?<!\.) \.\. (?=\ +[A-Z]) )                          # It hangs.. Then
-      | (?P<abbreviated> \. (?=\ [a-z\d\[(]) (?:{_AFTER_ABBREVIATED}) )   # approx. two
-      | (?P<lettered> \ [A-Z]\. (?=\ [A-Z]) (?:(?=\ {_OPENER})|{_AFTER_LETTERED}) )  # drive E. Then
-      | (?P<stray> '' | (?<=\d)" | (?<!\w)'(?=\d|em\b|til|cause\b) )      # 27", the '90s
+_MISLEADING = re.compile(  # It starts with the mark, which makes the search several times faster.
+    rf"""[.?!"'] (?:
+        (?P<glued> (?<=[a-z]{{2}}[.?!]) (?={_OPENER}[ ,']) )                 # It fails.Then I
+      | (?P<inside> (?<=\.) (?<!\.\.) (?:(?<!\w\.)\.)? (?=[\w/\\*])          # ASP.NET, ../a
+                    (?![A-Za-z]\.(?!\w)) )                                   # But not e.g.
+      | (?P<query> (?<=[?!]) (?=[\w&=/%-]) )                                 # /page?Id=1
+      | (?P<doubled> (?<=\.) (?<!\.\.) \. (?=\ +[A-Z]) )                     # It hangs.. Then
+      | (?P<abbreviated> (?=\ [a-z\d\[(]) (?:{_AFTER_ABBREVIATED}) )         # approx. two
+      | (?P<lettered> (?<=\ [A-Z]\.) (?=\ [A-Z]) (?:(?=\ {_OPENER})|{_AFTER_LETTERED}) )  # drive E.
+      | (?P<stray> (?<=')' | (?<=\d") | (?<=')(?<!\w')(?=\d|em\b|til|cause\b) )  # 27", the '90s
     )""",
     re.VERBOSE,
 )
 _QUOTED_NUMBER = re.compile(r'(?<!\S)"[^"]{0,200}\Z')
-_LIST_NUMBER = re.compile(r"(?:^|(?<=[.:;!?] ))(\d\d?)\.(?= \S)")
+_LIST_NUMBER = re.compile(r"([0-9](?:(?<=^.)|(?<=[.:;!?] .))[0-9]?)\.(?= \S)")
 
 
 def sentence_starts(passage: str) -> Iterator[int]:
@@ -62,7 +63,7 @@ def _painted(mark: re.Match[str]) -> str:
         case "doubled":
             return "x."
         case "lettered":
-            return "xx."
+            return "!"
         case "stray" if mark[0] == '"' and _QUOTED_NUMBER.search(
             mark.string, max(mark.start() - 200, 0), mark.start()
         ):

@@ -18,7 +18,7 @@ class _Folding(dict[int, str]):
         return self[point]
 
 
-_FOLDING = _Folding(str.maketrans("øØłŁđĐı’", "oollddi'"))
+_FOLDING = _Folding(zip(map(ord, "øØłŁđĐı’"), "oollddi'", strict=True))
 
 
 def bare(text: str) -> str:

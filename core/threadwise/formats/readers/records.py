@@ -103,7 +103,7 @@ class _Walk:
 def _split(item: Record, prefix: str = "") -> tuple[Record, dict[str, list[Any]]]:
     """An object's fields, with inner objects' as "user.name", and apart its lists of objects."""
     fields: Record = {}
-    lists = {}
+    lists: dict[str, list[Any]] = {}
     for key, value in item.items():
         if isinstance(value, dict) and _is_keyed_by_id(value):
             value = [{"id": id} | inner for id, inner in value.items()]

@@ -87,7 +87,7 @@ def guess_columns(
     guess("author", filter(_AUTHOR_WORDS.search, columns))
     # Without its times, a table that lists the newest first would be read backwards.
     guess("time", (name for name in holding(is_date) if not _NOT_POSTING.search(name)))
-    if "hour" not in chosen and "time" not in chosen and found.get("time") in holding(is_clock):
+    if "hour" not in chosen and "time" not in chosen and found.get("time", "") in holding(is_clock):
         clocks = found.pop("time")
         guess("time", holding(is_date))
         found["hour" if "time" in found else "time"] = clocks

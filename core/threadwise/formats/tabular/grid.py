@@ -68,12 +68,8 @@ def header_row(rows: list[Row], options: ReadOptions) -> int:
         score = header_score(cells, options.columns)
         labels, wide = not any(map(_is_data, cells)), size * 3 >= 2 * max(filled)
         # A later row's cell that happens to say "text" or "comment" makes no header.
-        named = score and (labels or not (below_labels or below_data))
-        named = named and (
-            score >= SURE
-            or options.columns.get("text")
-            or not (below_data or (below_labels and size > 2))
-        )
+        is_first = not (below_data or (below_labels and (size > 2 or not labels)))
+        named = score and (is_first or (labels and (score >= SURE or "text" in options.columns)))
         if named or (labels and wide and not below_data):
             is_title = any(map(_HOLDS_DATE.search, cells))
             ranks[number] = score if named else 0, not is_title, size, -number

@@ -36,7 +36,7 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-CODE_SEPARATORS = {
+CODE_SEPARATORS: dict[str | None, str] = {
     None: "Work it out",
     ";": "Semicolon",
     ",": "Comma",
@@ -53,7 +53,7 @@ MOST_FILES = 200  # In the menu of files.
 def general_choices(upload: Upload) -> None:
     shared = upload.shared
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        readers = {None: "Recognise by content", **formats.READERS}
+        readers = _or_none("Recognise by content", formats.READERS)
         _menu(
             "Format",
             readers,
@@ -143,9 +143,13 @@ def placing_choices(upload: Upload) -> None:
     st.markdown(f"New streams: {new:,}. Streams that extend stored ones: {extended:,}.")
     with st.container(horizontal=True):
         first = page_offset(len(related), PLACINGS_A_PAGE, "import-placings")
-        for stream, extends, new_messages, namesake in related[first : first + PLACINGS_A_PAGE]:
-            stored = extends or namesake
-            adds = f", with {counted(new_messages, 'new message')}" if extends else ""
+        for placed in related[first : first + PLACINGS_A_PAGE]:
+            stream, extends, stored = (
+                placed.stream,
+                placed.extends,
+                placed.extends or placed.namesake,
+            )
+            adds = f", with {counted(placed.new_messages, 'new message')}" if extends else ""
             _menu(
                 plain(f"Stream “{stream}”"),
                 {stored: f"Extends “{stored}”{adds}", None: "Is a new stream"},
@@ -177,7 +181,7 @@ def _shape(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
             None: f"Detected: {layout.encoding}" if not options.encoding else "Detect"
         } | ENCODINGS
         _menu("Encoding", encodings, options.encoding, reshape("encoding"), width=200)
-    orders = {None: "Work it out", **ORDERS}
+    orders = _or_none("Work it out", ORDERS)
     _menu("Dates", orders, options.date_order, lambda order: choose(date_order=order))
 
 
@@ -237,6 +241,10 @@ def _codes(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
             _control(
                 st.text_input, plain(f"Coder of “{name}”"), column.coder, coder, placeholder=whose
             )
+
+
+def _or_none(label: str, names: Mapping[str, str]) -> dict[str | None, str]:
+    return dict([(None, label), *names.items()])
 
 
 def _share(upload: Upload, choices: Choices) -> None:
