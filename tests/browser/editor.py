@@ -3,7 +3,7 @@
 from urllib.parse import urlencode
 
 SHOWS = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
-# The middle of the first letter of some words in the transcript.
+# A point in the first letter of some words in the transcript.
 SPOT = """(words) => {
   const texts = document.createTreeWalker(document.querySelector(".transcript"), 4);
   const fits = (node) => node.parentElement.closest(".words") && node.data.includes(words);
@@ -12,7 +12,7 @@ SPOT = """(words) => {
   range.setStart(texts.currentNode, at);
   range.setEnd(texts.currentNode, at + 1);
   const { x, y, width, height } = range.getBoundingClientRect();
-  return [x + width / 2, y + height / 2];
+  return [Math.round(x + width / 4), Math.round(y + height / 2)];
 }"""
 
 
@@ -60,9 +60,7 @@ class Editor:
         mouse = self.page.mouse
         mouse.move(*self.spot(words))
         mouse.down()
-        x, y = self.spot(to)
-        mouse.move(x - 1, y)
-        mouse.move(x, y)
+        mouse.move(*self.spot(to))
         mouse.up()
         return self
 

@@ -400,8 +400,7 @@ def test_a_colleagues_join_costs_only_what_no_longer_fits(edit, server):
 def test_dragging_labels_what_was_dragged_over(edit):
     editor = edit(*THREAD).work_on("Sentences")
     editor.drag("back tray", to="sheet").press("r").is_at(2)
-    # Chromium selects nothing across messages, and Firefox what no key can label.
-    editor.drag("printer", to="worked").press("Escape")
+    editor.drag("printer", to="worked").press("i").shows(".hint", "one message").press("Escape")
     editor.drag("printer", to="jams").shows(".picked", "printer").press("p")
     stored = editor.stored().messages
     assert [labels(message) for message in stored[:3]] == [[None] * 3, ["RESOLUTION"] * 2, [None]]

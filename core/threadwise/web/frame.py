@@ -1,15 +1,12 @@
 """What surrounds every page."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from threadwise.store.access import Visitor
+from threadwise.web.components import STATIC
 from threadwise.web.hosting import hosting
 from threadwise.web.session import visitor
 from threadwise.web.widgets import plain
-
-STATIC = Path(__file__).parent / "static"
 
 
 def page_frame() -> None:

@@ -11,13 +11,10 @@ import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 from threadpoolctl import threadpool_limits
 
 from threadwise.errors import ThreadwiseError
@@ -28,6 +25,7 @@ from threadwise.site import SITE
 from threadwise.store.people import Role, add_person, invitation_link, list_people
 from threadwise.store.versions import active_models
 from threadwise.web import sign_in
+from threadwise.web.components import asset_mounts
 from threadwise.web.editor.routes import ROUTES as EDITOR_ROUTES
 from threadwise.web.graph.routes import ROUTES as GRAPH_ROUTES
 from threadwise.web.guard import Guard
@@ -42,9 +40,8 @@ ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES, *SOLUTION_ROUTES]
 
 def options() -> dict[str, Any]:
     """What `st.App` needs beside the pages."""
-    assets = Mount("/assets", StaticFiles(directory=Path(__file__).parent / "static"))
     return {
-        "routes": [*ROUTES, assets],
+        "routes": [*ROUTES, *asset_mounts()],
         "middleware": [Middleware(Guard)],
         "lifespan": _lifespan,
         "on_script_error": _show_error,

@@ -2,24 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
 from threadwise.store.access import Visitor
 from threadwise.store.activity import remarks
 from threadwise.store.streams import list_streams
+from threadwise.web.components import show_module
 from threadwise.web.editor.document import Mode
 from threadwise.web.editor.saving import identity_of
 from threadwise.web.widgets import plain
 from threadwise.words import counted
 
 MOST_REMARKED = 20  # Streams, those with the latest remarks. The Streams page lists all.
-
-# Streamlit runs this from a blob, against which no path resolves by itself.
-_LOADER = """export default async (component) =>
-  (await import(`${location.origin}/assets/editor/NAME.js`)).mount(component);"""
 
 
 def editor(me: Visitor, stream_id: str, mode: Mode) -> None:
@@ -33,8 +28,12 @@ def editor(me: Visitor, stream_id: str, mode: Mode) -> None:
         "start": int(start) if re.fullmatch("[0-9]{1,9}", start) else None,
         "scheme": me.settings.codebook.task_id(st.query_params.get("task", "")) or None,
     }
-    _module("mount")(
-        key=mode, data=setup, on_open_change=lambda: _open(st.session_state[mode].open)
+    show_module(
+        mode,
+        "editor/mount.js",
+        setup,
+        isolate_styles=False,
+        on_open_change=lambda: _open(st.session_state[mode].open),
     )
 
 
@@ -57,12 +56,7 @@ def remarked_streams(me: Visitor) -> None:
 
 def banner(me: Visitor) -> None:
     """Send the edits that wait in this browser, and tell of them while the server is away."""
-    _module("banner")(key="banner", data={"identity": identity_of(me)})
-
-
-def _module(name: str) -> Callable[..., Any]:
-    loader = _LOADER.replace("NAME", name)
-    return st.components.v2.component(name, js=loader, isolate_styles=False)
+    show_module("banner", "editor/banner.js", {"identity": identity_of(me)}, isolate_styles=False)
 
 
 def _open(stream_id: str) -> None:

@@ -15,7 +15,7 @@ document.head.append(
 let watching = new AbortController();
 
 /** @param {{parentElement: HTMLElement, data: {identity: string}}} component */
-export function mount({ parentElement, data }) {
+export function show({ parentElement, data }) {
   watching.abort();
   watching = new AbortController();
   const outbox = outboxOf(data.identity);
@@ -27,6 +27,9 @@ export function mount({ parentElement, data }) {
   draw(outbox);
   outbox.flush();
 }
+
+/** The banner is on every page, so it outlasts each. */
+export function leave() {}
 
 /** Streamlit's box would take the focus from whoever is typing. Says whether there was one. */
 function closeConnectionError() {

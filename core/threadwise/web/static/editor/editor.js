@@ -12,7 +12,7 @@ import { Edits } from "./edits.js";
 import { showEnding } from "./ending.js";
 import { Finder } from "./finder.js";
 import { GraphPane } from "./graph-pane.js";
-import { isSentence, taskOf } from "./items.js";
+import { BUILT_IN, isSentence, taskOf } from "./items.js";
 import { listenForKeys } from "./keys.js";
 import { Notices } from "./notices.js";
 import { inTab } from "./storage.js";
@@ -111,8 +111,8 @@ export class Editor {
     const result = command();
     if (!(result instanceof Promise)) return this.draw();
     this.waiting = true;
-    this.root.ariaBusy = "true";
-    this.toolbar.drawSaved();
+    // Most commands have what they need, and are done before this.
+    setTimeout(() => this.waiting && this.draw());
     result
       .catch((error) => this.#failed(error))
       .then(() => {
@@ -172,12 +172,13 @@ export class Editor {
     const { root, stream, cursor, view, suggestions } = this;
     if (stream.deleted)
       this.notices.warn("This stream has been deleted, so nothing more can be decided in it.");
+    if (this.#drawnWork !== view.work) this.#drawWork();
+    // The transcript measures the page, which is cheapest before anything else has changed.
+    for (const part of [this.transcript, this.strip, this.toolbar, this.dock, this.graph])
+      part.draw();
     root.ariaBusy = String(this.waiting);
     root.dataset.message = cursor.message.id;
     root.dataset.ready = String(suggestions?.arrived ?? true);
-    if (this.#drawnWork !== view.work) this.#drawWork();
-    for (const part of [this.toolbar, this.dock, this.transcript, this.strip, this.graph])
-      part.draw();
     suggestions?.fill();
   }
 
@@ -192,9 +193,14 @@ export class Editor {
     root.classList.toggle("with-sentences", view.sentences);
     root.classList.toggle("with-codes", view.schemes.length > onSentences.length);
     root.classList.toggle(
+      "own-schemes",
+      view.schemes.some(({ id }) => id !== BUILT_IN),
+    );
+    root.classList.toggle(
       "wordy",
       names.some(({ length }) => length > 10),
     );
+    this.dock.draw(); // Its height decides the transcript's.
   }
 
   /** Selects the sentence, and gives the turn to the task, that the address names. @param {number} position */

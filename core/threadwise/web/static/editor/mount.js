@@ -24,10 +24,9 @@ let mounted;
 
 /**
  * @param {{parentElement: HTMLElement, data: Setup, setTriggerValue: (name: string, value: string) => void}} component
- * @returns {() => void} What Streamlit calls when the component leaves the page.
  */
-export function mount({ parentElement: parent, data, setTriggerValue }) {
-  const setup = JSON.stringify(data);
+export function show({ parentElement: parent, data, setTriggerValue }) {
+  const setup = JSON.stringify({ ...data, serial: null }); // A restarted server counts anew.
   /** @param {Setup} shown */
   const start = (shown) => {
     mounted?.close();
@@ -53,11 +52,10 @@ export function mount({ parentElement: parent, data, setTriggerValue }) {
     );
   };
   if (mounted?.parent !== parent || mounted.setup !== setup) start(data);
-  return () => closeIfGone(parent);
 }
 
-/** Streamlit also cleans up after a call that a newer one has overtaken. @param {HTMLElement} parent */
-function closeIfGone(parent) {
+/** Streamlit also cleans up after a call that a newer one has overtaken. @param {{parentElement: HTMLElement}} component */
+export function leave({ parentElement: parent }) {
   if (mounted?.parent !== parent || parent.isConnected) return;
   mounted.close();
   mounted = undefined;

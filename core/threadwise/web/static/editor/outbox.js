@@ -18,6 +18,8 @@ const BATCH = 100;
 /** In characters: well under the server's limit on a request. */
 const BATCH_LENGTH = 1_000_000;
 const RETRY_MS = 1000;
+/** The edit is drawn first: a server on the same computer would take the time from that. */
+const PAINT_MS = 25;
 /** How long another tab is given to send its own edits. */
 const GRACE_MS = 3000;
 
@@ -66,7 +68,7 @@ class Outbox {
     this.pending.push(numbered);
     if (!inBrowser.write(this.#key(numbered), numbered)) this.durable = false;
     if (this.trouble) this.#changed();
-    else this.flush();
+    else setTimeout(() => this.flush(), PAINT_MS);
   }
 
   /**

@@ -92,7 +92,9 @@ export class Toolbar {
   }
 
   drawSaved() {
-    [this.#saved.dataset.state, this.#saved.textContent] = this.#saving();
+    const [state, text] = this.#saving();
+    if (text !== this.#saved.textContent)
+      [this.#saved.dataset.state, this.#saved.textContent] = [state, text];
   }
 
   /** "Saved" means that the server has on disk what every key so far did. */

@@ -25,6 +25,8 @@ export class Transcript {
   #revealing = true;
   #selection = "";
   #scrolledTo = 0;
+  /** Asking the browser costs a layout, so it is asked only after the mouse has been at work. */
+  #mayHoldSelection = false;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -36,6 +38,8 @@ export class Transcript {
       tabindex: "0",
       onscroll: () => this.#onScroll(),
     });
+    const released = () => (this.#mayHoldSelection = true);
+    addEventListener("mouseup", released, { capture: true, signal: editor.signal });
     listenForPointer(editor, this.element);
   }
 
@@ -45,8 +49,10 @@ export class Transcript {
 
   /** Whether text is selected that the cursor could not take over, such as two messages. */
   get straySelection() {
+    if (!this.#mayHoldSelection) return false;
     const selection = getSelection();
-    return selection?.isCollapsed === false && selection.getRangeAt(0).intersectsNode(this.element);
+    const held = selection?.isCollapsed === false;
+    return (this.#mayHoldSelection = held && selection.getRangeAt(0).intersectsNode(this.element));
   }
 
   /** Brings the cursor into view at the next draw. */
