@@ -38,10 +38,11 @@ FOOTER = re.compile(
 )
 SIGNATURE_MARK = re.compile(r"(\*{0,2})--\s?\1$")
 LIST_FOOTER = re.compile(r"\S+ mailing list( --.*)?$")
-CODE = re.compile(
-    r"[;{}]$|^(\$ |#include|Traceback \(|File \".*line \d|at [\w.$]+\(|\[\d+,?] |</?\w+[ >/])"
-    r"|<-|\w\(.*[),]$|^[\w.$\[\]]+ ?[-+]?= ?\S|^(def|class|for|if|while) .*[)\]]:$"
+CODE_START = re.compile(
+    r"\$ |#include|Traceback \(|File \".*line \d|at [\w.$]+\(|\[\d+,?] |</?\w+[ >/]"
+    r"|[\w.$\[\]]+ ?[-+]?= ?\S|(def|class|for|if|while) .*[)\]]:$"
 )
+CALL = re.compile(r"\((?<=\w\().*[),]$")
 TRACE = re.compile(
     r"Exception in thread |Caused by: [\w$]+\.|\.\.\. \d+ (more|common frames)"
     r"|([\w$]+\.){2,}\w*(Exception|Error)(:|$)"
@@ -87,7 +88,13 @@ def regions(text: str) -> tuple[Region, ...]:
 def looks_like_code(line: str) -> bool:
     """Whether one line reads as source code, a command or a stack trace."""
     line = line.strip()[:LINE_LIMIT]
-    is_code = CODE.search(line) and not PROSE.search(COMMENT_OR_STRING.sub("", line))
+    is_code = (
+        line.endswith((";", "{", "}"))
+        or "<-" in line
+        or CODE_START.match(line)
+        or CALL.search(line)
+    )
+    is_code = is_code and not PROSE.search(COMMENT_OR_STRING.sub("", line))
     return bool(is_code or TRACE.match(line))
 
 
@@ -137,7 +144,8 @@ def _mark_original(lines: list[str], kinds: Kinds) -> None:
     own: list[str] = []
     n = 0
     while n < len(lines):
-        opening = None if kinds[n] else mail_opening(lines, n)
+        may_open = not kinds[n] and (":" in lines[n] or "：" in lines[n] or lines[n][:2] == "--")
+        opening = mail_opening(lines, n) if may_open else None
         if opening is None:
             own += [lines[n]] if lines[n] and not kinds[n] else []
             n += 1
