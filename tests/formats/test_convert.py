@@ -19,3 +19,8 @@ def test_options_answer_what_the_errors_ask(run, tmp_path):
 def test_standard_input_to_another_format(run):
     result = run("convert", "-", "--to", "kummerfeld", input="id,parent,text\n1,,a\n2,1,b\n")
     assert result.stdout.splitlines()[1] == "stdin.annotation.txt:1 0 -"
+
+
+def test_no_escape_reaches_the_terminal_in_a_refusal(run):
+    refused = run("convert", "-", "--format", "csv", input="Ada\x1b[2J,b\n1,2", check=False)
+    assert "Ada [2J" in refused.stderr

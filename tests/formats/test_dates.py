@@ -73,3 +73,9 @@ def test_a_stated_order_gives_way_where_the_dates_rule_it_out(report):
 def test_a_zone_that_several_countries_share_is_not_guessed(report):
     assert read_times(["2024-03-14 09:05 IST"], "f", report) == ["2024-03-14T09:05:00"]
     assert read_times(["2024-03-14 09:05 CET"], "f", report) == ["2024-03-14T08:05:00Z"]
+
+
+def test_seconds_are_no_spreadsheet_days_and_an_unread_clock_is_counted(report):
+    assert read_times(["0", "25000"], "f", report) == [None, None]
+    assert read_times(["15/04/2024 2130"], "f", report) == ["2024-04-15T00:00:00"]
+    assert "times of day that could not be read" in report.left_out

@@ -34,6 +34,10 @@ def sentences(text):
         ('[quote="ann"]\nWhy?\n[/quote]\nReboot.', ["Reboot."]),
         (f"Reboot.\n\n{'_' * 32}\n{OUTLOOK}", ["Reboot."]),
         (OUTLOOK, ["It fails.", "Why?"]),
+        ("Reboot.\n\n在 3月4日，Ann 写道：\n> Why?", ["Reboot."]),
+        ("It sent\nFrom: a@b.org\nDate: Monday\nWhy?", ["It sent", "Why?"]),
+        (f"My answers are inline.\n\n{OUTLOOK}", ["My answers are inline.", "It fails.", "Why?"]),
+        ("I use R. It fails.Then I ask J. Doe.", ["I use R.", "It fails.", "Then I ask J. Doe."]),
         ("Reboot.\n-- \nAnn Lee\nHelp desk", ["Reboot."]),
         ("Reboot.\n\nSent from my phone", ["Reboot."]),
         ("| a | b |\n| 1 | 2 |", ["| a | b |", "| 1 | 2 |"]),
@@ -102,3 +106,7 @@ def test_boundaries_resemble_those_that_the_models_learn_from(corpora):
         for span in message.sentences
     ]
     assert sum(found) / len(found) > 0.8
+
+
+def test_no_sentence_is_lost_where_a_long_line_is_read_in_windows():
+    assert sentences("打印机坏了。" * 2000) == ["打印机坏了。"] * 2000

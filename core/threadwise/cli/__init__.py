@@ -25,6 +25,7 @@ from threadwise.cli.solutions import solutions
 from threadwise.cli.train import train
 from threadwise.cli.transfer import backup, export, import_, restore, undo_import
 from threadwise.errors import ThreadwiseError
+from threadwise.words import printable
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "serve": serve,
@@ -80,4 +81,4 @@ def main() -> None:
     try:
         app(prog_name="threadwise")
     except (ThreadwiseError, OSError) as error:
-        sys.exit(f"threadwise: {error}")
+        sys.exit("\n".join(map(printable, f"threadwise: {error}".split("\n"))))

@@ -45,8 +45,13 @@ def read_times(
 ) -> list[str | None]:
     """One file's times. They are read together, since any one may show where the day stands."""
     texts = ["" if value is None else str(value).strip() for value in values]
-    small = (float(x) for x in texts if len(x) < 9 and x.isdecimal())
-    days = all(n > 1e7 or _SPREADSHEET_DAYS[0] < n < _SPREADSHEET_DAYS[1] for n in small if n)
+    # Seconds into a recording can look like a spreadsheet's days, but not all of them do.
+    small = (
+        int(x)
+        for at, x in enumerate(texts)
+        if len(x) < 8 and x.isdecimal() and (x != "0" or not at)
+    )
+    days = all(_SPREADSHEET_DAYS[0] < number < _SPREADSHEET_DAYS[1] for number in small)
     times = [_machine_time(text, days=days) for text in texts]
     written = {at: _regular(text) for at, text in enumerate(texts) if text and not times[at]}
     order = _date_order(written.values(), order, where, report)
@@ -60,6 +65,8 @@ def read_times(
             report.leave_out("times that name no full date", f"{where}: {value!r}")
         elif moment.date() == UNDATED:
             report.note(f"times without a date were put on {UNDATED}", where)
+        elif ":" not in value and re.search(r"\d", _NUMERIC_DATE.sub("", value)) and is_date(value):
+            report.leave_out("times of day that could not be read", f"{where}: {value!r}")
         if unclear_zone:
             unzoned[unclear_zone].append(position)
     # Among times that are in UTC, one in an unknown zone would put its message out of order.

@@ -13,7 +13,7 @@ WINDOW = 4000  # Characters at a time, since sentencex takes quadratic time on s
 
 _OPENER = r"(?:I|It|The|This|That|Then|There|But|So|If|We|You|My|Any|Please|Thanks?|What|How|Now)\b"
 _LETTERED = "drive disk partition volume plan option type column port slot key button grade press"
-_ABBREVIATED = "approx appr ca incl excl resp esp al cf ver rev min max avg etc fig sec vs misc"
+_ABBREVIATED = "approx appr ca incl excl resp esp al cf ver rev min max avg etc fig sec vs hrs misc"
 _AFTER_LETTERED = "|".join(rf"(?<={word}[ ][A-Z]\.)" for word in _LETTERED.split())
 _AFTER_ABBREVIATED = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATED.split())
 _MISLEADING = re.compile(  # It starts with the mark, which makes the search several times faster.

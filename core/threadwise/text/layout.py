@@ -17,7 +17,8 @@ FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,4}(?=\w*$)|\[code\]|\[quote(?=[]=]))",
 CLOSING_TAGS = {"[code]": "[/code]", "[quote": "[/quote]"}
 WROTE = re.compile(
     r"\b(wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał"
-    r"|пишет|написал|писал)\b.*:$|^(?=.*\w@\w).*(:|writes\.*)$|^Quoting .*:$"
+    r"|pisze|napsal|kirjoitti|yazdı|írta|пишет|написал|писал)\b.*:$"
+    r"|(写道|寫道|書きました|작성) ?[:：]$|^(?=.*\w@\w).*(:|writes\.*)$|^Quoting .*:$"
 )
 ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Em|Il|Op|Den) .*\d|In (article )?<")
 WROTE_ON = re.compile(r"@\S+>:? (\w+ ){1,3}.{0,40}\d:\d\d.{0,20}:$|@\S+> [\w ]{4,12} ?:$")
@@ -34,7 +35,7 @@ FOOTER = re.compile(
     r"|Envoyé (de|depuis) mon|Enviado (desde|de|do) (mi|meu)|Skickat från min|Sendt fra min"
     r"|Wysłane z|Inviato da(?= (il mio |iP))|Отправлено (с|из))[\w -]{1,30}\.?$"
     r"|Von meinem [\w /.-]{1,40} gesendet\.?$|(发自我的|從我的)\s?\w{1,20}$|\w{1,12}から送信$"
-    r"|(\w+ )?Outlook (for|für|pour|para|per|voor) (iOS|Android|Mac)( \w+)?\s?([<(]\S+)?$"
+    r"|(\w+ ){0,2}Outlook (for|für|pour|para|per|voor) (iOS|Android|Mac)( \w+)?\s?([<(]\S+)?$"
 )
 SIGNATURE_MARK = re.compile(r"(\*{0,2})--\s?\1$")
 LIST_FOOTER = re.compile(r"\S+ mailing list( --.*)?$")
@@ -45,7 +46,7 @@ CODE_START = re.compile(
 CALL = re.compile(r"\((?<=\w\().*[),]$")
 TRACE = re.compile(
     r"Exception in thread |Caused by: [\w$]+\.|\.\.\. \d+ (more|common frames)"
-    r"|([\w$]+\.){2,}\w*(Exception|Error)(:|$)"
+    r"|([\w$]+\.)+\w*(Exception|Error)(:|$)"
 )
 LAST_OF_TRACE = re.compile(r"[\w.]*(Error|Exception):")
 PROSE = re.compile(r"(?<!\S)(?:[A-Za-z][a-z']*,? ){5}")
@@ -156,7 +157,8 @@ def _mark_original(lines: list[str], kinds: Kinds) -> None:
         is_inside = (
             not own or body.startswith(QUOTE_MARKS) or any(map(ANSWERED_INSIDE.search, own[:20]))
         )
-        is_pasted = not opening.is_sure and bool(own) and own[-1].endswith(":")
+        is_introduced = bool(own) and own[-1].endswith(":")
+        is_pasted = not opening.is_sure and (is_introduced or not opening.has_subject)
         n = n if is_inside or is_pasted else len(lines)
         kinds[start:n] = ["quote"] * (n - start)
 

@@ -17,7 +17,8 @@ _FIELDS = {label: field for field, labels in _LABELS.items() for label in labels
 _HEADER = re.compile(r"[*_]{0,2}([^\W\d_][\w -]{0,20}?)\s?[*_]{0,2}[:：](?!//)")
 _ORIGINAL = re.compile(
     r"(?i)-{2,} ?(original message|ursprüngliche nachricht|message d['’]origine|mensaje original"
-    r"|mensagem original|messaggio originale|oorspronkelijk bericht|исходное сообщение|原始邮件)"
+    r"|mensagem original|messaggio originale|oorspronkelijk bericht|исходное сообщение|原始邮件"
+    r"|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)"
 )
 _DATED_ATTRIBUTION = re.compile(r"On .*\d:\d\d.* wrote:$")
 _MOST_LINES = 12
@@ -26,6 +27,7 @@ _MOST_LINES = 12
 class Opening(NamedTuple):
     end: int  # The line after it.
     is_sure: bool  # A mail program wrote it; other headers may have been pasted in to show them.
+    has_subject: bool = False
 
 
 def mail_opening(lines: list[str], start: int) -> Opening | None:
@@ -45,7 +47,8 @@ def mail_opening(lines: list[str], start: int) -> Opening | None:
             end = n + 1
             fields.add(_field(lines[n]))
     is_sure = announced or fields >= {"from", "sent"}
-    return Opening(end, is_sure) if is_sure or fields >= {"from", "date"} else None
+    is_mail = is_sure or fields >= {"from", "date"}
+    return Opening(end, is_sure, "subject" in fields) if is_mail else None
 
 
 def _field(line: str) -> str | None:
