@@ -82,10 +82,11 @@ def test_the_command_prints_csv_and_saves_figures(run, tmp_path):
         ("cy", "1", "0"),
     ]
     assert "none predicted" in result.stderr
-    saving = ("analyse", path, "--figure", "transitions", "--output", tmp_path / "codes.svg")
-    run(*saving)
-    assert "Which code answers which" in (tmp_path / "codes.svg").read_text("utf-8")
-    assert "exists already" in run(*saving, check=False).stderr
+    (figure := tmp_path / "codes.svg").write_text("An earlier one.")
+    run("analyse", path, "--figure", "transitions", "--output", figure)
+    assert "Which code answers which" in figure.read_text("utf-8")
+    run("analyse", path, "--table", "codes", "--output", table := tmp_path / "codes.csv")
+    assert table.read_text("utf-8").startswith("\ufeffcode,count")
 
 
 def test_the_commands_help_names_every_table_and_figure():

@@ -79,8 +79,8 @@ def test_views_follow_filters_and_edits_and_speak_of_no_problems(visit, site):
     choose(page, "Authors", "fay")
     expect(page.get_by_text("1 of 12 messages in 1 stream; 1 link,")).to_be_visible()
     expect(count).to_have_text("1")
-    page.mouse.click(700, 25)
-    page.get_by_role("radio", name="Codes").click()
+    page.mouse.click(700, 900)
+    page.get_by_text("Codes", exact=True).click()
     expect(page.get_by_text("None of these messages has a code")).to_be_visible()
 
     page.goto("/analysis?view=Codes")

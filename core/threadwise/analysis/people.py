@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from typing import Literal
 
 import networkx as nx
 import numpy as np
@@ -144,8 +143,8 @@ class PeopleNetwork:
             graph.add_edge(author, parent, weight=replies, predicted=predicted)
         return graph
 
-    def export(self, format: Literal["graphml", "gexf"]) -> bytes:
-        """`graph` as a file for Gephi or Cytoscape. Nodes are numbered, and named by `label`."""
+    def export(self, format: str) -> bytes:
+        """`graph` as "graphml" or "gexf", for Gephi. Nodes are numbered, and named by `label`."""
         graph = nx.convert_node_labels_to_integers(self.graph(), label_attribute="label")
         for node in graph.nodes.values():
             items = [

@@ -2,6 +2,7 @@
 
 import sys
 from codecs import BOM_UTF8
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, OptionalProject, terminal_progress
+from threadwise.cli.output import OutputFile, printing_to
 from threadwise.cli.reading import Reading, reads_files
 from threadwise.errors import InputError
 from threadwise.words import printable
@@ -39,13 +41,8 @@ def analyse(
     ] = None,
     project: OptionalProject = None,
     table: Annotated[str | None, _named(f"The table to print as CSV: {TABLE_NAMES}.")] = None,
-    figure: Annotated[str | None, _named(f"The figure to save: {FIGURE_NAMES}.")] = None,
-    output: Annotated[
-        Path | None,
-        _named(
-            "A new .svg, .png or .csv for the figure; for people also .graphml or .gexf.", "FILE"
-        ),
-    ] = None,
+    figure: Annotated[str | None, _named(f"A figure for --output: {FIGURE_NAMES}.")] = None,
+    output: OutputFile = None,
     annotator: Annotated[str | None, _named("One person's decisions, in place of gold.")] = None,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Let the models fill in what is unreviewed.")
@@ -66,10 +63,8 @@ def analyse(
     from threadwise.analysis.reading import read_corpus
     from threadwise.store.project import open_project
 
-    if bool(figure) != bool(output) or (figure and table):
+    if figure and (table or not output):
         raise InputError("Give --table NAME, or --figure NAME with --output FILE.")
-    if output and output.exists():
-        raise InputError(f"{output} exists already. Name a new file to write.")
     name = figure or table or "people"
     make = look_up(FIGURES, name, "figure") if figure else look_up(TABLES, name, "table")
     columns = _columns(where or [])
@@ -92,14 +87,17 @@ def analyse(
         streams=stream or (), authors=author or (), since=since, until=until, columns=columns
     )
     question = Question(corpus, scheme, by, link_code)
-    if output is None:
-        # Other programs read this, so it has no byte-order mark.
-        sys.stdout.buffer.write(csv_of(make(question)).removeprefix(BOM_UTF8))
-        sys.stdout.flush()
-    elif name == "people" and (suffix := output.suffix.lower()[1:]) in NETWORK_FILES:
-        output.write_bytes(question.network.export(suffix))
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    if not figure:
+        data = csv_of(make(question))
+    elif name == "people" and suffix in NETWORK_FILES:
+        data = question.network.export(suffix)
     else:
-        make(question).save(output)
+        data = make(question).file(suffix)
+    with printing_to(output) if output else nullcontext():
+        # A file needs the byte-order mark for Excel, but it would trip the next program in a pipe.
+        sys.stdout.buffer.write(data if output else data.removeprefix(BOM_UTF8))
+        sys.stdout.flush()
 
     notes = [corpus.basis(question.task if about_codes else None)]
     if name == "people":

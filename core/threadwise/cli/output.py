@@ -28,7 +28,7 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
     def redirected(*, output: Path | None, **arguments: Any) -> None:
         if output is None:
             return command(**arguments)
-        with _printing_to(output):
+        with printing_to(output):
             return command(**arguments)
 
     redirected.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -37,7 +37,7 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _printing_to(path: Path) -> Iterator[None]:
+def printing_to(path: Path) -> Iterator[None]:
     """A command that fails leaves an earlier file as it was, even if that was its input."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")

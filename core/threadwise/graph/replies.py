@@ -64,12 +64,11 @@ def coded_items(message: Message, codebook: Codebook) -> Iterator[tuple[Item, tu
     """
     for item, answer in message.codes.items():
         scheme = codebook.find(item.scheme) if item.is_coded else None
-        if (
-            scheme
-            and not scheme.retired
-            and (not item.parent or item.parent in (message.parents or ()))
-        ):
-            yield item._replace(scheme=scheme.name), scheme.value(answer.value)
+        is_there = not item.parent or item.parent in (message.parents or ())
+        if scheme and not scheme.retired and is_there:
+            names = answer.value
+            names = (scheme.show(*names),) if len(names) == 1 else scheme.value(names)
+            yield item if item.scheme == scheme.name else item._replace(scheme=scheme.name), names
     if codebook.labels_on:
         for span in message.sentences or ():
             if span.label:
