@@ -1,6 +1,7 @@
 """The whole job in a browser: upload, correct, survive a crash, agree, retrain, export."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +9,10 @@ from sklearn.metrics import cohen_kappa_score
 
 import threadwise
 from tests.browser.editor import Editor, address
+from tests.retraining.annotator import unanswered, work
 from threadwise.domain.layers import Layer, in_layer, links_in
+from threadwise.metrics.scores import score
+from threadwise.store.activity import queue
 from threadwise.store.exports import gold_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
@@ -29,19 +33,24 @@ def files(request, tmp_path):
     return [corpora / name / "dev.jsonl.gz" for name in ("ubuntu-irc", "support-threads")]
 
 
-def test_the_whole_job(files, project, serve, visit, run, tmp_path):
+def bring_in(page, file):
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name=re.compile("Import$")).click()
+    expect(page.get_by_text(f"New streams: {len(threadwise.read(file))}.")).to_be_visible()
+
+
+def test_the_whole_job(files, project, serve, visit, run, tmp_path, no_encoder):
     streams = [stream for file in files for stream in threadwise.read(file)]
     chat = max(streams, key=lambda stream: len(stream.messages))
     thread = next(s for s in streams if 3 < len(s.messages) < 20)
+    project.configure(learn_by_itself=False)
     server = serve(project)
 
     owner = visit(server, None)
     owner.get_by_label("Your name").fill("Ada")
     owner.keyboard.press("Enter")
     for file in files:
-        owner.locator("input[type=file]").set_input_files(file)
-        owner.get_by_role("button", name="Import").click()
-        expect(owner.get_by_text(f"New streams: {len(threadwise.read(file))}.")).to_be_visible()
+        bring_in(owner, file)
 
     for name in DISTANCES:
         page = visit(server, name, address(chat.id, message=chat.messages[FIRST].id))
@@ -88,3 +97,49 @@ def test_the_whole_job(files, project, serve, visit, run, tmp_path):
     copy = open_project(tmp_path / "copy", create=True)
     add_streams(copy, threadwise.read(download.value.path()))
     assert list(gold_streams(copy)) == list(gold_streams(project))
+
+
+def labels_of(streams):
+    return threadwise.sentence_frame(streams).label.tolist()
+
+
+def test_correcting_only_what_is_wrong_does_no_harm(corpora, project, serve, visit, tmp_path):
+    threads = threadwise.read(corpora / "support-threads/dev.jsonl.gz")
+    ours, others = {stream.id: stream for stream in threads[::2]}, threads[1::2]
+
+    def f1_on_others():
+        found = threadwise.predict(map(unanswered, others), threadwise.active_models(project))
+        scores = score(labels_of(others), labels_of(found))
+        return [scores.by_code[label].f1 for label in ("PROBLEM", "RESOLUTION")]
+
+    before = f1_on_others()
+    threadwise.write(map(unanswered, ours.values()), file := tmp_path / "threads.jsonl")
+    project.configure(learn_by_itself=False)
+    page = visit(serve(project), "Ada")
+    bring_in(page, file)
+
+    # One correction is typed. The others go into the log as the editor sends them.
+    first = next(iter(ours.values()))
+    page.goto(address(first.id))
+    Editor(page).work_on("Sentences").press("r").saved()
+    assert load_stream(project, first.id).messages[0].by["Ada"].sentences[0].assisted
+    assert work(project, list(ours.values())[1:25], "sentences", "corrections") > 30
+
+    def retrained(verdict):
+        page.goto("/models")
+        page.get_by_role("button", name="Retrain").click()
+        expect(page.get_by_text(verdict)).to_be_visible(timeout=180_000)
+
+    retrained("Corrections show only where the model in use is wrong")
+    expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(0)
+
+    page.get_by_role("button", name="Start a random check").click()
+    page.wait_for_url("**/annotate?*")
+    editor, check = Editor(page), [ours[part.stream] for part in queue(project, "Ada")]
+    opened = ours[editor.root.get_attribute("data-stream")]
+    editor.press(" ".join(label[0].lower() for label in labels_of([opened]))).saved()
+    assert opened.id not in [part.stream for part in queue(project, "Ada")]
+    work(project, [stream for stream in check if stream is not opened], "sentences", "blind")
+
+    retrained("decided with no suggestion on screen")
+    assert all(now > then - 0.01 for now, then in zip(f1_on_others(), before, strict=True))

@@ -45,7 +45,7 @@ def test_a_large_gain_in_some_threads_and_no_loss_in_the_rest_takes_over():
     assert judge(link_sheet(*[5] * 20), link_sheet(*[10] * 4, *[5] * 16))[1]
 
 
-def test_more_of_the_same_gold_need_only_score_higher_and_guessing_must_be_clearly_beaten():
+def test_more_of_the_same_gold_need_only_hold_its_own_and_guessing_must_be_clearly_beaten():
     before = link_sheet(*[5] * 12)
     assert judge(before, link_sheet(*[9, 2, 8, 3] * 3), "forerunner")[1]
     assert not judge(before, link_sheet(*[7, 2, 7, 3] * 3), "forerunner")[1]

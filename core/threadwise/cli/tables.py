@@ -47,7 +47,8 @@ def results_text(results: Sequence[TrainingResult], tasks: Sequence[ModelTask]) 
             continue
         fate = "is now in use" if result.activated else "is kept, but not in use"
         parts.append(f"{task.title}: {version.name} {fate}. {result.reason}")
-        card = version.scorecard
+        if (card := version.scorecard).needs_check:
+            parts.append("To start a random check, open the Models page.")
         shown = [scorecard_table(card) if card.is_shown else None, code_table(task, card)]
         parts += [*map(table_text, filter(None, shown)), version.summary]
     return "\n\n".join(parts)

@@ -16,7 +16,8 @@ def assign_check(project: Project, task: ModelTask, annotator: str) -> list[Assi
 
     Asked twice, it draws the same ones.
     """
-    needs, parts, items = NEEDS[task.family], [], 0
+    needs, items = NEEDS[task.family], 0
+    parts: list[Assignment] = []
     wanted = max(TO_SPARE * needs.items, 100)
     for block in readable(task, untouched_blocks(project, task, MOST_BLOCKS)[0]):
         if items >= wanted and len(parts) >= TO_SPARE * needs.blocks:

@@ -36,9 +36,10 @@ from threadwise.store.files import write_json
 from threadwise.store.versions import HELD_OUT, MODEL, SEEN, HeldOutAnswers
 
 MORE_GOLD = 1.25  # What makes the model in use a forerunner of the new one.
+CORRECTIONS_WORTH_A_CHECK = 20
 ONLY_CORRECTIONS = (
     "Corrections show only where the model in use is wrong, so they cannot tell which is better. "
-    "A short random check can: start one on the Models page, or review some threads in full."
+    "A short random check can, and so can some threads reviewed in full."
 )
 
 
@@ -146,7 +147,9 @@ class Trial:
         current = self._current(questions)
         before, after = self._sheets(questions, evidence.gold, current)
         gain, better, verdict = judge(before, after, self._rival)
-        needs_check = bool(evidence.corrections) and not is_enough(task, questions)
+        needs_check = len(evidence.corrections) >= CORRECTIONS_WORTH_A_CHECK and not is_enough(
+            task, questions
+        )
         if needs_check:
             better, verdict = False, ONLY_CORRECTIONS
         elif not is_enough(task, questions):

@@ -13,6 +13,9 @@ from threadwise.retraining.scoring import Sheet
 from threadwise.words import counted
 
 MARGIN = 0.01  # The loss that must be ruled out.
+# More gold nearly always helps a scheme's learner. And its stand-ins have only three quarters of
+# the gold, while a forerunner answers new items with all of its own.
+SLACK = 0.02
 _WORTH_ASKING_FOR = 10_000  # More items than this is no useful advice.
 
 Rival = Literal["model", "guessing", "forerunner"]
@@ -43,6 +46,9 @@ def judge(before: Sheet, after: Sheet, rival: Rival = "model") -> tuple[Estimate
     if gain.value is None:
         return gain, False, "The gold has nothing to find, so there is nothing to judge by."
     points = f"{abs(gain.value) * 100:.1f} points"
+    is_proven = gain.low is not None and gain.low > 0
+    if rival == "forerunner" and not is_proven and gain.value > -SLACK and (gain.high or 0) >= 0:
+        return gain, True, "It has learned from more of the same gold, and is not measurably worse."
     if gain.value <= 0:
         than = " than guessing" if rival == "guessing" else ""
         return (
@@ -54,12 +60,10 @@ def judge(before: Sheet, after: Sheet, rival: Rival = "model") -> tuple[Estimate
     # Mistaken labels swell the rare classes, and so F1 rewards a model that over-uses those.
     # Accuracy has no such leaning. But a guess can be accurate by finding nothing.
     lost = (before.scores.accuracy or 0) - (after.scores.accuracy or 0)
-    if lost > gain.value and rival != "guessing":
+    if lost > gain.value and rival == "model":
         return gain, False, f"{higher}, but loses more than that in accuracy."
-    if gain.low is not None and gain.low > 0:
+    if is_proven:
         return gain, True, f"{higher}, which is too much to be chance."
-    if rival == "forerunner":
-        return gain, True, f"{higher}, and has learned from more of the same gold."
     if gain.low is not None and gain.low > -MARGIN and rival == "model":
         return gain, True, f"{higher}, and is very unlikely to be even a point worse."
     return gain, False, f"{higher}, which may be chance.{_advice(task, gain)}"
