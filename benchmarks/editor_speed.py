@@ -30,7 +30,8 @@ from threadwise.store.codebook import revise
 from threadwise.store.project import open_project
 from threadwise.text import split_sentences
 
-ROUNDS = 5
+HERE = Path(__file__).parents[1]
+ROUNDS = 3
 KEYS = ("Enter", "2", "p", "Enter", "ArrowDown", "Enter") * 3
 CODES = ("Praise", "Query", "Claim", "Joke", "Order", "Thanks", "Guess", "Help")
 
@@ -50,8 +51,7 @@ def main() -> None:
         [message for stream in corpus(corpora, name) for message in stream.messages]
         for name in ("ubuntu-irc/dev", "forums/r-lists.dev")
     )
-    here = Path(__file__).parents[1]
-    sites = {"plain": here, "three schemes": here}
+    sites = {"plain": HERE, "three schemes": HERE}
     sites |= {"other checkout": options.against} if options.against else {}
     # A stream is opened once only, so that the server has not read it yet.
     names = [(size, f"{size}-{n}") for size in (5, *options.sizes) for n in range(_rounds(size))]
@@ -111,8 +111,10 @@ def _serve(folder: Path, checkout: Path, records: Iterator[dict[str, Any]], code
     source.write_text("".join(json.dumps(record) + "\n" for record in records), "utf-8")
     command = [sys.executable, "-m", "threadwise", "import", str(source), "--project", str(folder)]
     subprocess.run(command, env=env, check=True, capture_output=True)
-    if coded:
-        revise(open_project(folder), "Labels off", lambda book: book.retiring("sentences"))
+    if checkout == HERE:
+        project = open_project(folder)
+        project.configure(learn_by_itself=False)
+        revise(project, "Labels", lambda book: book.retiring("sentences", retired=coded))
     server = Server(folder, log=folder.with_suffix(".log"))
     server.start(env=env)
     return server

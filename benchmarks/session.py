@@ -22,6 +22,7 @@ def session(streams: Iterable[Stream]) -> Iterator[tuple[Project, Server, Callab
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         project = open_project(Path(folder, "project"), create=True)
         add_person(project, "Owner")
+        project.configure(learn_by_itself=False)
         add_streams(project, streams)
         server = Server(project.folder, log=Path(folder, "server.log"))
         server.start()

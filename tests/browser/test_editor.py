@@ -4,7 +4,10 @@ import os
 import signal
 import time
 from dataclasses import replace
+from http.client import HTTPConnection
 from itertools import count
+from select import select
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -466,6 +469,20 @@ def test_a_huge_message_is_drawn_and_accepted_a_page_at_a_time(edit):
     expect(editor.current.locator(".sentence")).to_have_count(200)
     editor.press("Enter").shows(".focus", "number 200.").shows(".more", "200 earlier sentences")
     assert sum(map(bool, labels(editor.stored().messages[0]))) == 200
+
+
+def test_a_save_overtakes_a_crowd_of_requests_for_suggestions(edit, server):
+    editor = edit(*CHAT[:100], message="1")
+    query = urlencode({"stream": editor.stream, "start": 0, "stop": 100})
+    cookies = "; ".join(map("=".join, server.client("Bo").cookies.items()))
+    crowd = [HTTPConnection("127.0.0.1", server.port) for _ in range(100)]
+    for each in crowd:
+        each.request("GET", f"/api/editor/suggestions?{query}", headers={"Cookie": cookies})
+    editor.press("1").saved()
+    answered, _, _ = select([each.sock for each in crowd], [], [], 0)
+    for each in crowd:
+        each.close()
+    assert len(answered) < 50
 
 
 CONTRASTS = """() => {

@@ -8,11 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.builders import stream_of
+from tests.retraining.forum import coded_forum
 from threadwise import queueing
 from threadwise.domain.labels import IGNORE
 from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import ForbiddenError
+from threadwise.progress import silent
+from threadwise.retraining.learning import learn
 from threadwise.store.access import Visitor
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.codebook import revise
@@ -22,7 +25,7 @@ from threadwise.store.schema import decisions
 from threadwise.store.streams import load_stream
 from threadwise.text import split_sentences
 from threadwise.web.editor.blocks import blocks_of
-from threadwise.web.editor.document import About, Stretch, messages
+from threadwise.web.editor.document import About, Between, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
 from threadwise.web.editor.opening import Opened, opening
 from threadwise.web.editor.queueing import following, resumed_stream
@@ -60,7 +63,7 @@ def send(visitor, *actions):
 
 
 def seen(visitor, **about):
-    return messages(visitor, Stretch(stream="s", start=0, stop=100, **about))["messages"]
+    return messages(visitor, Between(stream="s", start=0, stop=100, **about))["messages"]
 
 
 def log(project):
@@ -287,3 +290,33 @@ def test_blocks_hold_every_word_once(lines, newline):
     text = newline.join(lines)
     blocks = blocks_of(Message("1", text, sentences=split_sentences(text)))
     assert "".join("".join(text[b.start : b.end] for b in blocks).split()) == "".join(text.split())
+
+
+def test_after_a_random_check_the_owners_work_is_whole_streams_again(owner):
+    assign(owner.project, [Assignment("Olga", "s", 1, 2, blind=True, tasks=("links",))])
+    assert opening(owner, Opened(stream="s"))["work"]["links"] == [0, 1, 0, 0]
+    send(owner, action(("1", "parents", None, ["0"])))
+    assert following(owner, About(stream="s"))["next"] is None
+    opened = opening(owner, Opened(stream="s"))
+    assert (opened["work"]["links"], opened["wanted"]) == ([1, 3, 1, 1], [])
+    assert following(owner, About(stream="s", unassigned=opened["unassigned"]))["next"]["id"] == "t"
+
+
+def test_every_scheme_gets_suggestions_by_id_once_it_has_a_model_but_never_blind(ada):
+    project = ada.project
+    add_streams(project, streams := coded_forum(12, units=("message", "sentence", "link")))
+    asked = Wanted(stream=streams[0].id, start=0, stop=3, work='["act", "move", "tie"]')
+    assign(project, [Assignment("Ada", asked.stream, 2, 3, blind=True)])
+    before = suggestions(ada.now(), asked)
+    assert [list(each["answers"]) for each in before["suggestions"]] == [["parents"]] * 2
+
+    learn(project, ["act", "move", "tie"], silent)
+    [code] = suggestions(ada.now(), asked)["suggestions"][0]["answers"]["message@act"]
+    revise(project, "Rename", lambda x: x.changing("act", lambda y: y.changing(code, name="Q")))
+    revise(project, "Rename", lambda book: book.renaming("act", "Deed"))
+    after = suggestions(ada.now(), asked)
+    first, second = (each["answers"] for each in after["suggestions"])
+    assert after["model"] != before["model"]
+    assert first["message@act"] == [code]
+    assert "link:0@tie" in second
+    assert any(name.startswith("sentence:") and name.endswith("@move") for name in second)

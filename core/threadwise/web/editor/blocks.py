@@ -1,6 +1,7 @@
 """A message's text, cut into the stretches that the editor draws."""
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from threadwise.domain.stream import Message
@@ -23,7 +24,9 @@ def blocks_of(message: Message) -> list[TextBlock]:
     blocks: list[TextBlock] = []
     for kind, start, end in _stretches(message, found):
         gap = text[blocks[-1].end : start] if blocks else ""
-        in_code = sum(max(0, min(end, r.end) - max(start, r.start)) for r in code)
+        in_code = sum(
+            max(0, min(end, r.end) - max(start, r.start)) for r in _over(code, start, end)
+        )
         breaks = "\n" * min(gap.count("\n"), 2)
         blocks.append(
             TextBlock(start, end, kind, 2 * in_code > end - start, breaks or " " * bool(gap))
@@ -46,12 +49,18 @@ def _between(
     """The quotes, signatures and other text between two sentences."""
     if not text[start:end].strip():
         return
-    for region in found:
-        if region.kind != "code" and region.start < end and start < region.end:
+    for region in _over(found, start, end):
+        if region.kind != "code":
             yield from _trimmed("other", text, start, region.start)
             yield from _trimmed(region.kind, text, max(start, region.start), min(end, region.end))
             start = min(end, region.end)
     yield from _trimmed("other", text, start, end)
+
+
+def _over(found: Sequence[Region], start: int, end: int) -> Sequence[Region]:
+    """The regions that overlap a stretch."""
+    first = bisect_right(found, start, key=lambda region: region.end)
+    return found[first : bisect_left(found, end, key=lambda region: region.start)]
 
 
 def _trimmed(kind: str, text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:

@@ -24,10 +24,11 @@ class About:
 
     stream: str
     task: Mode = "annotate"
+    unassigned: bool = False  # The person works as if without assignments. Blind ones stay blind.
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stretch(About):
+class Between(About):
     start: int
     stop: int
 
@@ -39,6 +40,7 @@ class Document:
         self.visitor = visitor
         self.view = visitor.view(about.stream)
         self.stream = self.view.unmasked
+        self.assigned = () if self.adjudicating or about.unassigned else self.view.assigned
         self.codebook = self.stream.codebook
         self.size = len(self.stream.messages)
 
@@ -113,7 +115,7 @@ class Document:
         return [_quote(position, self.stream.messages[position]) for position in positions]
 
 
-def messages(visitor: Visitor, asked: Stretch) -> Payload:
+def messages(visitor: Visitor, asked: Between) -> Payload:
     document = Document(visitor, asked)
     found = [document.message(n) for n in document.within(asked.start, asked.stop)]
     named = (n for message in found for x in ("decided", "given") for n in positions_in(message[x]))

@@ -1,9 +1,10 @@
 """What the editor needs before it can draw a stream."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mean, median
 
 from threadwise.store.access import Visitor
+from threadwise.store.activity import queue
 from threadwise.store.history import Change, history
 from threadwise.web.editor.document import About, Document, Payload, positions_in
 from threadwise.web.editor.schemes import codebook_stamp, scheme_payloads
@@ -20,7 +21,9 @@ class Opened(About):
 
 
 def opening(visitor: Visitor, asked: Opened) -> Payload:
-    document = Document(visitor, asked)
+    # A random check is an assignment too. Once it is done, the owner's work is everything again.
+    unassigned = visitor.is_owner and not queue(visitor.project, visitor.name)
+    document = Document(visitor, replace(asked, unassigned=unassigned))
     past = history(visitor.project, visitor.name, asked.stream, adjudication=document.adjudicating)
     undo, redo = (
         [
@@ -36,6 +39,7 @@ def opening(visitor: Visitor, asked: Opened) -> Payload:
     }
     standing = standing_of(document)
     return standing | {
+        "unassigned": unassigned,
         "schemes": scheme_payloads(document.codebook),
         "codebook": codebook_stamp(document.codebook),
         "guidelines": visitor.settings.guidelines,

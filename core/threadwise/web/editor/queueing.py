@@ -22,15 +22,15 @@ def following(visitor: Visitor, asked: About) -> Payload:
     if document.adjudicating:
         name = disputed_stream(visitor, other_than=asked.stream)
     else:
-        name = _next_to_annotate(visitor, asked.stream)
+        name = _next_to_annotate(visitor, asked)
     found = list_streams(visitor.project, ids=[name]) if name is not None else []
     after = {"id": found[0].id, "title": found[0].name} if found else None
     return standing_of(document) | {"next": after}
 
 
-def _next_to_annotate(visitor: Visitor, after: str) -> str | None:
-    project = visitor.project
-    if assignments_of(project, visitor.name):
+def _next_to_annotate(visitor: Visitor, asked: About) -> str | None:
+    project, after = visitor.project, asked.stream
+    if not asked.unassigned and assignments_of(project, visitor.name):
         return next((name for name in _queued(visitor) if name != after), None)
     ahead = unbegun_streams(project, visitor.name, after=after)
     doubt = uncertainties(project, ahead) if visitor.settings.uncertain_first else {}

@@ -1,6 +1,6 @@
 """The editor's routes."""
 
-from threadwise.web.editor.document import About, Stretch, messages
+from threadwise.web.editor.document import About, Between, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
 from threadwise.web.editor.opening import Opened, opening
 from threadwise.web.editor.queueing import following
@@ -11,7 +11,7 @@ from threadwise.web.routing import route
 
 ROUTES = [
     route("/api/editor/opening", opening, Opened),
-    route("/api/editor/messages", messages, Stretch),
+    route("/api/editor/messages", messages, Between),
     route("/api/editor/standing", standing, About),
     route("/api/editor/pulse", pulse, About),
     route("/api/editor/suggestions", suggestions, Wanted, one_at_a_time=True),

@@ -62,7 +62,7 @@ def work_of(document: Document, task: str) -> list[int]:
     bits, messages = [0] * document.size, document.stream.messages
     if document.adjudicating:
         return bits
-    assigned, name, book = document.view.assigned, document.visitor.name, document.codebook
+    assigned, name, book = document.assigned, document.visitor.name, document.codebook
     parts = [part for part in assigned if task in part.tasks] or assigned
     unit = "link" if task == LINKS else book.scheme(task).unit
     for span in [range(part.start, part.stop) for part in parts] or [range(document.size)]:
@@ -74,7 +74,7 @@ def work_of(document: Document, task: str) -> list[int]:
 
 
 def _wanted(document: Document) -> list[str]:
-    parts = () if document.adjudicating else document.view.assigned
+    parts = document.assigned
     return [task for task in document.codebook.tasks if any(task in part.tasks for part in parts)]
 
 

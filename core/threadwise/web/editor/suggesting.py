@@ -13,18 +13,19 @@ from threadwise.domain.stream import Annotation, Links, Stream
 from threadwise.errors import InputError
 from threadwise.store.access import Visitor
 from threadwise.store.versions import active_models, active_version
-from threadwise.web.editor.document import Document, Payload, Stretch, positions_in
+from threadwise.web.editor.document import Between, Document, Payload, positions_in
 
 STEP = 250
 WHOLE_THREAD = 150  # Up to this size, labels and codes come from reading the whole stream.
 CONTEXT = 25
+MOST_SENTENCES = 1_000  # Of one message: a pasted log must not hold up everyone's suggestions.
 
 # Each running prediction takes turns at the interpreter away from saving, so only one runs.
 _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wanted(Stretch):
+class Wanted(Between):
     work: str = ""  # The ids of the tasks at work, as a JSON list. Left empty, all.
 
 
@@ -89,7 +90,9 @@ def _linked_excerpt(stream: Stream, links: Links) -> tuple[Stream, dict[int, int
     part, moved = excerpt(stream, {0, *links, *(x for parents in links.values() for x in parents)})
     parents = (tuple(stream.messages[x].id for x in links.get(n, ())) for n in moved)
     messages = (
-        replace(message.with_answers(Annotation(ids)), by={}, adjudicated=None)
+        replace(
+            message, sentences=(message.sentences or ())[:MOST_SENTENCES], by={}, adjudicated=None
+        ).with_answers(Annotation(ids))
         for message, ids in zip(part.messages, parents, strict=True)
     )
     return replace(part, messages=tuple(messages)), moved

@@ -37,11 +37,12 @@ export class Stream {
   deleted = false;
 
   /** @param {Setup} setup @param {Opening} opening @param {ReturnType<typeof outboxOf>} outbox */
-  constructor(setup, { overview, work, wanted, schemes, quotes }, outbox) {
+  constructor(setup, { overview, work, wanted, unassigned, schemes, quotes }, outbox) {
     for (const quote of quotes) this.quotes.set(quote.position, quote);
     this.setup = setup;
     this.annotating = setup.task === "annotate";
     this.outbox = outbox;
+    this.about = { stream: setup.stream, task: setup.task, unassigned };
     this.overview = overview;
     this.work = work;
     this.wanted = wanted;
@@ -52,9 +53,8 @@ export class Stream {
 
   /** Asks a route about this stream. @param {string} route @param {Record<string, any>} query @param {number} [patience] */
   async ask(route, query, patience) {
-    const { setup, outbox } = this;
+    const { about, outbox } = this;
     if (outbox.trouble) throw new Error(outbox.trouble);
-    const about = { stream: setup.stream, task: setup.task };
     const answer = await get(route, { ...about, ...query }, patience).catch((error) => {
       this.deleted ||= error.status === 404;
       outbox.flush(true);
