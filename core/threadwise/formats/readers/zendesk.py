@@ -45,10 +45,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
             draft.title = ticket.id("subject") or draft.title
             site, is_api, _ = ticket.text("url").partition("/api/")
             url = f"{site}/agent/tickets/{number}" if is_api else None
-            draft.posts += [
-                _post(x, url, people)
-                for x in (*ticket["comments"], *(page["comments"] if ticket is not page else ()))
-            ]
+            draft.posts += [_post(x, url, people) for x in ticket["comments"] or page["comments"]]
             if "description" in ticket:
                 openings[name] = _post(ticket, url, people)
     for name, draft in drafts.items():
