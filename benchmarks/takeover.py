@@ -18,7 +18,7 @@ from threadwise.domain.stream import Stream
 from threadwise.evaluation.blocks import Block, gold_blocks
 from threadwise.models.methods import find_method
 from threadwise.models.tasks import LabelTask, LinkTask, ModelTask
-from threadwise.retraining.evidence import Question, Values, guesses, sift
+from threadwise.retraining.evidence import GoldQuestion, Values, guesses, sift
 from threadwise.retraining.gold import readable
 from threadwise.retraining.scoring import Sheet
 from threadwise.retraining.verdict import judge
@@ -30,7 +30,7 @@ CORPORA = [
     (LabelTask(THREE), "support-threads/dev", "stacked", "encoder"),
     (LabelTask(THREE), "support-threads/wider.dev", "stacked", "encoder"),
 ]
-GAINS = (-2, -1.1, 5, 10)
+GAINS = (-2, -1.1, 5)
 DECISIONS, PAIRS, RUNS = 300, 5, 20
 
 
@@ -94,7 +94,7 @@ def with_gain(
 def takes_over(
     task: ModelTask, gold: Values, current: Values, new: Values, chance: random.Random
 ) -> bool:
-    by_block: dict[Block, list[Question]] = defaultdict(list)
+    by_block: dict[Block, list[GoldQuestion]] = defaultdict(list)
     for question in gold:
         by_block[question.block].append(question)
     blocks = chance.sample(list(by_block.values()), len(by_block))

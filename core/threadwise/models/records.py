@@ -31,7 +31,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class F1Estimate:
     """An F1 from 0 to 1, or a difference of two, with its interval. None is undefined."""
 
     name: str
@@ -45,8 +45,8 @@ class Estimate:
 class Scorecard:
     """A new model against its rivals on held-out gold."""
 
-    scores: tuple[Estimate, ...]  # The new model, the current one, baselines, annotators.
-    gain: Estimate  # New less current, on the same items.
+    scores: tuple[F1Estimate, ...]  # The new model, the current one, baselines, annotators.
+    gain: F1Estimate  # New less current, on the same items.
     blind: bool  # Whether every scored answer was given with no suggestion on screen.
     better: bool
     verdict: str

@@ -13,10 +13,10 @@ from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError, NotFoundError
 from threadwise.jobs.runner import Job
 from threadwise.models.interface import Model
-from threadwise.models.records import Estimate, Recipe
+from threadwise.models.records import F1Estimate, Recipe
 from threadwise.models.tasks import ModelTask
 from threadwise.progress import Progress, part_of, silent, steps
-from threadwise.retraining.evidence import Evidence, Guessed, blocks_of, guesses
+from threadwise.retraining.evidence import GoldEvidence, Guessed, blocks_of, guesses
 from threadwise.retraining.gold import project_blocks, tasks_of
 from threadwise.retraining.incumbent import incumbent_of
 from threadwise.retraining.retrain import evidence_of, fitting
@@ -36,7 +36,7 @@ _QUOTED = 160  # Characters.
 @dataclass(frozen=True)
 class CurvePoint:
     trained_on: int
-    score: Estimate
+    score: F1Estimate
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def check_up(
 
 
 def learning_curve(
-    learner: Learner, evidence: Evidence, progress: Progress = silent
+    learner: Learner, evidence: GoldEvidence, progress: Progress = silent
 ) -> list[CurvePoint]:
     """Held-out F1 with none of the training gold, and with growing shares of it."""
     task = evidence.scored_as
@@ -116,7 +116,9 @@ def learning_curve(
     return points
 
 
-def suspects(learner: Learner, evidence: Evidence, progress: Progress = silent) -> list[Suspect]:
+def suspects(
+    learner: Learner, evidence: GoldEvidence, progress: Progress = silent
+) -> list[Suspect]:
     """Gold that a model trained on the other folds disputes with confidence, surest first."""
     task, gold = evidence.scored_as, evidence.gold
     found = [
@@ -164,7 +166,9 @@ def _disputes(task: ModelTask, gold: Any, found: Any) -> bool:
     return set(wanted or ()).isdisjoint(guessed or ()) if task.name == LINKS else wanted != guessed
 
 
-def _cross_validated(learner: Learner, evidence: Evidence, progress: Progress) -> Iterator[Guessed]:
+def _cross_validated(
+    learner: Learner, evidence: GoldEvidence, progress: Progress
+) -> Iterator[Guessed]:
     blocks = blocks_of(evidence.gold)
     for fold, share in steps(progress, sorted({block.lot % FOLDS for block in blocks})):
         share(0, f"Looking for mistakes in {learner.task.title}")

@@ -32,7 +32,7 @@ FEWEST_TO_SUSPECT, CHANCE_AGREEMENT = 10, 0.05
 LARGEST_FOLD = 0.6
 
 
-class Question(NamedTuple):
+class GoldQuestion(NamedTuple):
     """One item of one message in a block."""
 
     block: Block
@@ -49,20 +49,20 @@ class Question(NamedTuple):
         return f"{digest(self.message)} {self.item.start} {self.item.end} {self.item.parent}"
 
 
-Values = dict[Question, Any]
-Guessed = dict[Question, tuple[Any, float | None]]
+Values = dict[GoldQuestion, Any]
+Guessed = dict[GoldQuestion, tuple[Any, float | None]]
 Shown = Callable[[ModelTask, Sequence[Block]], Guessed]
 """The suggestions that people saw in these blocks."""
 
 
 @dataclass
-class Evidence:
+class GoldEvidence:
     task: ModelTask
     scored_as: ModelTask  # The task itself, or its three labels if most gold has no others.
     gold: Values
-    blind: list[Question] = field(default_factory=list)  # The reference, and blind decisions.
-    reviewed: list[Question] = field(default_factory=list)  # With suggestions, but in full.
-    corrections: list[Question] = field(default_factory=list)
+    blind: list[GoldQuestion] = field(default_factory=list)  # The reference, and blind decisions.
+    reviewed: list[GoldQuestion] = field(default_factory=list)  # With suggestions, but in full.
+    corrections: list[GoldQuestion] = field(default_factory=list)
     left_standing: Values = field(default_factory=dict)  # Suggestions, taken as accepted.
 
     @cached_property
@@ -72,19 +72,19 @@ class Evidence:
         largest = max(sizes.values(), default=0)
         return self.task.family == "codes" and largest > LARGEST_FOLD * len(self.gold)
 
-    def fold(self, question: Question) -> int:
+    def fold(self, question: GoldQuestion) -> int:
         if self.deals_messages:
             return stable_hash(question.block.stream.id, question.message.id) % HELD_OUT_ONE_IN
         return question.block.fold
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[GoldQuestion]:
         """All that there is to train on."""
         return [*self.gold, *self.left_standing]
 
-    def streams(self, questions: Iterable[Question]) -> list[Stream]:
+    def streams(self, questions: Iterable[GoldQuestion]) -> list[Stream]:
         """Streams to train on. They hold these questions' answers, and no others for the task."""
-        chosen: dict[int, list[Question]] = defaultdict(list)
+        chosen: dict[int, list[GoldQuestion]] = defaultdict(list)
         for question in questions:
             chosen[id(question.block.stream)].append(question)
         return list(map(self._stream, chosen.values()))
@@ -104,7 +104,7 @@ class Evidence:
         for questions in sure[: len(_by_block(self.corrections))]:
             self.left_standing |= {question: guessed[question][0] for question in questions}
 
-    def _stream(self, questions: list[Question]) -> Stream:
+    def _stream(self, questions: list[GoldQuestion]) -> Stream:
         stream = only_answers(
             questions[0].block.stream, self.task.name, {x.position for x in questions}
         )
@@ -118,10 +118,10 @@ class Evidence:
         return replace(stream, messages=tuple(messages))
 
 
-def sift(task: ModelTask, blocks: Sequence[Block], shown: Shown) -> Evidence:
+def sift(task: ModelTask, blocks: Sequence[Block], shown: Shown) -> GoldEvidence:
     """Sort the blocks' gold. `shown` is asked only about blocks that people worked on."""
     gold = {
-        Question(block, n, item): answer.value
+        GoldQuestion(block, n, item): answer.value
         for block in blocks
         for n in block.positions
         for item, answer in answers_of(block.stream.messages[n].answers).items()
@@ -130,7 +130,7 @@ def sift(task: ModelTask, blocks: Sequence[Block], shown: Shown) -> Evidence:
         and task.comparable(answer.value) is not None
     }
     scored_as, coarse = _level(task, gold)
-    evidence = Evidence(task, scored_as, gold)
+    evidence = GoldEvidence(task, scored_as, gold)
     given = {question: _source(question) for question in gold}
     worked = _by_block(question for question in gold if given[question] != "file")
     gaps = {block: list(_undecided(task, block)) for block in worked}
@@ -169,7 +169,7 @@ def guesses(task: ModelTask, model: Model, blocks: Iterable[Block]) -> Guessed:
     groups = by_stream(blocks)
     found = task.suggest(model, [group[0].stream for group in groups]) if groups else ()
     return {
-        Question(block, n, item): guess
+        GoldQuestion(block, n, item): guess
         for group, messages in zip(groups, found, strict=True)
         for block in group
         for n in block.stretch
@@ -178,18 +178,18 @@ def guesses(task: ModelTask, model: Model, blocks: Iterable[Block]) -> Guessed:
     }
 
 
-def blocks_of(questions: Iterable[Question]) -> list[Block]:
+def blocks_of(questions: Iterable[GoldQuestion]) -> list[Block]:
     return list(dict.fromkeys(question.block for question in questions))
 
 
-def _by_block(questions: Iterable[Question]) -> dict[Block, list[Question]]:
-    groups: dict[Block, list[Question]] = {}
+def _by_block(questions: Iterable[GoldQuestion]) -> dict[Block, list[GoldQuestion]]:
+    groups: dict[Block, list[GoldQuestion]] = {}
     for question in questions:
         groups.setdefault(question.block, []).append(question)
     return groups
 
 
-def _source(question: Question) -> str:
+def _source(question: GoldQuestion) -> str:
     """Who chose this item: the "file", someone "blind", or someone "assisted" by a suggestion."""
     if not (question.message.by or question.message.adjudicated):
         return "file"
@@ -200,19 +200,19 @@ def _source(question: Question) -> str:
     return "blind" if is_blind else "assisted"
 
 
-def _undecided(task: ModelTask, block: Block) -> Iterator[Question]:
+def _undecided(task: ModelTask, block: Block) -> Iterator[GoldQuestion]:
     """An open dispute has no gold, but nor was it passed over."""
     for n in block.stretch:
         message = block.stream.messages[n]
         if not message.notice and (n or task.name != LINKS):
             decided = answers_by_item(message)
-            yield from (Question(block, n, x) for x in task.items(message) if x not in decided)
+            yield from (GoldQuestion(block, n, x) for x in task.items(message) if x not in decided)
 
 
 def _reviewed_in_full(
-    assisted: Mapping[Block, list[Question]],
+    assisted: Mapping[Block, list[GoldQuestion]],
     partial: Collection[Block],
-    accepted: Collection[Question],
+    accepted: Collection[GoldQuestion],
 ) -> set[Block]:
     """A short stretch can be complete because every message in it needed correcting.
 
@@ -228,11 +228,11 @@ def _reviewed_in_full(
     return complete if len(confirmed) > len(assisted) - len(complete) else confirmed
 
 
-def _level(task: ModelTask, gold: Values) -> tuple[ModelTask, set[Question]]:
+def _level(task: ModelTask, gold: Values) -> tuple[ModelTask, set[GoldQuestion]]:
     """How to score gold that was given in another label set, and the questions that cannot be."""
     if not isinstance(task, LabelTask):
         return task, set()
-    streams: dict[int, list[Question]] = defaultdict(list)
+    streams: dict[int, list[GoldQuestion]] = defaultdict(list)
     for question in gold:
         streams[id(question.block.stream)].append(question)
     coarse = {
@@ -241,5 +241,5 @@ def _level(task: ModelTask, gold: Values) -> tuple[ModelTask, set[Question]]:
     return (task.collapsed(), set()) if 2 * len(coarse) > len(gold) else (task, coarse)
 
 
-def _share(questions: Sequence[Question], among: Collection[Question]) -> float:
+def _share(questions: Sequence[GoldQuestion], among: Collection[GoldQuestion]) -> float:
     return sum(question in among for question in questions) / len(questions)

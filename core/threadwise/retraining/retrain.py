@@ -17,7 +17,7 @@ from threadwise.models.records import Recipe, TrainingResult, Version
 from threadwise.models.tasks import ModelTask
 from threadwise.progress import Progress, part_of, silent, steps
 from threadwise.retraining import attempts
-from threadwise.retraining.evidence import Evidence, blocks_of, sift
+from threadwise.retraining.evidence import GoldEvidence, blocks_of, sift
 from threadwise.retraining.gold import project_blocks, readable, tasks_of, untouched_blocks
 from threadwise.retraining.incumbent import Incumbent, incumbent_of, suggestions_shown
 from threadwise.retraining.scoring import agreement_sheet
@@ -123,7 +123,7 @@ def fitting(project: Project) -> Iterator[None]:
 
 def evidence_of(
     project: Project, task: ModelTask, incumbent: Incumbent, blocks: Sequence[Block]
-) -> tuple[Evidence, list[Block]]:
+) -> tuple[GoldEvidence, list[Block]]:
     """The sifted gold; and every block of the project, if it has corrections and few others."""
     blocks, shown = readable(task, blocks), partial(suggestions_shown, project, incumbent)
     evidence = sift(task, blocks, shown)

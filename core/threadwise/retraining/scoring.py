@@ -14,9 +14,9 @@ from threadwise.domain.stream import Stream
 from threadwise.evaluation.blocks import BLOCK_SIZE
 from threadwise.metrics.bootstrap import interval
 from threadwise.metrics.scores import Scores, f1_of, score
-from threadwise.models.records import Estimate
+from threadwise.models.records import F1Estimate
 from threadwise.models.tasks import ModelTask
-from threadwise.retraining.evidence import Question
+from threadwise.retraining.evidence import GoldQuestion
 
 LEVEL = 0.9  # Each end is then passed one time in twenty.
 ITEMS_A_CLUSTER, FEWEST_CLUSTERS = 20, 12
@@ -36,9 +36,9 @@ class Sheet:
     def of(
         cls,
         task: ModelTask,
-        questions: Sequence[Question],
-        wanted: Mapping[Question, Any],
-        found: Mapping[Question, Any],
+        questions: Sequence[GoldQuestion],
+        wanted: Mapping[GoldQuestion, Any],
+        found: Mapping[GoldQuestion, Any],
     ) -> "Sheet":
         return cls(task, [[(wanted[x], found.get(x)) for x in run] for run in _clusters(questions)])
 
@@ -57,13 +57,13 @@ class Sheet:
     def f1(self, totals: NDArray[np.float64]) -> float | None:
         return f1_of(totals, self.task.average)
 
-    def estimate(self, name: str) -> Estimate:
+    def estimate(self, name: str) -> F1Estimate:
         if not self.clusters:
-            return Estimate(name, None, None, None, 0)
+            return F1Estimate(name, None, None, None, 0)
         low, high = interval(self.rows, self.f1, level=LEVEL) or (None, None)
-        return Estimate(name, self.f1(self.rows.sum(axis=0)), low, high, self.items)
+        return F1Estimate(name, self.f1(self.rows.sum(axis=0)), low, high, self.items)
 
-    def gain_over(self, before: "Sheet") -> Estimate:
+    def gain_over(self, before: "Sheet") -> F1Estimate:
         """F1 here less F1 before, with both resampled on the same clusters."""
 
         def difference(totals: NDArray[np.float64]) -> float | None:
@@ -71,10 +71,10 @@ class Sheet:
             return None if old is None or new is None else new - old
 
         if not self.clusters:
-            return Estimate("Gain", None, None, None, 0)
+            return F1Estimate("Gain", None, None, None, 0)
         rows = np.hstack([before.rows, self.rows])
         low, high = interval(rows, difference, level=LEVEL) or (None, None)
-        return Estimate("Gain", difference(rows.sum(axis=0)), low, high, self.items)
+        return F1Estimate("Gain", difference(rows.sum(axis=0)), low, high, self.items)
 
     def _score(self, pairs: Sequence[Pair]) -> Scores:
         same = self.task.comparable
@@ -99,10 +99,10 @@ def agreement_sheet(task: ModelTask, streams: Iterable[Stream]) -> Sheet:
     return Sheet(task, list(filter(None, found)))
 
 
-def _clusters(questions: Sequence[Question]) -> Iterator[list[Question]]:
+def _clusters(questions: Sequence[GoldQuestion]) -> Iterator[list[GoldQuestion]]:
     """Runs of whole messages within a block. Little gold makes short runs, to have enough."""
     size = min(ITEMS_A_CLUSTER, len(questions) // FEWEST_CLUSTERS)
-    run: list[Question] = []
+    run: list[GoldQuestion] = []
     for question in questions:
         if run and (
             question.block is not run[-1].block

@@ -28,7 +28,7 @@ from threadwise.models.records import (
 )
 from threadwise.models.tasks import CodingTask, LabelTask, ModelTask, SchemeTask
 from threadwise.progress import Progress, part_of, silent, steps
-from threadwise.retraining.evidence import Evidence, Question, Values, blocks_of, guesses
+from threadwise.retraining.evidence import GoldEvidence, GoldQuestion, Values, blocks_of, guesses
 from threadwise.retraining.incumbent import Incumbent
 from threadwise.retraining.scoring import LEVEL, Sheet
 from threadwise.retraining.verdict import NEEDS, Rival, is_enough, judge, shortfall
@@ -65,7 +65,7 @@ class Learner:
         return self.method.load() if self.adapts else None
 
     def fit(
-        self, evidence: Evidence, questions: Iterable[Question], progress: Progress = silent
+        self, evidence: GoldEvidence, questions: Iterable[GoldQuestion], progress: Progress = silent
     ) -> Model:
         if not (streams := evidence.streams(questions)):
             raise InputError(f"There is no gold for {self.task.name} to train on.")
@@ -76,7 +76,7 @@ class Learner:
 @dataclass
 class Trial:
     learner: Learner
-    evidence: Evidence
+    evidence: GoldEvidence
     incumbent: Incumbent
     agreement: Sheet
     everything: Sequence[Block] = ()  # All of the project's blocks, where corrections must judge.
@@ -118,12 +118,12 @@ class Trial:
             encoder=learner.method.encoder_of(saved),
         )
 
-    def _is_trained_on(self, question: Question) -> bool:
+    def _is_trained_on(self, question: GoldQuestion) -> bool:
         """A scheme starts from nothing and needs every answer. The others leave the first fold."""
         return self.learner.task.family == "codes" or self.evidence.fold(question) != 0
 
     @cached_property
-    def _trained_on(self) -> list[Question]:
+    def _trained_on(self) -> list[GoldQuestion]:
         return list(filter(self._is_trained_on, self.evidence.gold))
 
     @cached_property
@@ -203,7 +203,7 @@ class Trial:
         name, collapsed = self.incumbent.name, task is not self.learner.task
         return Scorecard((), gain, False, True, verdict, self._folds, LEVEL, name, True, collapsed)
 
-    def _judgeable(self, questions: Sequence[Question]) -> list[Question]:
+    def _judgeable(self, questions: Sequence[GoldQuestion]) -> list[GoldQuestion]:
         """Those that the current model can be asked about, with no twin in another fold."""
         folds: dict[str, set[int]] = {}
         for question in self.evidence.gold:
@@ -216,15 +216,15 @@ class Trial:
         ]
 
     def _cross_validate(
-        self, saved: Model, questions: Sequence[Question], progress: Progress
-    ) -> list[Question]:
+        self, saved: Model, questions: Sequence[GoldQuestion], progress: Progress
+    ) -> list[GoldQuestion]:
         """Answer the first fold's questions and, while those are few, the next folds'.
 
         One fold of an hour's work is too little to prove even a large gain. Where the new model
         has trained on a fold, a stand-in that is trained in the same way without it answers.
         """
         evidence, task = self.evidence, self.evidence.scored_as
-        answered: list[Question] = []
+        answered: list[GoldQuestion] = []
         self._folds = 0
         for fold, share in steps(progress, range(HELD_OUT_ONE_IN)):
             held_out = [question for question in questions if evidence.fold(question) == fold]
@@ -253,7 +253,7 @@ class Trial:
         held_out = self.incumbent.held_out
         return held_out.answers if held_out.conditions == self._conditions else {}
 
-    def _current(self, questions: Sequence[Question]) -> Values:
+    def _current(self, questions: Sequence[GoldQuestion]) -> Values:
         """The current model's answers. For what it trained on, those of its own stand-ins."""
         task, model = self.evidence.scored_as, self.incumbent.model
         if model is None:
@@ -265,7 +265,7 @@ class Trial:
         )
         return {question: guess[0] for question, guess in found.items()} | values
 
-    def _guessed(self, questions: Sequence[Question]) -> Values:
+    def _guessed(self, questions: Sequence[GoldQuestion]) -> Values:
         """The better of two guesses: the commonest answer, or answers drawn as often as given."""
         gold, task = self.evidence.gold, self.evidence.scored_as
         given = list(gold.values())
@@ -278,14 +278,14 @@ class Trial:
         return max(commonest, drawn, key=f1)
 
     def _sheets(
-        self, questions: Sequence[Question], wanted: Values, current: Values
+        self, questions: Sequence[GoldQuestion], wanted: Values, current: Values
     ) -> tuple[Sheet, Sheet]:
         task = self.evidence.scored_as
         return Sheet.of(task, questions, wanted, current), Sheet.of(
             task, questions, wanted, self._found
         )
 
-    def _baselines(self, questions: Sequence[Question]) -> dict[str, Sheet]:
+    def _baselines(self, questions: Sequence[GoldQuestion]) -> dict[str, Sheet]:
         task, found = self.evidence.scored_as, {}
         if task.family == "codes":
             found = {GUESSING: self._guessed(questions)} if self.incumbent.model else {}

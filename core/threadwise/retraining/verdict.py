@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from threadwise.evaluation.blocks import BLOCK_SIZE
 from threadwise.models.methods import Family
-from threadwise.models.records import Estimate
+from threadwise.models.records import F1Estimate
 from threadwise.models.tasks import ModelTask
-from threadwise.retraining.evidence import Question, blocks_of
+from threadwise.retraining.evidence import GoldQuestion, blocks_of
 from threadwise.retraining.scoring import Sheet
 from threadwise.words import counted
 
@@ -35,12 +35,12 @@ NEEDS: dict[Family, Needs] = {
 }
 
 
-def is_enough(task: ModelTask, questions: Sequence[Question]) -> bool:
+def is_enough(task: ModelTask, questions: Sequence[GoldQuestion]) -> bool:
     needs = NEEDS[task.family]
     return len(questions) >= needs.items and len(blocks_of(questions)) >= needs.blocks
 
 
-def judge(before: Sheet, after: Sheet, rival: Rival = "model") -> tuple[Estimate, bool, str]:
+def judge(before: Sheet, after: Sheet, rival: Rival = "model") -> tuple[F1Estimate, bool, str]:
     """The gain in F1 from one model's answers to another's, whether it is enough, and why."""
     gain, task = after.gain_over(before), after.task
     if gain.value is None:
@@ -69,7 +69,7 @@ def judge(before: Sheet, after: Sheet, rival: Rival = "model") -> tuple[Estimate
     return gain, False, f"{higher}, which may be chance.{_advice(task, gain)}"
 
 
-def shortfall(task: ModelTask, questions: Sequence[Question]) -> str:
+def shortfall(task: ModelTask, questions: Sequence[GoldQuestion]) -> str:
     """What to review before a model can be judged, given this much gold."""
     needs, wanted = NEEDS[task.family], []
     if len(questions) < needs.items:
@@ -80,7 +80,7 @@ def shortfall(task: ModelTask, questions: Sequence[Question]) -> str:
     return f"Review {', in '.join(wanted) or 'a few more threads'}."
 
 
-def _advice(task: ModelTask, gain: Estimate) -> str:
+def _advice(task: ModelTask, gain: F1Estimate) -> str:
     if gain.value is None or gain.low is None:
         return ""
     # The interval narrows with the square root of the number of items.

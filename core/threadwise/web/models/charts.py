@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from threadwise.models.records import NEW, Estimate
+from threadwise.models.records import NEW, F1Estimate
 from threadwise.retraining.checkup import CurvePoint
 
 BLUE, GREY = "#6574e8", "#8b92a3"
@@ -13,7 +13,7 @@ _ROW_HEIGHT = 34
 _SCORE_TIP = [alt.Tooltip(f"{name}:Q", format=".1f") for name in ("F1", "low", "high")]
 
 
-def score_chart(scores: Sequence[Estimate], level: float) -> alt.LayerChart:
+def score_chart(scores: Sequence[F1Estimate], level: float) -> alt.LayerChart:
     """One dot a model on the line of its interval, with its figure beside it."""
     frame = _frame(scores).dropna(subset="F1")
     frame["colour"] = [BLUE if name == NEW else GREY for name in frame["name"]]
@@ -52,7 +52,7 @@ def weight_chart(weights: Sequence[tuple[str, float]]) -> alt.Chart:
     )
 
 
-def _frame(scores: Sequence[Estimate]) -> pd.DataFrame:
+def _frame(scores: Sequence[F1Estimate]) -> pd.DataFrame:
     figures = [(score.value, score.low, score.high) for score in scores]
     frame = pd.DataFrame(figures, columns=["F1", "low", "high"], dtype=float) * 100
     return frame.assign(name=[s.name for s in scores])
