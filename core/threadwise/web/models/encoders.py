@@ -16,9 +16,10 @@ PRIVACY = "A download contacts huggingface.co, and sends it nothing of your proj
 def download_offer(project: Project) -> None:
     job = download_job(project)
     if not encoder.is_downloaded():
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            gain = encoder.WITHOUT_IT if project.settings.codebook.labels_on else FOR_OWN_CODES
-            st.caption(f"{gain} {PRIVACY}", width="stretch")
+        gain = encoder.WITHOUT_IT if project.settings.codebook.labels_on else FOR_OWN_CODES
+        words, action = st.container(border=True).columns([6, 1], vertical_alignment="center")
+        words.caption(f"{gain} {PRIVACY}")
+        with action.container(horizontal_alignment="right"):
             start_button(job, "Download", lambda: None, icon="download", primary=False)
     job_status(job)
 

@@ -5,7 +5,7 @@ from io import BytesIO
 import streamlit as st
 
 from threadwise.models.methods import find_method
-from threadwise.models.records import Version, rival_title
+from threadwise.models.records import GUESSING, Version, rival_title
 from threadwise.models.tasks import ModelTask
 from threadwise.retraining.exchange import MOST_BYTES, export_version, import_version
 from threadwise.retraining.gold import tasks_of
@@ -69,7 +69,8 @@ def _version(project: Project, task: ModelTask, version: Version, *, in_use: boo
                 on_click="ignore",
             )
         card = version.scorecard
-        against = f"Against {rival_title(card.compared_with)}: " if card.compared_with else ""
+        has_rival = card.compared_with not in ("", GUESSING)  # A verdict names guessing itself.
+        against = f"Against {rival_title(card.compared_with)}: " if has_rival else ""
         details = st.expander(
             plain(against + card.verdict), key=f"scores-{version.name}", on_change="rerun"
         )
