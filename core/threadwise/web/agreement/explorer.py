@@ -14,7 +14,7 @@ from threadwise.agreement.measures import (
     Disagreement,
     differing,
     disagreements,
-    measures_of,
+    figures,
 )
 from threadwise.agreement.ratings import PHRASES, Spot, Topic
 from threadwise.agreement.report import TEMPLATES, rendered, which, who
@@ -56,8 +56,8 @@ def explorer(study: AgreementStudy) -> None:
     with overview:
         _tables("overview", study, choice, pairs=pairs[skipped : skipped + PAGE_SIZE])
 
-    figures, listing = st.columns([4, 3], gap="large")
-    with figures, st.container(gap="xsmall"):
+    details, listing = st.columns([4, 3], gap="large")
+    with details, st.container(gap="xsmall"):
         compared = study.compare(scope)
         same, shared = compared.differs.count(False), counted(len(compared.spots), topic.unit)
         st.header(plain(who(scope.annotators)), anchor=False)
@@ -120,7 +120,7 @@ def _choice(study: AgreementStudy, topic: str, collapsed: bool) -> Clicked:
     if kind not in study.decisions(topic) or not study.compare(scope).spots:
         scope = scope._replace(decisions=study.decisions(topic, annotators)[0])
     compared = study.compare(scope)
-    measures = measures_of(compared)
+    measures = [name for name, found in figures(compared).items() if found.items]
     applies = set(labels) <= set(compared.codes) and (len(labels) < 2 or compared.confusion)
     return Clicked(
         scope, measure if measure in measures else measures[0], tuple(labels) if applies else ()
