@@ -13,11 +13,15 @@ from tests.builders import stream_of
 from threadwise.agreement.disputes import disputes
 from threadwise.agreement.export import nested
 from threadwise.agreement.frames import measure_agreement
+from threadwise.agreement.model import ModelAnnotator
 from threadwise.agreement.report import study_text
 from threadwise.agreement.study import study_of
+from threadwise.codes import fit
 from threadwise.domain.answers import codebook_of
 from threadwise.domain.item import Answer, Item
+from threadwise.domain.layers import GOLD, in_layer
 from threadwise.domain.stream import Annotation, Span
+from threadwise.models.prediction import Models, SchemeModel
 from threadwise.store.assignments import Assignment, assign
 from threadwise.store.codebook import revise
 from threadwise.store.imports import add_streams
@@ -105,6 +109,15 @@ def test_figures_follow_a_merge_and_the_built_in_scheme_can_be_off(project):
     agreement = measure_agreement(project)
     assert agreement.matrix("act").loc["a", "b"] == 1
     assert "problem" not in agreement.report().lower()
+
+
+def test_a_schemes_model_is_compared_too(tmp_path):
+    stream = coded(ACT, a="Q Q A Q Q A", b="Q Q Q Q A A")
+    scheme = codebook_of([stream]).scheme("act")
+    fit("words", [in_layer(stream, GOLD)], scheme=scheme).save(tmp_path)
+    models = Models("previous", schemes=(SchemeModel(scheme, "words", tmp_path),))
+    pairs = nested(study_of([stream], model=ModelAnnotator(models)))["codes"]["act"]
+    assert [(x["annotators"][1], x["items"]) for x in pairs] == [("b", 6), *[("Model", 6)] * 2]
 
 
 def test_a_stray_decision_by_an_adjudicator_makes_no_fourth_annotator(project):

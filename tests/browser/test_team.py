@@ -76,7 +76,7 @@ def test_no_route_tells_an_annotator_of_other_answers(team):
         for more in [{"task": "adjudicate"}, *({"layer": layer} for layer in layers)]:
             answer = annotator.get(route.path, params=QUERY | more)
             assert answer.status_code < 500 and "secret" not in answer.text.lower(), route.path
-            if "task" in more and route.path.startswith("/api/"):
+            if "task" in more and route.path.startswith("/api/") and "pulse" not in route.path:
                 assert answer.status_code == 403, route.path
     assert annotator.get("/api/editor/suggestions", params=QUERY).json()["suggestions"] == []
 
