@@ -19,8 +19,9 @@ from threadwise.sentences.tuned.model import CHANGES, Tuned
 
 TRAIN, DEV = ("train", "wider.train"), ("dev", "wider.dev")
 CHECKPOINT = Path("build/fine-tuning.pt")
-STACKED_SHARES = (0.3, 0.4, 0.5)
-RESOLUTION_FACTORS, FAILED_FACTORS = (1.0, 1.15, 1.3, 1.5), (1.0, 1.5, 2.0, 3.0, 4.0)
+STACKED_SHARES = (0.4, 0.5)
+FAILED_WEIGHT = 0.15  # Of the failed suggestions' F1, beside the mean of the two main labels'.
+RESOLUTION_FACTORS, FAILED_FACTORS = (1.0, 1.3, 1.6, 2.0), (1.0, 2.0, 2.5, 3.0, 4.0)
 
 Leaned = TypeVar("Leaned", Stacked, Tuned)
 
@@ -70,7 +71,9 @@ def leaned(choices: list[Leaned], corpora: Path) -> Leaned:
             found = [RICH.names[n] for n in estimate.choose(RICH, leaning)]
             main = score(kinds, map(RICH.collapse, found)).f1("macro", codes=[PROBLEM, RESOLUTION])
             rare = score(batch.labels, found).f1(codes=[FAILED])
-            results.append(((main or 0) + (rare or 0) / 20, replace(model, leaning=leaning)))
+            results.append(
+                ((main or 0) + (rare or 0) * FAILED_WEIGHT, replace(model, leaning=leaning))
+            )
     return max(results, key=lambda result: result[0])[1]
 
 

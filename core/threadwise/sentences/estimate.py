@@ -1,7 +1,7 @@
 """What a model makes of a batch, and how that becomes one label a sentence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -13,7 +13,7 @@ from threadwise.sentences.states import States, kinds_of, states_of, translated
 OUTCOMES = ("solved", "answered", "open")
 
 Leaning = Mapping[str, float]
-"""Factors on chances, tuned for F1: on each kind ("kind:PROBLEM"), then on labels within one."""
+"""Factors on chances, tuned for F1: on single labels, and on whole kinds ("kind:PROBLEM")."""
 
 FACTORS = (1.0, 1.25, 0.8, 1.6, 2.0)
 LEANING_COST = 0.005  # Of two leanings that score about the same, the milder wins.
@@ -44,9 +44,15 @@ class Estimate:
         """The collapsed label first, then the best of its kind, so that all label sets agree."""
         if self.path is not None:
             return translated(np.eye(len(self.states)), self.states, labels).argmax(1)[self.path]
-        chances, kinds = self.chances_of(labels), kinds_of(states_of(labels))
+        chances, kinds = self.leaned(leaning).chances_of(labels), kinds_of(states_of(labels))
         kind = (chances @ kinds * _on_kinds(leaning)).argmax(axis=1)
-        return (chances * kinds.T[kind] * [leaning.get(x, 1.0) for x in labels.names]).argmax(1)
+        return (chances * kinds.T[kind]).argmax(axis=1)
+
+    def leaned(self, leaning: Leaning) -> "Estimate":
+        """With the factors on single labels applied."""
+        on_states, on_rich = ([leaning.get(x, 1.0) for x in y] for y in (self.states, RICH.names))
+        rich = None if self.rich is None else self.rich * on_rich
+        return replace(self, chances=self.chances * on_states, rich=rich)
 
 
 def leaning_from(saved: Leaning | Sequence[float]) -> Leaning:
@@ -63,7 +69,7 @@ def best_leaning(held_out: Estimate, targets: np.ndarray, otherwise: Leaning) ->
     if len(targets) < FEWEST_TO_LEAN:
         return otherwise
     kinds = kinds_of(held_out.states)
-    collapsed, wanted = held_out.chances @ kinds, kinds.argmax(axis=1)[targets]
+    collapsed, wanted = held_out.leaned(otherwise).chances @ kinds, kinds.argmax(axis=1)[targets]
 
     def merit(factors: tuple[float, ...]) -> float:
         found = (collapsed * factors).argmax(axis=1)
