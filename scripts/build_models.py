@@ -14,7 +14,7 @@ from scripts import link_models, sentence_models, solution_models
 from threadwise import encoder
 
 ROOT = Path(__file__).parents[1]
-SAMPLE_STREAMS, SAMPLE_MESSAGES = 12, 1200
+SAMPLE_STREAMS, SAMPLE_MESSAGES = 10, 600
 
 
 def build(corpora: Path) -> None:
@@ -26,7 +26,7 @@ def build(corpora: Path) -> None:
 
 def trial(corpora: Path, folder: Path) -> None:
     """Run the same build in a copy of the source, on a sample of each corpus."""
-    for part in ("core", "scripts"):
+    for part in ("core", "scripts", "benchmarks"):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
     for file in corpora.rglob("*.jsonl.gz"):
         _sample(file, folder / "corpora" / file.relative_to(corpora))

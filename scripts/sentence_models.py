@@ -21,7 +21,11 @@ TRAIN, DEV = ("train", "wider.train"), ("dev", "wider.dev")
 CHECKPOINT = Path("build/fine-tuning.pt")
 STACKED_SHARES = (0.4, 0.5)
 FAILED_WEIGHT = 0.15  # Of the failed suggestions' F1, beside the mean of the two main labels'.
-RESOLUTION_FACTORS, FAILED_FACTORS = (1.0, 1.3, 1.6, 2.0), (1.0, 2.0, 2.5, 3.0, 4.0)
+FACTORS = {
+    f"kind:{RESOLUTION}": (1.0, 1.3, 1.6, 2.0),
+    FAILED: (1.0, 2.0, 3.0, 4.0),
+    f"within:{FAILED}": (1.0, 0.7, 0.5),
+}
 
 Leaned = TypeVar("Leaned", Stacked, Tuned)
 
@@ -66,8 +70,8 @@ def leaned(choices: list[Leaned], corpora: Path) -> Leaned:
     results = []
     for model in choices:
         estimate = model.estimate(batch, ())
-        for resolution, failed in product(RESOLUTION_FACTORS, FAILED_FACTORS):
-            leaning = {f"kind:{RESOLUTION}": resolution, FAILED: failed}
+        for factors in product(*FACTORS.values()):
+            leaning = dict(zip(FACTORS, factors, strict=True))
             found = [RICH.names[n] for n in estimate.choose(RICH, leaning)]
             main = score(kinds, map(RICH.collapse, found)).f1("macro", codes=[PROBLEM, RESOLUTION])
             rare = score(batch.labels, found).f1(codes=[FAILED])

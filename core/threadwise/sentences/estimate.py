@@ -13,7 +13,8 @@ from threadwise.sentences.states import States, kinds_of, states_of, translated
 OUTCOMES = ("solved", "answered", "open")
 
 Leaning = Mapping[str, float]
-"""Factors on chances, tuned for F1: on single labels, and on whole kinds ("kind:PROBLEM")."""
+"""Factors on chances, tuned for F1: on a label, on a whole kind ("kind:PROBLEM"), and on a label
+once its kind has been chosen ("within:GREETING")."""
 
 FACTORS = (1.0, 1.25, 0.8, 1.6, 2.0)
 LEANING_COST = 0.005  # Of two leanings that score about the same, the milder wins.
@@ -46,7 +47,8 @@ class Estimate:
             return translated(np.eye(len(self.states)), self.states, labels).argmax(1)[self.path]
         chances, kinds = self.leaned(leaning).chances_of(labels), kinds_of(states_of(labels))
         kind = (chances @ kinds * _on_kinds(leaning)).argmax(axis=1)
-        return (chances * kinds.T[kind]).argmax(axis=1)
+        within = [leaning.get(f"within:{name}", 1.0) for name in labels.names]
+        return (chances * kinds.T[kind] * within).argmax(axis=1)
 
     def leaned(self, leaning: Leaning) -> "Estimate":
         """With the factors on single labels applied."""
