@@ -1,3 +1,4 @@
+import os
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -57,7 +58,7 @@ def site(tmp_path_factory):
     add_person(project, "Ada")
     project.configure(learn_by_itself=False)
     server = Server(project.folder, log=folder / "server.log")
-    server.start()
+    server.start(env=os.environ | {"THREADWISE_ENCODERS": str(folder)})  # None, which is quicker.
     yield project, server
     server.kill()
     project.database.engine.dispose()
@@ -125,7 +126,7 @@ def test_clicks_select_and_link_and_a_stale_tab_is_told(visit, site):
 
     record(project, "Ada", [Edit(stream, "4", "parents", ["3"])])
     press(page, "No parent")
-    expect(status).to_contain_text("not saved")
+    expect(status).to_contain_text("not applied")
     expect(panel).to_contain_text("#3 counting_crane")
     assert decided() == ("3",)
 

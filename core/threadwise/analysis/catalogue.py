@@ -44,24 +44,26 @@ class Analysis:
 
     def table(self, name: str, **options: Any) -> pd.DataFrame:
         """One of `TABLES`. The options are `scheme`, `by` and `link_code`."""
-        return look_up(TABLES, name, "table")(Question(self.corpus, **options)).reset_index(
+        return look_up(TABLES, name, "table")(Enquiry(self.corpus, **options)).reset_index(
             drop=True
         )
 
     def figure(self, name: str, **options: Any) -> Figure:
         """One of `FIGURES`, with the same options."""
-        return look_up(FIGURES, name, "figure")(Question(self.corpus, **options))
+        return look_up(FIGURES, name, "figure")(Enquiry(self.corpus, **options))
 
     def network(self, **options: Any) -> PeopleNetwork:
         """Its `graph()` is for networkx, and its `export` for Gephi."""
-        return Question(self.corpus, **options).network
+        return Enquiry(self.corpus, **options).network
 
     def __repr__(self) -> str:
         return self.corpus.basis()
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class Enquiry:
+    """A corpus with the options that a table or figure may need."""
+
     corpus: Corpus
     scheme: str | None = None
     by: str | None = None
@@ -79,7 +81,7 @@ class Question:
         return self.corpus.scheme(self.scheme).task
 
 
-TABLES: dict[str, Callable[[Question], pd.DataFrame]] = {
+TABLES: dict[str, Callable[[Enquiry], pd.DataFrame]] = {
     "people": lambda q: q.network.people,
     "pairs": lambda q: q.network.pairs,
     "communities": lambda q: q.network.communities,
@@ -90,7 +92,7 @@ TABLES: dict[str, Callable[[Question], pd.DataFrame]] = {
     "transitions": lambda q: codes.transition_table(q.corpus, q.task),
 }
 
-FIGURES: dict[str, Callable[[Question], Figure]] = {
+FIGURES: dict[str, Callable[[Enquiry], Figure]] = {
     "people": lambda q: diagram.people_figure(q.network, colour=q.by),
     "size": lambda q: charts.distribution_figure(q.corpus, "messages"),
     "depth": lambda q: charts.distribution_figure(q.corpus, "depth"),

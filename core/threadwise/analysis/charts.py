@@ -61,7 +61,7 @@ def distribution_figure(corpus: Corpus, measure: str, table: pd.DataFrame | None
     if len(values):
         low, middle, high = map(word, values.quantile([0.25, 0.5, 0.75]))
         note = f"Median {middle}, quartiles {low} and {high}, in "
-        note += f"{counted(len(values), 'conversation')}."
+        note += f"{counted(len(values), 'conversation')}. Later bars span more."
     return Figure(title, note, corpus.basis(), spec, bins)
 
 
@@ -111,7 +111,8 @@ def code_figure(corpus: Corpus, scheme: str) -> Figure:
     colour = {"field": "code", "scale": scale, "legend": None}
     unit = corpus.scheme(scheme).unit
     room = max(1, bars["count"].max()) * (2.1 if bars["predicted"].any() else 1.2)
-    length = _amount("count", f"{unit.capitalize()}s") | {"scale": {"domainMax": float(room)}}
+    length = _amount("count", f"{unit.capitalize()}s")
+    length |= {"scale": {"domainMax": float(room)}, "axis": {"grid": False}}
     spec = {
         "width": 640,
         "height": 24 * len(bars),
@@ -189,6 +190,7 @@ def transition_figure(corpus: Corpus, scheme: str) -> Figure:
         _amount("residual", "Residual") | {"scale": scale | {"interpolate": "lab"}},
         ["count", "expected", "residual", "predicted"],
     )
+    spec["height"] = max(spec["height"], 360)
     note = (
         "Numbers count reply links, and colour is the adjusted residual. + and − mark more and "
         f"fewer than by chance: a residual beyond ±{SIGNIFICANT} where at least 5 are expected, "
@@ -255,12 +257,14 @@ def _heat_map(cells: pd.DataFrame, x: Spec, y: Spec, shade: Spec, details: list[
     """`cells` has a `label`, and is `strong` where that must be white."""
     tips = [_amount(name) | {"format": ",.2~f"} for name in details]
     words = {"mark": "text", "encoding": {"text": {"field": "label"}}}
+    columns = cells[x["field"]].nunique()
+    names = {"orient": "top", "labelAngle": -35 if columns > 4 else 0, "labelOverlap": False}
     return {
-        "width": max(360, 46 * cells[x["field"]].nunique()),
+        "width": max(440, 46 * columns),
         "height": max(80, CELL * cells[y["field"]].nunique()),
         "data": data_of(cells),
         "encoding": {
-            "x": x | {"sort": None, "axis": {"labelAngle": -35, "labelOverlap": False}},
+            "x": x | {"sort": None, "axis": names},
             "y": y | {"sort": None},
             "tooltip": [y | {"title": y["title"]}, x | {"title": x["title"] or "Code"}, *tips],
         },

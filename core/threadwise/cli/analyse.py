@@ -58,7 +58,7 @@ def analyse(
     database: DatabaseUrl = None,
 ) -> None:
     """Print who talks to whom, how conversations go, or which code answers which."""
-    from threadwise.analysis.catalogue import FIGURES, TABLES, Question, look_up
+    from threadwise.analysis.catalogue import FIGURES, TABLES, Enquiry, look_up
     from threadwise.analysis.figure import csv_of
     from threadwise.analysis.reading import read_corpus
     from threadwise.store.project import open_project
@@ -86,7 +86,7 @@ def analyse(
     corpus = corpus.where(
         streams=stream or (), authors=author or (), since=since, until=until, columns=columns
     )
-    question = Question(corpus, scheme, by, link_code)
+    question = Enquiry(corpus, scheme, by, link_code)
     suffix = output.suffix.lower().removeprefix(".") if output else ""
     if not figure:
         data = csv_of(make(question))

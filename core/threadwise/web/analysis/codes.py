@@ -19,7 +19,7 @@ def codes_view(corpus: Corpus, scheme: str | None) -> None:
 
     transitions = charts.transition_figure(corpus, scheme)
     if transitions.table["count"].any():
-        wide = len(corpus.colours(scheme)) > 18
+        wide = len(corpus.colours(scheme)) > 14
         left, right = (st.container(), st.container()) if wide else st.columns([4, 3])
         with left:
             show_figure(transitions)

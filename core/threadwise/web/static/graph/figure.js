@@ -3,10 +3,10 @@
 import { make, named } from "./controls.js";
 import { graphKeys, KEY_WIDTH, overviewKeys, paintKey } from "./legend.js";
 import { paintBelow, paintAbove } from "./paint.js";
-import { fill, write } from "./pen.js";
+import { fill, widthOf, write } from "./pen.js";
 import { MARGIN } from "./scenes.js";
 import { sketch } from "./sketch.js";
-import { svgOf } from "./svg.js";
+import { ruler, svgOf } from "./svg.js";
 import { muted, PRINT } from "./theme.js";
 
 /** @import { Graph, Mark, Network, Scene, Styles } from "./types.js" */
@@ -26,7 +26,7 @@ export function figure({ title, layers }, graph, scene, styles) {
   const font = `12px ${theme.face}`;
   let [x, y] = [MARGIN, scene.height + KEY_ROW / 2];
   const placed = keys.map((key) => {
-    const length = Math.min(width - 2 * MARGIN, KEY_WIDTH + 24 + 6.6 * key.text.length);
+    const length = Math.min(width - 2 * MARGIN, KEY_WIDTH + 24 + widthOf(ruler, key.text, font));
     if (x + length > width) [x, y] = [MARGIN, y + KEY_ROW];
     return { key, length, y, x: (x += length) - length };
   });

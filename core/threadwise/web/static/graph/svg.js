@@ -4,6 +4,9 @@
 
 const NAMESPACE = "http://www.w3.org/2000/svg";
 
+/** A pen that only measures text. */
+export const ruler = /** @type {Pen} */ (document.createElement("canvas").getContext("2d"));
+
 /** @param {number} width @param {number} height @param {(pen: Pen) => void} paint */
 export function svgOf(width, height, paint) {
   const svg = element("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
@@ -20,9 +23,6 @@ class SvgPen {
   #path = "";
   /** @type {number[]} */
   #dashes = [];
-  #ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(1, 1).getContext("2d")
-  );
 
   /** @param {Element} parent */
   constructor(parent) {
@@ -94,8 +94,7 @@ class SvgPen {
 
   /** @param {string} text */
   measureText(text) {
-    this.#ruler.font = this.font;
-    return this.#ruler.measureText(text);
+    return Object.assign(ruler, { font: this.font }).measureText(text);
   }
 
   /** @param {string} command @param {number[]} numbers */
