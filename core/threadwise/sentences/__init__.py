@@ -17,7 +17,7 @@ from threadwise.sentences.adapted import FROM_SCRATCH, Adapted, Scales
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions, question_groups
 from threadwise.sentences.estimate import OUTCOMES
-from threadwise.sentences.labeller import SHIPPED, Labeller, Reading
+from threadwise.sentences.labeller import SHIPPED, Labeller, Labelling
 from threadwise.sentences.phrases import as_phrases, stand_in_share
 from threadwise.sentences.raghavan import PaperOptions, Raghavan, fit_raghavan
 from threadwise.sentences.rules import Rule
@@ -30,8 +30,8 @@ __all__ = [
     "PHRASE_METHOD",
     "RULES",
     "Labeller",
+    "Labelling",
     "PaperOptions",
-    "Reading",
     "as_phrases",
     "fit",
     "load",

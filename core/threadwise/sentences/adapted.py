@@ -37,15 +37,15 @@ FORMAT_1_SCALES = Scales(1.0, 0.5, 0.5, 2.0, 0.0, 0.0, 0.0)
 FROM_SCRATCH = Scales(prior=0.0, opinion=0.0, structure=0.5, context=0.0)
 
 
-class Evidence(NamedTuple):
-    """What a correction draws on, one row a sentence. Weights are for `dense`, then `sparse`."""
+class Clues(NamedTuple):
+    """What an adjustment draws on, one row a sentence. Weights are for `dense`, then `sparse`."""
 
     prior: np.ndarray  # The base's log-probabilities of the states.
     dense: np.ndarray
     sparse: csr_array
 
-    def rows(self, chosen: np.ndarray) -> "Evidence":
-        return Evidence(self.prior[chosen], self.dense[chosen], self.sparse[chosen])
+    def rows(self, chosen: np.ndarray) -> "Clues":
+        return Clues(self.prior[chosen], self.dense[chosen], self.sparse[chosen])
 
     def chances(self, weights: np.ndarray) -> np.ndarray:
         dense, sparse = np.split(weights.astype(np.float32), [self.dense.shape[1]])
@@ -53,8 +53,8 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Correction:
-    """How evidence is gathered for one adapted model."""
+class Adjustment:
+    """How clues are gathered for one adapted model."""
 
     states: States
     vocabulary: Vocabulary
@@ -62,16 +62,16 @@ class Correction:
     scales: Scales
     centre: np.ndarray | None  # The mean vector of the gold, where the base has vectors.
 
-    def evidence(self, batch: Batch, first: Estimate) -> tuple[Evidence, dict[str, int]]:
-        """The evidence, and the name and width of each block of `dense`."""
+    def clues(self, batch: Batch, first: Estimate) -> tuple[Clues, dict[str, int]]:
+        """The clues, and the name and width of each block of `dense`."""
         rich, terms = first.chances_of(RICH), glossary_terms(batch, self.glossary)
         columns = self._columns(batch, rich, terms, first.vectors)
-        evidence = Evidence(
+        clues = Clues(
             np.log(rich @ self._inheritance() + 1e-4) * self.scales.prior,
             as_matrix(columns),
             hstack([terms, self.vocabulary.words(batch)], format="csr", dtype=np.float32),
         )
-        return evidence, {name: block.size // len(block) for name, block in columns.items()}
+        return clues, {name: block.size // len(block) for name, block in columns.items()}
 
     def _columns(
         self, batch: Batch, rich: np.ndarray, terms: csr_array, vectors: np.ndarray | None
@@ -107,7 +107,7 @@ class Adapted(Labeller):
     """A linear layer that is added to the base's log-probabilities. At zero it changes nothing."""
 
     base: Labeller
-    correction: Correction
+    adjustment: Adjustment
     features: Sequence[str]  # Format 1 did not record them.
     weights: np.ndarray
     leaning: Leaning
@@ -119,7 +119,7 @@ class Adapted(Labeller):
 
     @property
     def states(self) -> States:  # type: ignore[override]
-        return self.correction.states
+        return self.adjustment.states
 
     @property
     def labels(self) -> frozenset[str]:
@@ -130,9 +130,9 @@ class Adapted(Labeller):
 
     def estimate(self, batch: Batch, glossary: Sequence[str]) -> Estimate:
         first = self.base.estimate(batch, glossary)
-        evidence, blocks = self.correction.evidence(batch, first)
+        clues, blocks = self.adjustment.clues(batch, first)
         check_features(self.features or blocks, blocks)
-        chances = evidence.chances(self.weights)
+        chances = clues.chances(self.weights)
         return Estimate(self.states, chances, first.chances_of(RICH), first.outcomes)
 
     def top_features(self) -> list[tuple[str, float]]:
@@ -140,26 +140,26 @@ class Adapted(Labeller):
 
     def save(self, folder: Path) -> None:
         self.base.save(folder)
-        correction = self.correction
+        adjustment = self.adjustment
         settings = {
             "states": self.states,
-            "wording": asdict(correction.vocabulary),
-            "glossary": correction.glossary,
+            "wording": asdict(adjustment.vocabulary),
+            "glossary": adjustment.glossary,
             "leaning": self.leaning,
             "importance": self.importance,
         }
-        manifest = Manifest(settings, tuple(self.features), asdict(correction.scales))
-        arrays = {} if correction.centre is None else {"centre": correction.centre}
+        manifest = Manifest(settings, tuple(self.features), asdict(adjustment.scales))
+        arrays = {} if adjustment.centre is None else {"centre": adjustment.centre}
         write_model(folder, _name(self.base), manifest, weights=self.weights, **arrays)
 
     @classmethod
     def over(cls, base: Labeller, folder: Path) -> Labeller:
-        """`base` with the correction that is saved in `folder`, if there is one."""
+        """`base` with the adjustment that is saved in `folder`, if there is one."""
         if not any(folder.glob(f"{_name(base)}.*")):
             return base
         manifest, arrays = read_model(folder, _name(base))
         saved = manifest.settings
-        correction = Correction(
+        adjustment = Adjustment(
             saved["states"],
             Vocabulary(**saved["wording"]),
             saved["glossary"],
@@ -167,7 +167,7 @@ class Adapted(Labeller):
             arrays.get("centre"),
         )
         leaning, weights = leaning_from(saved["leaning"]), arrays["weights"]
-        return cls(base, correction, manifest.features, weights, leaning, saved["importance"])
+        return cls(base, adjustment, manifest.features, weights, leaning, saved["importance"])
 
 
 def _name(base: Labeller) -> str:

@@ -27,7 +27,7 @@ TOP_FEATURES = 30
 
 
 @dataclass(frozen=True)
-class Reading:
+class Labelling:
     """All that a labeller says of one stream."""
 
     suggestions: Suggestions
@@ -85,8 +85,8 @@ class Labeller(ABC):
         glossary: Sequence[str] = (),
     ) -> Iterator[Suggestions]:
         """`predict` for each stream, lazily and in batches, which is faster on short threads."""
-        readings = self.read_many(streams, links, labels=labels, glossary=glossary)
-        return (reading.suggestions for reading in readings)
+        labellings = self.read_many(streams, links, labels=labels, glossary=glossary)
+        return (labelling.suggestions for labelling in labellings)
 
     def read_many(
         self,
@@ -95,41 +95,41 @@ class Labeller(ABC):
         *,
         labels: LabelSet = THREE,
         glossary: Sequence[str] = (),
-    ) -> Iterator[Reading]:
+    ) -> Iterator[Labelling]:
         """`predict_many`, with the chances and outcomes from the same pass."""
         pairs = zip(streams, links, strict=True)
         while some := list(islice(pairs, STREAMS_AT_ONCE)):
-            readings = [_blank(stream) for stream, _ in some]
+            labellings = [_blank(stream) for stream, _ in some]
             parts = (
-                (reading, discussion)
-                for reading, (stream, graph) in zip(readings, some, strict=True)
+                (labelling, discussion)
+                for labelling, (stream, graph) in zip(labellings, some, strict=True)
                 for discussion in discussions(self.units(stream), graph)
             )
             for batch in batched(parts, lambda part: len(part[1].sentences), SENTENCES_AT_ONCE):
                 self._fill(batch, labels, glossary)
-            yield from readings
+            yield from labellings
 
     def _fill(
-        self, parts: list[tuple[Reading, Discussion]], labels: LabelSet, glossary: Sequence[str]
+        self, parts: list[tuple[Labelling, Discussion]], labels: LabelSet, glossary: Sequence[str]
     ) -> None:
-        """Enter each discussion's results in the reading of its stream."""
+        """Enter each discussion's results in the labelling of its stream."""
         estimate = self.estimate(Batch([discussion for _, discussion in parts]), glossary)
         chosen = estimate.choose(labels, self.leaning)
         confidences = estimate.chances_of(labels)[np.arange(len(chosen)), chosen].tolist()
         answers = zip(chosen.tolist(), confidences, strict=True)
         rich, row = estimate.chances_of(RICH), 0
-        for n, (reading, discussion) in enumerate(parts):
+        for n, (labelling, discussion) in enumerate(parts):
             if estimate.outcomes is not None:
-                reading.outcomes[discussion.positions[0]] = tuple(estimate.outcomes[n].tolist())
+                labelling.outcomes[discussion.positions[0]] = tuple(estimate.outcomes[n].tolist())
             for position, message in zip(discussion.positions, discussion.messages, strict=True):
                 spans = message.sentences or ()
-                reading.suggestions[position] = tuple(
+                labelling.suggestions[position] = tuple(
                     LabelSuggestion(
                         span.start, span.end, labels.names[x], y if self.gives_confidence else None
                     )
                     for span, (x, y) in zip(spans, answers, strict=False)
                 )
-                reading.chances[position] = rich[row : row + len(spans)]
+                labelling.chances[position] = rich[row : row + len(spans)]
                 row += len(spans)
 
 
@@ -142,6 +142,6 @@ def file_name(method: str) -> str:
     return f"sentences-{method}"
 
 
-def _blank(stream: Stream) -> Reading:
+def _blank(stream: Stream) -> Labelling:
     size = len(stream.messages)
-    return Reading([()] * size, [np.zeros((0, len(RICH.names)))] * size, {})
+    return Labelling([()] * size, [np.zeros((0, len(RICH.names)))] * size, {})
