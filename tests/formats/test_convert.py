@@ -1,4 +1,10 @@
 import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
 
 TABLE = "wer,was,wann\nAda,Hallo,01/02/2024\n"
 
@@ -24,3 +30,17 @@ def test_standard_input_to_another_format(run):
 def test_no_escape_reaches_the_terminal_in_a_refusal(run):
     refused = run("convert", "-", "--format", "csv", input="Ada\x1b[2J,b\n1,2", check=False)
     assert "Ada [2J" in refused.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_no_escape_reaches_a_terminal_in_a_result():
+    line = json.dumps({"stream": "s", "id": "1", "author": "Ada\x1b[2J", "text": "Hi"})
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "threadwise", "convert", "-", "--to", "csv"]
+    subprocess.run(command, input=line.encode(), stdout=terminal, check=True)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), open(screen, "rb", buffering=0) as file:  # Linux ends it with an error.
+        while block := file.read(4096):
+            shown += block
+    assert b"Ada [2J" in shown

@@ -1,11 +1,14 @@
 """`--output`, for every command that prints data. Windows PowerShell's `>` would re-encode it."""
 
 import inspect
+import io
+import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
@@ -26,14 +29,39 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def redirected(*, output: Path | None, **arguments: Any) -> None:
-        if output is None:
+        if output is None and not sys.stdout.isatty():
             return command(**arguments)
-        with printing_to(output):
+        with printing_to(output) if output else _printing_harmlessly():
             return command(**arguments)
 
     redirected.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     redirected.__annotations__ = {p.name: p.annotation for p in parameters}
     return redirected
+
+
+class _Defused(io.RawIOBase):
+    """A terminal that obeys no escapes in users' names and texts. Only bold type gets through."""
+
+    def __init__(self, terminal: BinaryIO) -> None:
+        self._terminal = terminal
+
+    def writable(self) -> bool:
+        return True
+
+    def isatty(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._terminal.write(re.sub(rb"\x1b(?!\[[01]m)|\xc2[\x80-\x9f]", b" ", bytes(data)))
+        self._terminal.flush()
+        return len(data)
+
+
+@contextmanager
+def _printing_harmlessly() -> Iterator[None]:
+    defused = io.BufferedWriter(_Defused(sys.stdout.buffer))
+    with io.TextIOWrapper(defused, "utf-8", line_buffering=True) as text, redirect_stdout(text):
+        yield
 
 
 @contextmanager

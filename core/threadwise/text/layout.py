@@ -89,13 +89,13 @@ def regions(text: str) -> tuple[Region, ...]:
 def looks_like_code(line: str) -> bool:
     """Whether one line reads as source code, a command or a stack trace."""
     line = line.strip()[:LINE_LIMIT]
-    is_code = (
+    has_marks = (
         line.endswith((";", "{", "}"))
         or "<-" in line
         or CODE_START.match(line)
         or CALL.search(line)
     )
-    is_code = is_code and not PROSE.search(COMMENT_OR_STRING.sub("", line))
+    is_code = has_marks and not PROSE.search(COMMENT_OR_STRING.sub("", line))
     return bool(is_code or TRACE.match(line))
 
 
