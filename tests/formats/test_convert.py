@@ -40,7 +40,7 @@ def test_no_escape_reaches_a_terminal_in_a_result():
     subprocess.run(command, input=line.encode(), stdout=terminal, check=True)
     os.close(terminal)
     shown = b""
-    with suppress(OSError), open(screen, "rb", buffering=0) as file:  # Linux ends it with an error.
+    with suppress(OSError), os.fdopen(screen, "rb", 0) as file:  # Linux ends it with an error.
         while block := file.read(4096):
             shown += block
     assert b"Ada [2J" in shown
