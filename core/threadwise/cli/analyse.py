@@ -2,7 +2,6 @@
 
 import sys
 from codecs import BOM_UTF8
-from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -94,7 +93,7 @@ def analyse(
         data = question.network.export(suffix)
     else:
         data = make(question).file(suffix)
-    with printing_to(output) if output else nullcontext():
+    with printing_to(output):
         # A file needs the byte-order mark for Excel, but it would trip the next program in a pipe.
         sys.stdout.buffer.write(data if output else data.removeprefix(BOM_UTF8))
         sys.stdout.flush()

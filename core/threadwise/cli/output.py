@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -29,14 +29,18 @@ def with_output(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def redirected(*, output: Path | None, **arguments: Any) -> None:
-        if output is None and not sys.stdout.isatty():
-            return command(**arguments)
-        with printing_to(output) if output else _printing_harmlessly():
+        with printing_to(output):
             return command(**arguments)
 
     redirected.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     redirected.__annotations__ = {p.name: p.annotation for p in parameters}
     return redirected
+
+
+def printing_to(path: Path | None) -> AbstractContextManager[None]:
+    if path:
+        return _printing_to_file(path)
+    return _printing_harmlessly() if sys.stdout.isatty() else nullcontext()
 
 
 class _Defused(io.RawIOBase):
@@ -65,7 +69,7 @@ def _printing_harmlessly() -> Iterator[None]:
 
 
 @contextmanager
-def printing_to(path: Path) -> Iterator[None]:
+def _printing_to_file(path: Path) -> Iterator[None]:
     """A command that fails leaves an earlier file as it was, even if that was its input."""
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
