@@ -7,14 +7,14 @@ import os
 import shutil
 import subprocess
 import sys
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 from scripts import link_models, sentence_models, solution_models
 from threadwise import encoder
 
 ROOT = Path(__file__).parents[1]
-SAMPLE_STREAMS, SAMPLE_MESSAGES = 10, 600
+SAMPLE_STREAMS, SAMPLE_MESSAGES = 20, 600
 
 
 def build(corpora: Path) -> None:
@@ -38,13 +38,13 @@ def trial(corpora: Path, folder: Path) -> None:
 
 
 def _sample(source: Path, target: Path) -> None:
-    """The first streams, whole."""
-    lines: list[bytes] = []
+    """Whole streams, evenly spread, as a corpus is sorted by source."""
     with gzip.open(source) as file:
-        streams = groupby(file, lambda line: json.loads(line)["stream"])
-        for _, stream in islice(streams, SAMPLE_STREAMS):
-            if len(lines) < SAMPLE_MESSAGES:
-                lines += stream
+        streams = [list(x) for _, x in groupby(file, lambda line: json.loads(line)["stream"])]
+    lines: list[bytes] = []
+    for stream in streams[:: max(len(streams) // SAMPLE_STREAMS, 1)]:
+        if len(lines) < SAMPLE_MESSAGES:
+            lines += stream
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_bytes(gzip.compress(b"".join(lines)))
 

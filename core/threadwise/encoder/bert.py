@@ -32,7 +32,7 @@ def bert_graph(folder: Path, changes: Path | None = None) -> bytes:
         states = graph.layer(states, f"encoder.layer.{n}", config["num_attention_heads"])
     graph.nodes.append(helper.make_node("Identity", [states], ["last_hidden_state"]))
     tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    shape = [1, "tokens", config["hidden_size"]]
+    shape: list[int | str] = [1, "tokens", config["hidden_size"]]
     output = helper.make_tensor_value_info("last_hidden_state", TensorProto.FLOAT, shape)
     return helper.make_model(
         helper.make_graph(graph.nodes, "bert", [tokens], [output], graph.constants),
@@ -79,7 +79,11 @@ class _Graph:
         looked_up = self._apply("Gather", words.astype(np.float16), tokens)
         length = self._apply("Shape", tokens, start=1)
         placed = self._apply(
-            "Slice", (places + kinds[0])[None], np.int64([0]), length, np.int64([1])
+            "Slice",
+            (places + kinds[0])[None],
+            np.array([0], np.int64),
+            length,
+            np.array([1], np.int64),
         )
         return self._normalised(
             self._apply("Cast", looked_up, to=TensorProto.FLOAT), placed, "embeddings"

@@ -92,7 +92,8 @@ class Tuned(Labeller):
         saved, shipped = (read_model(x, file_name(cls.method))[0] for x in (folder, SHIPPED))
         if saved.settings["weights"] != shipped.settings["weights"]:
             raise DamagedModelError("This model adapts another release's encoder. Retrain it.")
-        return cls(features=saved.features, **saved.settings, **saved.constants)
+        share = saved.constants["stacked_share"]
+        return cls(features=saved.features, stacked_share=share, **saved.settings)
 
     @cached_property
     def _head(self) -> Any:
