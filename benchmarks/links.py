@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def chat_scores(predictor: links.LinkPredictor, logs: Sequence[Stream]) -> str:
     doubtful = np.argsort(confidence, kind="stable")[: round(0.3 * len(pairs))]
     errors = [(~kind[doubtful]).sum() / (~kind).sum() for kind in (right, exactly)]
     return (
-        f"{scores}, top three {percent(np.mean([any(rank[:3]) for rank in ranks]))}\n"
+        f"{scores}, top three {percent(fmean(any(rank[:3]) for rank in ranks))}\n"
         f"    first candidate is a parent / all parents are right: calibration error "
         f"{calibration_error(confidence, right):.3f} / {calibration_error(confidence, exactly):.3f}"
         f", errors in the least confident 30% {percent(errors[0])} / {percent(errors[1])}"

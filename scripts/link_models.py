@@ -17,7 +17,7 @@ SEED = 0
 FORUMS = ("usenet", "r-lists", "urho3d", "reddit-danish", "help-threads")
 SCORING = ("support-threads/dev", "support-threads/wider.dev", *(f"forums/{x}.dev" for x in FORUMS))
 SCHEDULES = {
-    "learned": Schedule(passes=((1, 32), (1, 128), (3, 128)), epochs=5, rate=5e-3, decay=0.3),
+    "learned": Schedule(passes=((1, 48), (1, 128), (2, 128)), quick_epochs=4, rate=5e-3, decay=0.3),
     "text-only": Schedule(
         passes=((1, 32), (2, 96)), quick_epochs=2, epochs=3, rate=5e-3, decay=0.3
     ),
@@ -59,7 +59,7 @@ def train(
     random = Random(SEED)
     originals = [*logs, *(thread for source in threads.values() for thread in source)]
     lexicon = fit_words([message for stream in originals for message in stream.messages], SEED)
-    streams = originals + [chat for log in logs[::2] for chat in quieter_chats(log, random)]
+    streams = originals + [chat for log in logs for chat in quieter_chats(log, random)]
     for name, source in threads.items():
         streams += _variants(name, source, random)
     return fit_ranker(
@@ -69,11 +69,11 @@ def train(
 
 def _variants(name: str, threads: list[Stream], random: Random) -> list[Stream]:
     if name == "reddit-danish":  # Small, and the only source of wide, branching threads.
-        return threads + [sometimes_bare(thread, random, 0.4) for thread in threads]
+        return threads + [sometimes_bare(thread, random, 0.3) for thread in 3 * threads]
     if name == "help-threads":  # The only forums whose replies to the first post are labelled.
-        return 2 * threads + [sometimes_bare(without_quotes(x), random, 0.2) for x in threads]
+        return threads + [sometimes_bare(without_quotes(x), random, 0.2) for x in threads]
     if name == "urho3d":
-        return [sometimes_bare(without_quotes(thread), random, 0.1) for thread in threads]
+        return threads + [sometimes_bare(without_quotes(x), random, 0.1) for x in 2 * threads]
     unquoted = list(map(without_quotes, threads))
     merged = [
         *archives(threads[: len(threads) // 2], random),

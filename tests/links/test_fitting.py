@@ -6,7 +6,7 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import links
-from threadwise.links.ranker import decoding
+from threadwise.links.ranker import decoding, training
 from threadwise.links.ranker.network import CandidateLists, Network, softmax, untrained
 from threadwise.links.ranker.training import labelled_stretches
 
@@ -62,7 +62,7 @@ def test_the_same_data_and_seed_give_the_same_file(adapt, tmp_path):
     assert saved(1) == saved(1) != saved(2)
 
 
-def test_unlabelled_replies_do_not_teach_that_the_first_post_is_never_a_parent():
+def test_unlabelled_replies_do_not_teach_that_the_first_post_is_never_a_parent(monkeypatch):
     def chance_of_first_post(model):
         suggestions = model.predict(threads(1, two_back, seed=1)[0])[2:]
         return np.mean(
@@ -71,7 +71,9 @@ def test_unlabelled_replies_do_not_teach_that_the_first_post_is_never_a_parent()
 
     discourse = threads(100, lambda position: (position - 1,) if position % 2 == 0 else None)
     adapted = links.fit("learned", discourse, base=links.load())
-    assert chance_of_first_post(adapted) > chance_of_first_post(links.load()) / 3
+    monkeypatch.setattr(training, "_hides_first_post", lambda posts: posts.rows < 0)
+    misled = links.fit("learned", discourse, base=links.load())
+    assert chance_of_first_post(adapted) > 3 * chance_of_first_post(misled)
 
 
 def test_adapting_never_shows_the_model_the_links_that_judge_it(monkeypatch):

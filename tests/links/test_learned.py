@@ -185,7 +185,9 @@ def test_accuracy_on_ubuntu_dev(corpora):
     assert link_scores(links.load(), corpus(corpora, "ubuntu-irc/dev")).f1 > 0.76
 
 
-@pytest.mark.parametrize(("forum", "floor"), [("usenet", 0.91), ("reddit-danish", 0.5)])
+@pytest.mark.parametrize(
+    ("forum", "floor"), [("usenet", 0.91), ("reddit-danish", 0.5), ("help-threads", 0.85)]
+)
 def test_accuracy_on_forums(corpora, forum, floor):
     assert (
         link_scores(links.load(), corpus(corpora, f"forums/{forum}.dev"), notices=False).f1 > floor

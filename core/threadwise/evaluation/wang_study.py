@@ -13,7 +13,7 @@ import numpy as np
 from threadwise.domain.stream import Stream
 from threadwise.links import PAPER_METHODS
 from threadwise.links.predictor import stated_threads
-from threadwise.links.wang import TERM, Grid, WangMethod, grid, scorable
+from threadwise.links.wang import TERM, SettingGrid, WangMethod, grid, scorable
 from threadwise.metrics.counts import Counts
 from threadwise.metrics.scores import scored_links
 from threadwise.progress import Progress, silent
@@ -79,7 +79,7 @@ def _score(setting: WangMethod, counts: np.ndarray, lengths: np.ndarray) -> Sett
 
 
 def _by_thread_length(
-    table: Grid, counts: np.ndarray, threads: list[Stream]
+    table: SettingGrid, counts: np.ndarray, threads: list[Stream]
 ) -> Iterator[LengthScore]:
     groups = np.searchsorted(list(THREAD_LENGTHS), [len(thread.messages) for thread in threads])
     for number, name in enumerate(THREAD_LENGTHS.values()):

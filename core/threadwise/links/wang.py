@@ -156,7 +156,7 @@ def post_positions(stream: Stream) -> list[int]:
 
 
 @dataclass(frozen=True)
-class Grid:
+class SettingGrid:
     """How every setting of one method does on every thread."""
 
     settings: list[WangMethod]
@@ -188,14 +188,14 @@ def scorable(streams: Sequence[Stream]) -> list[Stream]:
     return threads
 
 
-def grid(method: str, threads: Sequence[Stream], *, progress: Progress = silent) -> Grid:
+def grid(method: str, threads: Sequence[Stream], *, progress: Progress = silent) -> SettingGrid:
     settings = [WangMethod(method, t, w) for w in WINDOWS.get(method, ()) for t in THRESHOLDS]
     counts = []
     for number, thread in enumerate(threads):
         progress(number / len(threads), f"Tuning {method}")
         counts.append(_counts(settings[:: len(THRESHOLDS)], thread))
     lengths = np.array([len(scored_links(thread, notices=False)) for thread in threads])
-    return Grid(settings or [WangMethod(method)], np.array(counts), lengths)
+    return SettingGrid(settings or [WangMethod(method)], np.array(counts), lengths)
 
 
 def _counts(windows: list[WangMethod], thread: Stream) -> np.ndarray:

@@ -41,7 +41,7 @@ ATTRIBUTION_LENGTH = 160
 PREFIX = 4  # People shorten and mistype names, but get this many letters right.
 
 
-class Stretch(NamedTuple):
+class QueryStretch(NamedTuple):
     """A part of a query that is of bounded size, and the positions that are read for its sake."""
 
     query: LinkQuery
@@ -49,7 +49,7 @@ class Stretch(NamedTuple):
     read: list[int]
 
 
-def stretches(query: LinkQuery, reach: int = REACH) -> Iterator[Stretch]:
+def stretches(query: LinkQuery, reach: int = REACH) -> Iterator[QueryStretch]:
     """Stretches that cover the query, in order. The first post is in each. There is always one."""
     stream, start = query.stream, query.asked.start
     while True:
@@ -57,15 +57,15 @@ def stretches(query: LinkQuery, reach: int = REACH) -> Iterator[Stretch]:
         stop = start + _fitting(stream, ahead, BATCH_CHARACTERS)
         behind = _fitting(stream, range(start - 1, max(start - reach, 0) - 1, -1), REACH_CHARACTERS)
         read = with_context(stream, range(start, stop), before=behind, after=LEAD_OUT)
-        yield Stretch(query, range(start, stop), read)
+        yield QueryStretch(query, range(start, stop), read)
         if (start := stop) >= query.asked.stop:
             return
 
 
-def batches(parts: Iterable[Stretch]) -> Iterator[list[Stretch]]:
+def batches(parts: Iterable[QueryStretch]) -> Iterator[list[QueryStretch]]:
     """Stretches in groups of about one batch, so that short streams share the fixed costs."""
 
-    def work(part: Stretch) -> int:
+    def work(part: QueryStretch) -> int:
         characters = sum(_size(part.query.stream.messages[n]) for n in part.read)
         return max(len(part.read) + 1, characters * BATCH // BATCH_CHARACTERS)
 
@@ -211,7 +211,7 @@ class Posts:
     The last row is blank, so that -1 can stand for "no such message" wherever a row is looked up.
     """
 
-    def __init__(self, batch: Sequence[Stretch], lexicon: Lexicon, *, text_only: bool) -> None:
+    def __init__(self, batch: Sequence[QueryStretch], lexicon: Lexicon, *, text_only: bool) -> None:
         messages: list[Message] = []
         parts: list[TextParts] = []
         said: list[Said] = []

@@ -25,7 +25,7 @@ from threadwise.links.ranker.network import (
     trained,
     untrained,
 )
-from threadwise.links.ranker.posts import Posts, Stretch, batches, spellings, stretches
+from threadwise.links.ranker.posts import Posts, QueryStretch, batches, spellings, stretches
 from threadwise.links.ranker.words import (
     BUCKETS,
     CUES,
@@ -66,11 +66,11 @@ MOST_ERRORS_AT_HOME = 0.4
 FEWEST_WRITERS = 8
 EVERYDAY_WRITERS = 150  # A name that so many people write, such as "will", is also a word.
 FOLDS = 3
-TOPICS = 32
+TOPICS = 64
 PASSAGE = 3  # Successive messages by one author that count as one text about one topic.
 
 
-def labelled_stretches(streams: Iterable[Stream]) -> Iterator[Stretch]:
+def labelled_stretches(streams: Iterable[Stream]) -> Iterator[QueryStretch]:
     """Only the stretches that hold labels, so that cost follows the labels, not the streams."""
     for stream in streams:
         labelled = np.array(sorted(stream.links), dtype=int)
@@ -131,7 +131,7 @@ def _error_rate(ranker: Ranker, posts: list[Posts]) -> float:
     return 1 - float(np.concatenate(hits).mean())
 
 
-def _read(method: str, parts: Iterable[Stretch], lexicon: Lexicon) -> list[Posts]:
+def _read(method: str, parts: Iterable[QueryStretch], lexicon: Lexicon) -> list[Posts]:
     read = [Posts(batch, lexicon, text_only=method == "text-only") for batch in batches(parts)]
     if not (labelled := [posts for posts in read if len(posts.labelled)]):
         raise InputError(TOO_FEW)
