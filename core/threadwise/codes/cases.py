@@ -46,6 +46,7 @@ class CaseSource:
         self.stream, self.scheme = with_sentences(stream), scheme
         self.messages = self.stream.messages
         self.first_rows = [0, *accumulate(len(m.sentences or ()) for m in self.messages)]
+        self._wholes: dict[int, Wording] = {}
         self.posts = [n for n, message in enumerate(self.messages) if not message.notice]
 
     @cached_property
@@ -101,9 +102,14 @@ class CaseSource:
             yield Case(position, item, own, context, facts | place | _form(own.text))
 
     def _whole(self, position: int) -> Wording:
-        message = self.messages[position]
-        text = "\n".join(message.text[span.start : span.end] for span in message.sentences or ())
-        return Wording(text[:LONGEST_TEXT], self, slice(*self.first_rows[position : position + 2]))
+        if position not in self._wholes:
+            message, rows = (
+                self.messages[position],
+                slice(*self.first_rows[position : position + 2]),
+            )
+            text = "\n".join(message.text[x.start : x.end] for x in message.sentences or ())
+            self._wholes[position] = Wording(text[:LONGEST_TEXT], self, rows)
+        return self._wholes[position]
 
     def _place(self, number: int, turns: int) -> dict[str, float]:
         position = self.posts[number]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
-from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from threadwise import encoder as encoders
@@ -18,10 +18,8 @@ MOST_TERMS = 30_000  # Of each kind, the commonest.
 WEIGHTS = {"words": 1.3, "letters": 1.3, "meaning": 1.0, "role": 1.0, "facts": 0.8, "context": 0.9}
 
 _COUNTING = {"n_features": BUCKETS, "alternate_sign": False, "norm": None, "dtype": np.float32}
-_COUNTERS = {
-    "words": HashingVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **_COUNTING),
-    "letters": HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), **_COUNTING),
-}
+_WORDS = HashingVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), **_COUNTING)
+_LETTERS = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), **_COUNTING)
 
 
 class FeatureRows(NamedTuple):
@@ -41,7 +39,7 @@ class Measured:
     def __init__(self, cases: Sequence[Case], encoder: str | None) -> None:
         wordings = list(dict.fromkeys(x for case in cases for x in (case.own, *case.context)))
         texts, column = [x.text for x in wordings], {x: n for n, x in enumerate(wordings)}
-        self.counts = {kind: csr_array(x.transform(texts)) for kind, x in _COUNTERS.items()}
+        self.counts = {"words": csr_array(_WORDS.transform(texts)), "letters": _letters(texts)}
         self.vectors = {"meaning": encoders.load(encoder).embed(texts)} if encoder else {}
         if tuning_of(encoder):
             self.vectors["role"] = _tuned_vectors(wordings)
@@ -92,8 +90,8 @@ class Scaling:
 
     def widths(self) -> dict[str, int]:
         """The columns of each kind of evidence but the facts, which come last."""
-        found = {}
-        for kinds, array in ((_COUNTERS, "terms"), (("meaning", "role"), "mean")):
+        found: dict[str, int] = {}
+        for kinds, array in ((("words", "letters"), "terms"), (("meaning", "role"), "mean")):
             own = {
                 x: len(self.arrays[key]) for x in kinds if (key := f"{x}.{array}") in self.arrays
             }
@@ -113,6 +111,12 @@ class Scaling:
 def tuning_of(encoder: str | None) -> list[str]:
     """The fingerprint of our fine-tuned weights for this encoder. Only the stock one has any."""
     return [sentences.vectors_fingerprint()] if encoder == encoders.STOCK else []
+
+
+def _letters(texts: Sequence[str]) -> csr_array:
+    """Counts of runs of letters. Each distinct word is cut up once, which is much faster."""
+    bags = CountVectorizer(analyzer=lambda text: ["", *text.lower().split()], dtype=np.float32)
+    return csr_array(bags.fit_transform(texts) @ _LETTERS.transform(bags.get_feature_names_out()))
 
 
 def _tuned_vectors(wordings: Sequence[Wording]) -> np.ndarray:
