@@ -18,7 +18,7 @@ from threadwise.store.versions import activate, active_models, active_names, lis
 
 
 def test_a_new_scheme_gets_suggestions_with_nobody_asking(project, monkeypatch):
-    streams = coded_forum(5)
+    streams = coded_forum(12)
     project.configure(codebook=codebook_of(streams))
     add_streams(project, map(unanswered, streams))
     work(project, streams, "act", "blind")
