@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import RICH
 
 THREAD = [
@@ -61,7 +62,7 @@ def test_only_one_half_by_a_named_method(run, one):
 
 
 def test_a_project_lends_its_label_set(run, one, project):
-    project.configure(labels=RICH)
+    project.configure(codebook=Codebook(RICH))
     first = records(run("predict", one, "--project", project.folder))[0]
     assert first["sentences"][0]["label"] == "GREETING"
 

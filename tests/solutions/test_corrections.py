@@ -5,6 +5,7 @@ import pytest
 
 from tests.solutions.threads import ASKS, CONFIRMS, FIXES, MISSES, SOLVED, thread
 from threadwise import formats
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import RICH, THREE
 from threadwise.domain.layers import GOLD, in_layer
 from threadwise.domain.suggestion import LabelSuggestion
@@ -135,7 +136,7 @@ def test_a_bad_correction_changes_nothing(desk, correction):
 @pytest.mark.parametrize("labels", [THREE, RICH])
 def test_an_approved_card_outlasts_any_model(desk, labels):
     unlinked = [replace(x, parents=None) for x in thread(*SOLVED, labelled=False).messages]
-    desk.configure(labels=labels)
+    desk.configure(codebook=Codebook(labels))
     add_streams(desk, [replace(thread(ASKS, id="t"), messages=tuple(unlinked[:-1]))])
     refresh(desk)
     approved = correct(desk, "approved", "yes", stream="t")
@@ -155,7 +156,7 @@ def test_approval_gives_only_the_labels_that_it_can_tell(desk):
     correct(desk, "approved", "yes")
     assert all(gold_labels(desk))
     correct(desk, "undo")
-    desk.configure(labels=RICH)
+    desk.configure(codebook=Codebook(RICH))
     correct(desk, "approved", "yes")
     assert {*gold_labels(desk)} & {"PROBLEM", "IGNORE", "RESOLUTION_STEP"} == {"RESOLUTION_STEP"}
 

@@ -11,12 +11,13 @@ from threadwise.domain.layers import GOLD, Layer, answers_in
 from threadwise.domain.scheme import Code, Scheme
 from threadwise.errors import InputError
 from threadwise.formats.definitions import to_definitions
+from threadwise.store.assignments import Assignment, assign, assignments_of
 from threadwise.store.codebook import code_uses, revise, revisions, undo_revision
 from threadwise.store.exports import gold_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.project import open_project
-from threadwise.store.streams import load_stream, load_streams
+from threadwise.store.streams import delete_stream, load_stream, load_streams
 
 ACT = Scheme("act", (Code("Ask"), Code("Query"), Code("Thank")), "message", several=True)
 STANCE = Scheme("stance", (Code("For"), Code("Against")), "link")
@@ -159,3 +160,73 @@ def test_a_file_defines_its_schemes_by_use(project):
     assert [x.value for x in load_stream(project, "b").messages[0].codes.values()] == [topic.names]
     with pytest.raises(InputError, match="is on messages"):
         add_streams(project, [coded("c", "Tax", item=Item("sentence", 0, 1, scheme="topic"))])
+
+
+def test_importing_its_export_does_not_make_a_merge_final(project):
+    item = Item("message", scheme="act")
+    add_streams(project, [stream_of(*({"text": x, "codes": {item: Answer((x,))}} for x in "AB"))])
+    change(project, "act", "merging", "A", "B")
+    assert add_streams(project, formats.read(io.BytesIO(exported(project)))).number is None
+    undo_revision(project)
+    assert said(project, GOLD) == [("A",)]
+
+
+def test_an_export_keeps_its_meaning_when_names_are_given_to_other_codes(study, tmp_path):
+    change(study, "sentences", "adding", Code("Hint", collapses_to="IGNORE"))
+    earlier = exported(study)
+    for task, name in (("act", "Ask"), ("sentences", "PROBLEM")):
+        change(study, task, "changing", name, name="Trouble")
+        change(study, task, "adding", Code(name, collapses_to="IGNORE"))
+    revise(study, "Rename", lambda book: book.renaming("act", "move").renaming("part", "act"))
+    later, streams = exported(study), list(load_streams(study))
+    delete_stream(study, "s")
+    add_streams(study, formats.read(io.BytesIO(earlier)))
+    assert list(load_streams(study)) == streams
+
+    copy = open_project(tmp_path / "copy", create=True)
+    add_streams(copy, formats.read(io.BytesIO(earlier)))
+    summary = add_streams(copy, formats.read(io.BytesIO(later)))
+    assert (summary.new_decisions, summary.warnings) == (0, [])
+    assert len(copy.settings.codebook.own) == 3
+
+
+def test_a_join_makes_no_gold_out_of_merged_codes(study):
+    change(study, "part", "adding", Code("Point"))
+    change(study, "part", "merging", "Point", "Claim")
+    for name, codes in {"Ada": "Claim Claim", "Bo": "Point Point", "Cy": "Reason Claim"}.items():
+        halves = zip(codes.split(), [(0, 9), (10, 14)], strict=True)
+        record(
+            study, name, [Edit("s", "0", "sentence", [x], *at, scheme="part") for x, at in halves]
+        )
+    record(study, "Ada", [Edit("s", "0", "boundaries", [[0, 14]])])
+    assert said(study, GOLD, task="part") == []
+
+
+def test_a_scheme_called_links_is_not_taken_for_the_reply_links(study):
+    revise(study, "Add", lambda book: book.adding(Scheme("Links", ACT.codes, "message")))
+    assign(study, [Assignment("Ada", "s", 0, 3, False, ("links",))])
+    assert assignments_of(study)[0].tasks == ("links",)
+    assert add_streams(study, formats.read(io.BytesIO(exported(study)))).number is None
+
+
+def test_undo_gives_a_name_back_whatever_its_letter_case(study):
+    revise(study, "Rename", lambda book: book.renaming("act", "move"))
+    revise(study, "Add", lambda book: book.adding(Scheme("Act", ACT.codes, "message")))
+    undo_revision(study)
+    undo_revision(study)
+    assert study.settings.codebook.tasks[2:] == ("act", "stance", "part")
+
+
+def test_the_command_adds_what_was_renamed_or_retired_as_the_page_does(study, run, tmp_path):
+    change(study, "act", "changing", "Ask", name="Question")
+    change(study, "act", "retiring", "Thank")
+    revise(study, "Rename", lambda book: book.renaming("part", "piece").retiring("act"))
+    (codes := tmp_path / "codes.txt").write_text("Ask\nQuery\nThank")
+    for scheme in ("act", "part"):
+        run("codebook", "add", scheme, codes, "--project", study.folder)
+    assert {x.name: x.names for x in study.settings.codebook.schemes[1:]} == {
+        "act": ("Question", "Query", "Thank", "Ask"),
+        "stance": STANCE.names,
+        "piece": PART.names,
+        "part": ("Ask", "Query", "Thank"),
+    }

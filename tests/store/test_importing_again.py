@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,17 @@ import pytest
 from tests.builders import stream_of
 from threadwise import formats
 from threadwise.domain.layers import GOLD, Layer, answers_in, links_in
+from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store.assignments import Assignment, assign, assignments_of
+from threadwise.store.codebook import revise
 from threadwise.store.import_undo import latest_import, undo_import
 from threadwise.store.imports import Placement, add_streams, placements
 from threadwise.store.log import Edit, record
-from threadwise.store.streams import load_stream, load_streams
+from threadwise.store.people import add_person, rename_person
+from threadwise.store.project import open_project
+from threadwise.store.streams import delete_stream, load_stream, load_streams
 
 CASES = Path(__file__).parent / "cases"
 
@@ -138,3 +143,70 @@ def test_labels_on_another_cut_reach_the_stored_sentences(project):
     assert add_streams(project, [stream_of(whole)]).warnings == []
     [message] = load_stream(project, "s").messages
     assert message.by["A"].sentences == (Span(0, 9, "PROBLEM"), Span(10, 16, "PROBLEM"))
+
+
+@pytest.mark.parametrize("source", ["reference", "annotator"])
+def test_importing_a_file_again_after_a_join_makes_no_gold(project, source):
+    labelled = (Span(0, 9, "PROBLEM"), Span(10, 16, "PROBLEM"))
+    given = {"sentences": labelled}
+    if source == "annotator":
+        given = {"by": {"Ada": Annotation(sentences=labelled)}}
+    file = [stream_of({"text": "It fails. Badly."} | given)]
+    add_streams(project, file)
+    record(project, "Bo", [Edit("s", "0", "sentence", "IGNORE", 0, 9)])
+    record(project, "Bo", [Edit("s", "0", "boundaries", [[0, 16]])])
+    summary = add_streams(project, file)
+    assert answers_in(load_stream(project, "s").messages[0], GOLD).sentences == ()
+    assert (summary.number, summary.warnings) == (None, [])
+
+
+def test_a_file_may_call_one_person_by_two_names(project):
+    add_person(project, "Ada")
+    rename_person(project, "Ada", "Ada L")
+    by = {"Ada": Annotation((), note="Old"), "Ada L": Annotation(note="New")}
+    add_streams(project, [stream_of({"text": "a", "by": by})])
+    assert load_stream(project, "s").messages[0].by == {"Ada L": Annotation((), note="New")}
+
+
+def test_an_undone_import_leaves_no_claim_on_its_stream(project):
+    add_streams(project, [month(1, "A")])
+    other = month(2, "X", id="other", source_id="slack:1")
+    undo_import(project, add_streams(project, [other], placing={"other": "help"}).number)
+    assert add_streams(project, [other]).stream_ids == ["other"]
+
+
+def test_conversations_that_are_only_numbered_are_no_periods_of_one_channel(project):
+    for number in (1, 2):
+        add_streams(project, [month(number, "customer", "agent", id="2")])
+    assert [stream.id for stream in load_streams(project)] == ["2", "2 (2)"]
+
+
+MEANWHILE = {
+    "an edit elsewhere": lambda x: record(x, "Ada", [Edit("help", "2-0", "parents", [])]),
+    "an edit": lambda x: record(x, "Ada", [Edit("help", "2-1", "phrase", "PROBLEM", 0, 4)]),
+    "a mend": lambda x: record(x, "Ada", [Edit("help", "2-0", "boundaries", [[0, 4], [5, 18]])]),
+    "an import": lambda x: add_streams(x, [month(1, "X", id="other")]),
+    "a deletion": lambda x: delete_stream(x, "help"),
+    "a scheme": lambda x: revise(x, "Add", lambda y: y.adding(Scheme("act", (Code("Ask"),)))),
+}
+
+
+@pytest.mark.parametrize("work", MEANWHILE.values(), ids=MEANWHILE)
+def test_others_work_while_an_import_compares_and_it_takes_their_work_in(project, tmp_path, work):
+    first = month(2, "A", "B")
+    edited = replace(first.messages[1], text="Edited.")
+    longer = replace(first, messages=(*month(1, "A").messages, first.messages[0], edited))
+    file, waiting = [longer, month(3, "Y", id="new")], [work]
+
+    def meanwhile(_, step):
+        if step.startswith("Storing stream 2") and waiting:
+            ThreadPoolExecutor().submit(waiting.pop(), project).result(timeout=20)
+
+    in_turn = open_project(tmp_path / "in turn", create=True)
+    for each in (project, in_turn):
+        add_streams(each, [first])
+    add_streams(project, file, progress=meanwhile)
+    work(in_turn)
+    add_streams(in_turn, file)
+    assert list(load_streams(project)) == list(load_streams(in_turn))
+    assert project.settings.codebook == in_turn.settings.codebook

@@ -6,6 +6,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from tests.builders import stream_of
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.scheme import Code
 from threadwise.errors import ProjectError
@@ -66,7 +67,7 @@ OWN = LabelSet(
 
 @pytest.mark.parametrize("labels", [THREE, RICH, OWN], ids=lambda labels: labels.name)
 def test_settings_are_kept(project, labels):
-    project.configure(labels=labels, glossary=["grub"], guidelines="12", opened=True)
+    project.configure(codebook=Codebook(labels), glossary=["grub"], guidelines="12", opened=True)
     settings = open_project(project.folder).settings
     assert (settings.labels, settings.glossary) == (labels, ("grub",))
     assert (settings.guidelines, settings.opened) == ("12", True)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -53,6 +54,7 @@ def add(
     project: ProjectFolder = DEFAULT_PROJECT,
 ) -> None:
     """Add a scheme, or more codes to one."""
+    from threadwise.domain.item import SENTENCES
     from threadwise.domain.scheme import Scheme, folded
     from threadwise.domain.starters import STARTERS
     from threadwise.formats.codebook_table import read_codes
@@ -68,9 +70,14 @@ def add(
         raise InputError(f"Name a file of codes, or one of the starters: {', '.join(STARTERS)}.")
 
     def added(book: "Codebook") -> "Codebook":
-        here = book.find(new.name) or new
-        wanted = replace(new, unit=on or here.unit, several=several or here.several)
-        return book.covering(wanted)
+        here = book.labels if new.name == SENTENCES else book.called(new.name)
+        if here is None:
+            return book.adding(replace(new, unit=on or new.unit, several=several or new.several))
+        offered = set(map(folded, here.names))
+        lacking = [code for code in new.codes if folded(code.name) not in offered]
+        book = book.changing(here.task, lambda old: reduce(type(old).adding, lacking, old))
+        widened = replace(new, codes=(), unit=on or here.unit, several=several)
+        return book.covering(widened).retiring(here.task, retired=False)
 
     what = f"Added codes to {new.name}"
     book = revise(open_project(project, create=True), what, added)

@@ -11,6 +11,8 @@ from threadwise.domain.scheme import Code, Scheme, folded
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 
 Answers = Mapping[Item, Answer]
+Spelling = Callable[[Item, Any], tuple[Item, Any]]
+"""Another spelling of an item and its value, such as `Codebook.named` gives a stored one."""
 
 
 def answers_of(annotation: Annotation | None) -> dict[Item, Answer]:
@@ -95,6 +97,33 @@ def rewritten(message: Message, change: Callable[[dict[Item, Answer]], Answers])
         adjudicated=message.adjudicated and changed(message.adjudicated),
         reference=message.reference and changed(message.reference),
     )
+
+
+def translated(message: Message, spelling: Spelling) -> Message:
+    """The message with each source's answers spelt as `spelling` has them."""
+
+    def spelt(answers: Answers) -> Answers:
+        found = ((*spelling(item, x.value), x.assisted) for item, x in answers.items())
+        return {item: Answer(value, assisted) for item, value, assisted in found}
+
+    return rewritten(message, spelt)
+
+
+def respelt_as(stream: Stream, codebook: Codebook) -> Stream:
+    """The stream with `codebook`'s names for the schemes and codes that it defines too."""
+    defined = codebook.respelling(stream.codebook)
+    if defined == stream.codebook:
+        return stream
+    used = codebook_of([stream])
+
+    def spelling(item: Item, value: Any) -> tuple[Item, Any]:
+        identified = used.identified(item, value)
+        if item.is_coded and identified[0].scheme not in defined.by_id:
+            return item, value
+        return defined.named(*identified)
+
+    messages = tuple(translated(message, spelling) for message in stream.messages)
+    return replace(stream, messages=messages, codebook=defined)
 
 
 def codebook_of(streams: Iterable[Stream], start: Codebook | None = None) -> Codebook:

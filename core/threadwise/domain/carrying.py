@@ -9,10 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import itemgetter
 
 from threadwise.domain.answers import annotation_of, annotations_of, answers_of
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.item import Answer, Item
-from threadwise.domain.labels import THREE, LabelSet
+from threadwise.domain.labels import THREE
 from threadwise.domain.layers import ADJUDICATED, REFERENCE, Layer, answers_in, gold_answer, meaning
 from threadwise.domain.stream import Annotation, Message, Span
 
@@ -21,19 +23,24 @@ Given = tuple[Layer, Item, Answer]
 
 
 def carried(
-    text: str, cut: Sequence[Bounds], given: Iterable[Given], labels: LabelSet = THREE
+    text: str, cut: Sequence[Bounds], given: Iterable[Given], codebook: Codebook | None = None
 ) -> dict[Item, dict[Layer, Answer]]:
     """Each source's answers on the sentences of `cut`. Where two overlap, the later one counts.
 
     No gold is made. If those whose answers carry over would settle a sentence in a way that its
     words were not settled, as when the others gave its halves different labels, none carries over.
+    Answers that hold ids come with their `codebook`, which says which of them agree.
     """
-    ends, starts = [end for _, end in cut], [start for start, _ in cut]
     touching: dict[Item, list[Given]] = defaultdict(list)
     for layer, item, answer in given:
-        for start, end in cut[bisect_right(ends, item.start) : bisect_left(starts, item.end)]:
-            touching[item._replace(start=start, end=end)].append((layer, item, answer))
-    return {item: _carried(text, item, found, labels) for item, found in touching.items()}
+        for new in successors(item, cut):
+            touching[new].append((layer, item, answer))
+    return {item: _carried(text, item, found, codebook) for item, found in touching.items()}
+
+
+def successors(item: Item, cut: Sequence[Bounds]) -> list[Item]:
+    """The same question about each sentence of `cut` that overlaps the item's."""
+    return [item._replace(start=start, end=end) for start, end in _overlapping(item, cut)]
 
 
 def on_one_cut(message: Message) -> Message:
@@ -77,12 +84,21 @@ def recut(message: Message, cut: Sequence[Bounds]) -> Message:
     ).with_answers(top[REFERENCE])
 
 
-def _carried(text: str, item: Item, given: list[Given], labels: LabelSet) -> dict[Layer, Answer]:
+def _overlapping(item: Item, cut: Sequence[Bounds]) -> Sequence[Bounds]:
+    first = bisect_right(cut, item.start, key=itemgetter(1))
+    return cut[first : bisect_left(cut, item.end, key=itemgetter(0))]
+
+
+def _carried(
+    text: str, item: Item, given: list[Given], codebook: Codebook | None
+) -> dict[Layer, Answer]:
     edges = {at for _, old, _ in given for at in old[1:3] if item.start < at < item.end}
-    pieces = []
-    for start, end in _telling(text, list(pairwise([item.start, *sorted(edges), item.end]))):
-        latest = {layer: x for layer, old, x in given if old.start <= start and end <= old.end}
-        pieces.append({layer: x for layer, x in latest.items() if x.value is not None})
+    cut = _telling(text, list(pairwise([item.start, *sorted(edges), item.end])))
+    latest: dict[Bounds, dict[Layer, Answer]] = {bounds: {} for bounds in cut}
+    for layer, old, answer in given:
+        for bounds in _overlapping(old, cut):
+            latest[bounds][layer] = answer
+    pieces = [{who: x for who, x in by.items() if x.value is not None} for by in latest.values()]
     whole = {
         layer: Answer(first.value, any(piece[layer].assisted for piece in pieces))
         for layer, first in pieces[0].items()
@@ -90,11 +106,15 @@ def _carried(text: str, item: Item, given: list[Given], labels: LabelSet) -> dic
     }
 
     def gold(answers: Mapping[Layer, Answer]) -> object:
+        if codebook:
+            answers = {who: Answer(codebook.named(item, x.value)[1]) for who, x in answers.items()}
+        labels = codebook.labels if codebook else THREE
         answer = gold_answer(item, answers, labels)
         return answer and (meaning(item, answer.value, labels),)
 
-    settled = gold(whole)
-    return whole if not settled or all(gold(piece) == settled for piece in pieces) else {}
+    if len(pieces) == 1 or not (settled := gold(whole)):
+        return whole
+    return whole if all(gold(piece) == settled for piece in pieces) else {}
 
 
 def _telling(text: str, pieces: list[Bounds]) -> list[Bounds]:

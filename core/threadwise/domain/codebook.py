@@ -13,6 +13,7 @@ from threadwise.domain.scheme import (
     folded,
     refuse_repeats,
     renamed,
+    respelt,
     spellings,
     unused,
 )
@@ -45,9 +46,13 @@ class Codebook:
 
     def find(self, task: str) -> Scheme | None:
         """The scheme with this `task`, else this id or former name."""
-        if task == SENTENCES:
-            return self.labels
+        if task in (LINKS, SENTENCES, CARDS):
+            return self.labels if task == SENTENCES else None
         return self._spellings.get(task) or self._spellings.get(folded(task))
+
+    def called(self, name: str) -> Scheme | None:
+        """The project's own scheme that has this name today."""
+        return next((x for x in self.own if folded(x.name) == folded(name)), None)
 
     def scheme(self, task: str) -> Scheme:
         if (scheme := self.find(task)) is None:
@@ -103,7 +108,7 @@ class Codebook:
 
     def adding(self, scheme: Scheme) -> "Codebook":
         """With one more scheme. Its codes without a key get one that no other scheme uses."""
-        if namesake := self._called(scheme.name):
+        if namesake := self.called(scheme.name):
             if not namesake.retired:
                 raise InputError(f"There is a scheme called {namesake.name} already.")
             aside = unused(f"{namesake.name} (retired)", [x.name for x in self.own])
@@ -147,6 +152,18 @@ class Codebook:
             book = book.covering(scheme)
         return book
 
+    def respelling(self, other: "Codebook") -> "Codebook":
+        """`other`, with this one's names for what both have from an earlier codebook.
+
+        An export then keeps its meaning, though its names have since gone to other codes.
+        """
+        kin = {x.id: here for x in other.own if (here := self.by_id.get(x.id)) and here.is_kin(x)}
+        own = [kin[x.id].respelling(x) if x.id in kin else x for x in other.own]
+        labels = other.labels
+        if labels.is_own and self.labels.is_own and self.labels.is_kin(labels):
+            labels = self.labels.respelling(labels)
+        return replace(other, labels=labels, own=respelt(own, kin.values()))
+
     def covering(self, scheme: Scheme) -> "Codebook":
         """A codebook in which every answer of `scheme` is valid."""
         if (here := self.find(scheme.name)) is None:
@@ -167,9 +184,6 @@ class Codebook:
             return replace(self, labels=self.labels.covering(new))
         own = self.labels.switched(OWN_SET).covering(new) if self.labels.aside else None
         return replace(self, labels=replace(self.labels, aside=own.codes if own else codes))
-
-    def _called(self, name: str) -> Scheme | None:
-        return next((x for x in self.own if folded(x.name) == folded(name)), None)
 
     @cached_property
     def _keys(self) -> set[str]:

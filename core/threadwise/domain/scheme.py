@@ -156,6 +156,15 @@ class Scheme:
                 wider = wider.adding(new, avoid_keys=avoid_keys)
         return wider
 
+    def is_kin(self, other: "Scheme") -> bool:
+        """Whether one may have grown out of the other. No change takes a code away."""
+        ours, theirs = ({code.id for code in x.codes} for x in (self, other))
+        return self.unit == other.unit and (ours <= theirs or theirs <= ours)
+
+    def respelling(self, other: Self) -> Self:
+        codes = respelt(other.codes, self.codes)
+        return other if codes == other.codes else replace(other, codes=codes)
+
     def changing(self, name: str, /, **fields: Any) -> Self:
         """With another name, key, colour or meaning for one code."""
         old = self.code(name)
@@ -230,6 +239,13 @@ def renamed(old: Named, **fields: Any) -> Named:
     if fields.get("name", old.name) != old.name:
         fields["former_names"] = tuple(dict.fromkeys((*old.former_names, old.name)))
     return replace(old, **fields)
+
+
+def respelt(theirs: Iterable[Named], ours: Collection[Named]) -> tuple[Named, ...]:
+    """Theirs under our names where the ids are the same. The rest keep clear of our names."""
+    names, taken = {one.id: one.name for one in ours}, spellings(ours)
+    chosen = ((one, names.get(one.id) or unused(one.name, taken)) for one in theirs)
+    return tuple(one if name == one.name else replace(one, name=name) for one, name in chosen)
 
 
 def unused(id: str, taken: Collection[str]) -> str:

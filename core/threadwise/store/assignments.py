@@ -1,14 +1,13 @@
 """Who is asked to decide what, on which messages. A person has one assignment a message at most."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import sqlalchemy as sa
 
 from threadwise.domain.item import LINKS, SENTENCES
-from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.store.project import Project
 from threadwise.store.schema import assignments, streams
@@ -56,11 +55,13 @@ def unassign(project: Project, annotator: str, positions: Mapping[str, Collectio
         _replace(connection, kept)
 
 
-def move_assignments(connection: sa.Connection, key: int, old: Stream, new: Stream) -> None:
-    """Keep each range on its messages. New messages join the range that they follow."""
-    moved = [len(new.messages)]
-    for message in reversed(old.messages):  # One that has gone gives way to the next.
-        moved.append(new.positions.get(message.id, moved[-1]))
+def move_assignments(
+    connection: sa.Connection, key: int, old: Sequence[str], new: Sequence[str]
+) -> None:
+    """Keep each range on its messages, given by id. New ones join the range that they follow."""
+    positions, moved = {id: position for position, id in enumerate(new)}, [len(new)]
+    for id in reversed(old):  # One that has gone gives way to the next.
+        moved.append(positions.get(id, moved[-1]))
     moved.reverse()
     removed = assignments.delete().where(assignments.c.stream == key).returning(assignments)
     for part in connection.execute(removed).all():

@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from threadwise.domain.answers import annotation_of, answers_of
-from threadwise.domain.carrying import Bounds, Given, carried
+from threadwise.domain.carrying import Bounds, Given, carried, successors
 from threadwise.domain.item import Answer, Item
 from threadwise.domain.layers import REFERENCE, Layer
 from threadwise.domain.stream import Annotation, Message, Span
@@ -66,11 +66,11 @@ def mend(connection: sa.Connection, stream: int, position: int, message: Message
     """Give a message the boundaries of the log's last row, and carry every answer over."""
     old, new = set(cut_of(message)), [(start, end) for start, end in log[-1].value]
     fresh = [bounds for bounds in new if bounds not in old]
-    found = carried(message.text, fresh, _chosen(log), read_codebook(connection).labels)
+    found = carried(message.text, fresh, _chosen(log), read_codebook(connection))
     _settle(connection, log, found, {*fresh, *(old - {*new})}, set(map(layer_of, log)))
 
-    reference = answers_of(message.answers)
-    kept = {i: x for i, x in reference.items() if not i.follows_sentence or i[1:3] in old & {*new}}
+    reference, unchanged = answers_of(message.answers), old.intersection(new)
+    kept = {i: x for i, x in reference.items() if not i.follows_sentence or i[1:3] in unchanged}
     kept |= {item: by[REFERENCE] for item, by in found.items() if REFERENCE in by}
     recut = replace(message, sentences=tuple(Span(*bounds) for bounds in new))
     mended = message_row(stream, position, recut.with_answers(annotation_of(kept) or Annotation()))
@@ -85,15 +85,11 @@ def catch_up(
     connection: sa.Connection, message: Message, log: Log, layer: Layer, late: Collection[Item]
 ) -> set[Item]:
     """Carry decisions that were made on former sentences. Gives those that found no new one."""
-
-    def overlap(first: Sequence[Any], item: Item) -> bool:
-        return first[0] < item.end and item.start < first[1]
-
-    cut = [bounds for bounds in cut_of(message) if any(overlap(bounds, item) for item in late)]
-    found = carried(message.text, cut, _chosen(log), read_codebook(connection).labels)
+    sentences = cut_of(message)
+    cut = sorted({(new.start, new.end) for item in late for new in successors(item, sentences)})
+    found = carried(message.text, cut, _chosen(log), read_codebook(connection))
     _settle(connection, log, found, {*cut, *(item[1:3] for item in late)}, {layer})
-    open_items = [item for item, by in found.items() if layer not in by]
-    return {i for i in late if any(x.scheme == i.scheme and overlap(x[1:3], i) for x in open_items)}
+    return {item for item in late if any(layer not in found[x] for x in successors(item, cut))}
 
 
 def chosen_value(message: Message, log: Log, layer: Layer, item: Item) -> Any:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import PRESETS, LabelSet
 from threadwise.domain.layers import REFERENCE, answers_by_item
-from threadwise.domain.scheme import Scheme, unused
+from threadwise.domain.scheme import Scheme, folded, unused
 from threadwise.errors import InputError
 from threadwise.formats.definitions import from_definitions, to_definitions
 from threadwise.store.project import Project
@@ -107,9 +107,9 @@ def _reverted(now: Codebook, then: Codebook) -> Codebook:
     own = [_reverted_scheme(now.by_id[scheme.id], scheme) for scheme in then.own]
     for scheme in now.own:
         if scheme.id not in then.by_id:
-            own.append(
-                replace(scheme, name=unused(scheme.name, [x.name for x in own]), retired=True)
-            )
+            is_taken = any(folded(x.name) == folded(scheme.name) for x in own)
+            aside = unused(f"{scheme.name} (retired)", [x.name for x in (*own, *now.own)])
+            own.append(replace(scheme, name=aside if is_taken else scheme.name, retired=True))
     return Codebook(_reverted_labels(now.labels, then.labels), then.labels_on, tuple(own))
 
 

@@ -1,17 +1,14 @@
 """Single decisions, and how they add up to each person's answers for a message."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from threadwise.domain.answers import annotation_of
+from threadwise.domain.answers import Spelling, annotation_of
 from threadwise.domain.item import Answer, Item, Kind
 from threadwise.domain.layers import ADJUDICATED, Layer
 from threadwise.domain.stream import Message
-
-Naming = Callable[[Item, Any], tuple[Item, Any]]
-"""How stored answers, which hold the ids of schemes and codes, are to read: `Codebook.named`."""
 
 
 class Decision(NamedTuple):
@@ -42,15 +39,15 @@ def layer_of(row: Any) -> Layer:
 
 
 def by_id(item: Item, value: Any) -> tuple[Item, Any]:
-    """The `Naming` that leaves ids as they are."""
+    """The `Spelling` that leaves ids as they are."""
     return item, tuple(value) if isinstance(value, list) else value
 
 
-def replayed(message: Message, decisions: Iterable[Decision], naming: Naming) -> Message:
+def replayed(message: Message, decisions: Iterable[Decision], spelling: Spelling) -> Message:
     """The message with the outcome of all its decisions, which come oldest first."""
     latest: dict[Layer, dict[Item, Answer]] = defaultdict(dict)
     for made in decisions:
-        item, value = naming(item_of(made), made.value)
+        item, value = spelling(item_of(made), made.value)
         latest[layer_of(made)][item] = Answer(value, made.assisted)
     verdict = annotation_of(latest.pop(ADJUDICATED, {}))
     by = {x.annotator: found for x in sorted(latest) if (found := annotation_of(latest[x]))}

@@ -8,9 +8,8 @@ from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store.assignments import move_assignments
 from threadwise.store.decision import by_id
-from threadwise.store.merging import as_stored
 from threadwise.store.project import Project
-from threadwise.store.rows import described, message_row, read_streams, stored_message
+from threadwise.store.rows import described, message_row, stored_message, stored_stream
 from threadwise.store.schema import decisions, import_parts, messages, streams
 from threadwise.store.streams import forget_derived
 
@@ -77,15 +76,15 @@ def _parents_named(row: Any) -> list[str]:
 
 def _shorten(connection: sa.Connection, part: Any) -> None:
     key, added, records = part.stream, set(part.before["added"]), part.before["records"]
-    [now] = read_streams(connection, connection.execute(streams.select().filter_by(pk=key)).all())
+    now = stored_stream(connection, key)
     kept = [
-        stored_message(records[m.id], by_id) if m.id in records else as_stored(m)
+        stored_message(records[m.id], by_id) if m.id in records else m
         for m in now.messages
         if m.id not in added
     ]
-    then = Stream(now.id, tuple(kept), part.before["title"])
+    then = Stream(now.id, tuple(kept), part.before["title"], source_id=part.before["source_id"])
     connection.execute(decisions.delete().filter_by(stream=key, imported=part.number))
     connection.execute(messages.delete().filter_by(stream=key))
     connection.execute(messages.insert(), [message_row(key, *x) for x in enumerate(kept)])
-    move_assignments(connection, key, now, then)
+    move_assignments(connection, key, [*now.positions], [*then.positions])
     connection.execute(streams.update().filter_by(pk=key), described(then))

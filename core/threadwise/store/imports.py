@@ -1,40 +1,50 @@
 """Adding streams to a project: all of them, or none."""
 
-import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from threadwise.domain.answers import Answers, annotations_of, codebook_of, rewritten
-from threadwise.domain.item import Answer
-from threadwise.domain.stream import Message, Stream
+from threadwise.domain.answers import (
+    annotation_of,
+    annotations_of,
+    answers_of,
+    codebook_of,
+    respelt_as,
+    translated,
+)
+from threadwise.domain.item import Item
+from threadwise.domain.layers import Layer
+from threadwise.domain.stream import Annotation, Message, Stream
+from threadwise.errors import NotFoundError
 from threadwise.formats.definitions import to_definitions
 from threadwise.formats.draft import numbered
 from threadwise.progress import Progress, silent
-from threadwise.store.assignments import move_assignments
 from threadwise.store.codebook import store_revision
-from threadwise.store.decision import Decision
-from threadwise.store.imported_decisions import imported_rows
-from threadwise.store.merging import as_stored, in_stored_terms, merged
+from threadwise.store.decision import Decision, by_id, item_of, layer_of
+from threadwise.store.import_writes import Row, StreamWrite, write_import
+from threadwise.store.imported_decisions import Logged, imported_rows
+from threadwise.store.merging import Merged, as_stored, in_stored_terms, merged
 from threadwise.store.project import Project
 from threadwise.store.recognising import Counterparts, Namesakes, fingerprint
 from threadwise.store.rows import (
     described,
     message_row,
-    new_stamp,
     read_decisions,
-    read_streams,
-    stream_row,
+    stored_message,
+    stored_stream,
 )
-from threadwise.store.schema import decisions, import_parts, messages, streams
+from threadwise.store.schema import decisions, streams
 from threadwise.store.settings import read_settings
-from threadwise.store.staging import Staged
+from threadwise.store.staging import Spool, Staged
 
-ROWS_A_FLUSH = 5_000
+_DECIDED_SINCE = sa.select(decisions.c.message).where(
+    decisions.c.stream == sa.bindparam("key"), decisions.c.seq > sa.bindparam("seq")
+)
 
 Placing = Mapping[str, str | None]
 """For some of the streams read, by id, the stored stream to extend, or None to add a new one."""
@@ -79,16 +89,18 @@ def add_streams(
     placing: Placing | None = None,
     progress: Progress = silent,
 ) -> ImportSummary:
-    """Import streams. Known ones gain their new messages and keep every decision."""
+    """Import streams. Known ones gain their new messages and keep every decision.
+
+    The rows are worked out while others go on saving, and again if their work has come between.
+    """
     staged = incoming if isinstance(incoming, Staged) else Staged(incoming, progress)
-    with staged, project.database.writing() as connection:
-        job = _Import(connection, placing or {})
-        for done, stream in enumerate(staged):
-            job.add(stream)
-            if done % (len(staged) // 100 + 1) == 0:
-                progress(done / len(staged), f"Storing stream {done + 1:,} of {len(staged):,}")
-        job.finish()
-    return job.summary
+    with closing(staged):
+        with project.database.reading() as connection:
+            job = _Import(connection, staged, placing or {}, progress)
+        with closing(job.writes), project.database.writing() as connection:
+            if job.is_outdated(connection):
+                job = _Import(connection, staged, placing or {}, silent)
+            return job.write(connection)
 
 
 def placements(project: Project, incoming: Iterable[Stream]) -> list[Placement]:
@@ -108,10 +120,9 @@ class _Shelf:
         self.of_source: dict[str, int] = {}
         self.names: dict[int, set[str]] = defaultdict(set)  # Ids and fingerprints.
         self.namesakes: dict[str, Namesakes] = defaultdict(Namesakes)
-        column = streams.c
-        query = sa.select(column.pk, column.source_id, column.id, column.origin, column.fingerprint)
-        for row in connection.execute(query.order_by(column.pk)):
-            self.register(*row)
+        self.rows = _shelved(connection)
+        for row in self.rows.values():
+            self.register(row.pk, row.source_id, row.id, row.origin, row.fingerprint)
 
     def register(self, key: int, source_id: str | None, name: str, *others: str) -> None:
         self.keys[name], self.sources[key] = key, source_id
@@ -122,8 +133,7 @@ class _Shelf:
             self.namesakes[known].add(key)
 
     def load(self, key: int) -> Stream:
-        rows = self.connection.execute(streams.select().filter_by(pk=key)).all()
-        return next(read_streams(self.connection, rows))
+        return stored_stream(self.connection, key)
 
     def copy_of(self, stream: Stream) -> Counterparts | None:
         """The stored stream that this is another export of."""
@@ -148,74 +158,91 @@ class _Shelf:
         return Placement(stream.id, extends, new, name if name in self.keys else None)
 
 
+class _Basis(NamedTuple):
+    """What extending a stored stream rests on."""
+
+    last_seq: int
+    messages: set[str]  # Those on which a newer decision would change the outcome.
+
+
 class _Import(_Shelf):
-    def __init__(self, connection: sa.Connection, placing: Placing) -> None:
+    """Works out all that an import writes, and only reads the database until `write`."""
+
+    def __init__(
+        self, connection: sa.Connection, staged: Staged, placing: Placing, progress: Progress
+    ) -> None:
         super().__init__(connection)
         self.placing, self.summary = placing, ImportSummary()
-        settings = read_settings(connection)
-        self.codebook, self.former_names = settings.codebook, settings.former_names
-        self.pending: dict[sa.Table, list[dict[str, Any]]] = {
-            table: [] for table in (streams, messages, decisions)
-        }
-        self.parts: dict[int, dict[str, Any]] = {}  # What undoing needs to know, by stream.
-        self.number = (connection.scalar(sa.select(sa.func.max(import_parts.c.number))) or 0) + 1
+        self.settings = read_settings(connection)
+        self.codebook = self.settings.codebook
+        self.writes: Spool[StreamWrite] = Spool()
+        self.bases: dict[int, _Basis] = {}
         self.uses: Counter[str] = Counter()
-        self.next_key = count(max(self.keys.values(), default=0) + 1).__next__
+        self.next_key = count(max(self.rows, default=0) + 1).__next__
+        for done, stream in enumerate(staged):
+            self._add(stream)
+            if done % (len(staged) // 100 + 1) == 0:
+                progress(done / len(staged), f"Storing stream {done + 1:,} of {len(staged):,}")
 
-    def add(self, stream: Stream) -> None:
-        is_new_project = not (self.keys or to_definitions(self.codebook))
-        self.codebook = codebook_of([stream], None if is_new_project else self.codebook)
-        if stream.id not in self.placing:
-            found = self.copy_of(stream)
-        elif (chosen := self.placing[stream.id]) is not None:
-            found = Counterparts(self.load(stream_row(self.connection, chosen).pk), stream)
+    def is_outdated(self, connection: sa.Connection) -> bool:
+        now, then, rows = read_settings(connection), self.settings, _shelved(connection)
+        if (
+            to_definitions(now.codebook) != to_definitions(then.codebook)
+            or now.former_names != then.former_names
+            or [row[:-1] for row in rows.values()] != [row[:-1] for row in self.rows.values()]
+        ):
+            return True
+        for key, basis in self.bases.items():
+            newer = connection.scalars(_DECIDED_SINCE, {"key": key, "seq": basis.last_seq}).all()
+            if rows[key].edition != self.rows[key].edition or basis.messages.intersection(newer):
+                return True
+        return False
+
+    def write(self, connection: sa.Connection) -> ImportSummary:
+        store_revision(connection, "Added the schemes and codes of an import", self.codebook)
+        with closing(self.writes):
+            self.summary.number = write_import(connection, self.writes) if self.writes else None
+        return self.summary
+
+    def load(self, key: int) -> Stream:
+        if key not in self.writes:
+            return super().load(key)
+        columns, rows = (write := self.writes[key]).columns, write.messages
+        found = tuple(stored_message(row["record"], by_id) for row in rows)
+        return Stream(columns["id"], found, columns["title"], source_id=columns["source_id"])
+
+    def _add(self, stream: Stream) -> None:
+        if self.keys or to_definitions(self.codebook):
+            stream = respelt_as(stream, self.codebook)
+            self.codebook = codebook_of([stream], self.codebook)
         else:
-            found = None
+            self.codebook = codebook_of([stream])
+        found = self._counterparts(stream)
         stream = in_stored_terms(found) if found else stream
         stream = replace(stream, messages=tuple(map(self._identified, stream.messages)))
         if found:
             self._extend(found.stored, stream)
         else:
             self._create(stream)
-        if len(self.pending[messages]) >= ROWS_A_FLUSH:
-            self._flush()
 
-    def finish(self) -> None:
-        self._flush()
-        store_revision(self.connection, "Added the schemes and codes of an import", self.codebook)
-        if self.parts:
-            made = {"number": self.number, "time": time.time()}
-            rows = [made | {"stream": key} | part for key, part in self.parts.items()]
-            self.connection.execute(import_parts.insert(), rows)
-            self.summary.number = self.number
-
-    def load(self, key: int) -> Stream:
-        self._flush()
-        return super().load(key)
-
-    def _flush(self) -> None:
-        for table, rows in self.pending.items():
-            if rows:
-                self.connection.execute(table.insert(), rows)
-                rows.clear()
+    def _counterparts(self, stream: Stream) -> Counterparts | None:
+        if stream.id not in self.placing:
+            return self.copy_of(stream)
+        if (chosen := self.placing[stream.id]) is None:
+            return None
+        if chosen not in self.keys:
+            raise NotFoundError(f"This project has no stream {chosen!r}.")
+        return Counterparts(self.load(self.keys[chosen]), stream)
 
     def _identified(self, message: Message) -> Message:
         """The message in this project's terms: codes by id, and annotators by today's names."""
-        if not self.former_names.keys().isdisjoint(message.by):
-            by = {self.former_names.get(name, name): x for name, x in message.by.items()}
-            message = replace(message, by=by)
+        if not self.settings.former_names.keys().isdisjoint(message.by):
+            message = replace(message, by=_renamed(message.by, self.settings.former_names))
         has_others = message.by or message.adjudicated or message.reference
         is_coded = message.codes or (has_others and any(x.codes for x in annotations_of(message)))
-        if not (is_coded or self.codebook.renames_labels):
-            return message
-
-        def identified(answers: Answers) -> Answers:
-            found = (
-                (*self.codebook.identified(i, x.value), x.assisted) for i, x in answers.items()
-            )
-            return {item: Answer(value, assisted) for item, value, assisted in found}
-
-        return rewritten(message, identified)
+        if is_coded or self.codebook.renames_labels:
+            return translated(message, self.codebook.identified)
+        return message
 
     def _create(self, stream: Stream) -> None:
         name = origin = stream.origin or stream.id
@@ -226,37 +253,25 @@ class _Import(_Shelf):
             self.summary.warnings.append(
                 f"The project has another stream called {origin!r}, so this one is {name!r}."
             )
-        new = Stream(name, tuple(map(as_stored, stream.messages)), stream.title)
-        key, columns = self.next_key(), _columns(new, stream.source_id)
-        self.register(key, stream.source_id, name, origin, columns["fingerprint"])
-        self.pending[streams].append({"pk": key, "id": name, "origin": origin} | columns)
-        self._queue_messages(key, new)
-        self._queue_decisions(key, new, stream, ())
-        self.parts[key] = {"before": None}
+        plain = tuple(map(as_stored, stream.messages))
+        key, new = self.next_key(), Stream(name, plain, stream.title, source_id=stream.source_id)
+        columns = {"id": name, "origin": origin} | described(new)
+        self.register(key, new.source_id, name, origin, columns["fingerprint"])
+        write = StreamWrite(key, columns, _rows(key, new), self._decided(key, new, stream, {}))
+        self.writes.put(key, write, len(plain))
         self.summary.stream_ids.append(name)
         self.summary.new_streams += 1
-        self.summary.new_messages += len(new.messages)
+        self.summary.new_messages += len(plain)
 
     def _extend(self, stored: Stream, stream: Stream) -> None:
-        self._flush()
         key = self.keys[stored.id]
-        log = read_decisions(self.connection, decisions.c.stream == key)
-        result = merged(stored, stream, {decision.message for decision in log})
-        new = Stream(stored.id, result.messages, stored.title or stream.title)
-        decided_more = self._queue_decisions(key, new, stream, log)
-        source_id = self.sources[key] or stream.source_id
-        changed = result.added or result.replaced or new.title != stored.title
-        if changed or decided_more:
-            self._remember(key, stored, result.added, result.replaced)
-        update = streams.update().filter_by(pk=key)
-        if changed:
-            self.connection.execute(messages.delete().filter_by(stream=key))
-            self._queue_messages(key, new)
-            move_assignments(self.connection, key, stored, new)
-            self.connection.execute(update, columns := _columns(new, source_id))
-            self.register(key, source_id, new.id, columns["fingerprint"])
-        elif decided_more:
-            self.connection.execute(update, {"revision": new_stamp()})
+        log = self._log(key)
+        result = merged(stored, stream, log, self.codebook)
+        title, source_id = stored.title or stream.title, stored.source_id or stream.source_id
+        new = Stream(stored.id, result.messages, title, source_id=source_id)
+        decided = self._decided(key, new, stream, log)
+        if result.added or result.replaced or decided or title != stored.title:
+            self._rewrite(key, stored, new, result, decided)
         if result.kept_text:
             self.summary.warnings.append(
                 f"In {stored.id!r}, the file changes text that has decisions, so the stored text "
@@ -268,35 +283,70 @@ class _Import(_Shelf):
         self.summary.updated_messages += updated
         self.summary.known_messages += len(stream.messages) - added - updated
 
-    def _remember(
-        self, key: int, stored: Stream, added: list[str], replaced: list[Message]
+    def _rewrite(
+        self, key: int, stored: Stream, new: Stream, result: Merged, decided: list[Row]
     ) -> None:
+        write = self.writes[key] if key in self.writes else self._first_write(key, stored)
+        pairs = enumerate(zip(stored.messages, new.messages, strict=False))
+        first_change = next((n for n, (a, b) in pairs if a != b), len(stored.messages))
+        write.unchanged = min(write.unchanged, first_change)
+        columns = described(new)
+        if new.messages == stored.messages:  # Open tabs need not load them again.
+            del columns["edition"]
+        write.columns |= columns
+        write.messages = _rows(key, new)
+        write.decisions += decided
+        if write.before:
+            write.before["added"] += result.added
+            records = {m.id: message_row(key, 0, m)["record"] for m in result.replaced}
+            write.before["records"] = records | write.before["records"]
+            self.bases[key].messages.update(records, (row["message"] for row in decided))
+        self.writes.put(key, write, len(new.messages))
+        self.register(key, new.source_id, new.id, write.columns["fingerprint"])
+
+    def _first_write(self, key: int, stored: Stream) -> StreamWrite:
         in_stream = sa.select(sa.func.max(decisions.c.seq)).filter_by(stream=key)
-        last_seq = self.connection.scalar(in_stream) or 0
-        first = {"title": stored.title, "seq": last_seq, "added": [], "records": {}}
-        if before := self.parts.setdefault(key, {"before": first})["before"]:
-            before["added"] += added
-            records = {message.id: message_row(key, 0, message)["record"] for message in replaced}
-            before["records"] = records | before["records"]
+        self.bases[key] = basis = _Basis(self.connection.scalar(in_stream) or 0, set())
+        before = {"title": stored.title, "source_id": stored.source_id, "seq": basis.last_seq}
+        before |= {"added": [], "records": {}}
+        return StreamWrite(key, {"id": stored.id}, [], [], before, len(stored.messages))
 
-    def _queue_messages(self, key: int, stream: Stream) -> None:
-        self.pending[messages] += (
-            message_row(key, *placed) for placed in enumerate(stream.messages)
-        )
+    def _log(self, key: int) -> Mapping[str, Logged]:
+        """By message, with what this import has brought so far."""
+        made = read_decisions(self.connection, decisions.c.stream == key)
+        if key in self.writes:
+            rows = self.writes[key].decisions
+            made += (Decision(*(row.get(name, 0) for name in Decision._fields)) for row in rows)
+        log: dict[str, dict[Item, dict[Layer, Any]]] = {}
+        for row in made:
+            log.setdefault(row.message, {}).setdefault(item_of(row), {})[layer_of(row)] = row.value
+        return log
 
-    def _queue_decisions(
-        self, key: int, new: Stream, read: Stream, log: Sequence[Decision]
-    ) -> bool:
+    def _decided(self, key: int, new: Stream, read: Stream, log: Mapping[str, Logged]) -> list[Row]:
         rows, left_out = imported_rows(key, new, read, log, self.codebook)
-        self.pending[decisions] += (row | {"imported": self.number} for row in rows)
         self.summary.new_decisions += len(rows)
         if left_out:
             self.summary.warnings.append(
                 f"In {new.id!r}, {left_out:,} of the file's decisions were left out: the annotator "
                 "has decided otherwise here, or the text, its sentences or its order differ."
             )
-        return bool(rows)
+        return rows
 
 
-def _columns(stream: Stream, source_id: str | None) -> dict[str, Any]:
-    return described(stream) | {"source_id": source_id}
+def _shelved(connection: sa.Connection) -> dict[int, sa.Row[Any]]:
+    """What each stream is known by, and last its edition."""
+    names = ("pk", "source_id", "id", "origin", "fingerprint", "edition")
+    query = sa.select(*(streams.c[name] for name in names)).order_by(streams.c.pk)
+    return {row.pk: row for row in connection.execute(query)}
+
+
+def _rows(key: int, stream: Stream) -> list[Row]:
+    return [message_row(key, *placed) for placed in enumerate(stream.messages)]
+
+
+def _renamed(by: Mapping[str, Annotation], today: Mapping[str, str]) -> dict[str, Annotation]:
+    """A file may have one person under two names. On the same item, the later name's counts."""
+    answers: dict[str, dict[Item, Any]] = defaultdict(dict)
+    for name in (*(name for name in today if name in by), *(x for x in by if x not in today)):
+        answers[today.get(name, name)] |= answers_of(by[name])
+    return {name: annotation_of(found) or Annotation() for name, found in answers.items()}

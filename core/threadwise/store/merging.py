@@ -1,13 +1,16 @@
 """Joining a newly read stream with the copy that a project already holds."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from heapq import merge
+from operator import attrgetter
 
 from threadwise.domain.answers import Answers, annotation_of, annotations_of, answers_of, rewritten
-from threadwise.domain.carrying import recut
-from threadwise.domain.item import PARENTS
+from threadwise.domain.carrying import recut, successors
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import PARENTS, Answer, Item
 from threadwise.domain.scheme import unused
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.record import joined_extra
@@ -53,19 +56,25 @@ def in_stored_terms(found: Counterparts) -> Stream:
     return replace(incoming, messages=tuple(messages))
 
 
-def merged(stored: Stream, incoming: Stream, decided: Collection[str]) -> Merged:
-    """Stored messages keep their order. New ones go where the file, and then their time, says."""
+def merged(
+    stored: Stream, incoming: Stream, decided: Mapping[str, Collection[Item]], codebook: Codebook
+) -> Merged:
+    """Stored messages keep their order. New ones go where the file, and then their time, says.
+
+    `decided` has, by message, the items that are in the log. Both streams hold `codebook`'s ids.
+    """
     current, replaced, kept_text = [], [], []
-    for old in map(as_stored, stored.messages):
+    for old in stored.messages:
         new = old
         if old.id in incoming.positions:
-            arrived = incoming.messages[incoming.positions[old.id]]
+            arrived = as_stored(incoming.messages[incoming.positions[old.id]])
             if arrived.text != old.text and old.id in decided:
                 kept_text.append(old.id)
-            else:
-                new = _refreshed(old, arrived)
+            elif arrived != old:
+                new = _refreshed(old, arrived, decided.get(old.id, ()), codebook)
         current.append(new)
-        replaced += [old] * (new != old)
+        if new is not old and new != old:
+            replaced.append(old)
     added = [message.id for message in incoming.messages if message.id not in stored.positions]
     messages = _with_earlier_parents_only(_interleaved(current, stored, incoming))
     return Merged(messages, added, replaced, kept_text)
@@ -81,9 +90,10 @@ def split(message: Message) -> Message:
         answered = [Span(item.start, item.end) for item in items if item.follows_sentence]
         taken: list[Span] = []
         for span in (*answered, *found):
-            if all(span.end <= other.start or other.end <= span.start for other in taken):
-                taken.append(span)
-        found = tuple(sorted(taken, key=lambda span: span.start))
+            place = bisect_right(taken, span.start, key=attrgetter("end"))
+            if place == len(taken) or span.end <= taken[place].start:
+                taken.insert(place, span)
+        found = tuple(taken)
     return replace(message, sentences=found)
 
 
@@ -96,18 +106,35 @@ def as_stored(message: Message) -> Message:
     return message
 
 
-def _refreshed(old: Message, arrived: Message) -> Message:
+def _refreshed(
+    old: Message, arrived: Message, decided: Collection[Item], codebook: Codebook
+) -> Message:
     """The file's version, keeping the boundaries and any reference that the file lacks."""
-    arrived = as_stored(arrived)
-    extra = joined_extra(old.extra, arrived.extra)
-    if arrived.text == old.text:
-        kept, shape, arrived = answers_of(old.answers), old, recut(arrived, cut_of(old))
-    else:
-        kept, shape = {i: x for i, x in answers_of(old.answers).items() if not i.end}, arrived
+    kept, given, shape = answers_of(old.answers), answers_of(arrived.answers), old
+    if arrived.text != old.text:
+        kept, shape = {item: x for item, x in kept.items() if not item.end}, arrived
+    elif (cut := cut_of(old)) != cut_of(arrived):
+        # A join sets the reference aside where people had decided on the parts. It stays so.
+        parts = (x for x in decided if x.follows_sentence)
+        joined = {new for x in parts for new in successors(x, cut) if not _lies_within(new, x)}
+        aside = joined - kept.keys() - given.keys()
+        given = {i: x for i, x in answers_of(recut(arrived, cut).answers).items() if i not in aside}
     if arrived.phrases:
         kept = {item: answer for item, answer in kept.items() if item.kind != "phrase"}
-    answers = annotation_of(kept | answers_of(arrived.answers)) or Annotation()
-    return replace(shape.with_answers(answers), extra=extra)
+    for item, answer in given.items():
+        # An export shows a merged code as what it joined. Taking that would make the merge final.
+        if item not in kept or _reads(codebook, item, kept[item]) != _reads(codebook, item, answer):
+            kept[item] = answer
+    answers = annotation_of(kept) or Annotation()
+    return replace(shape.with_answers(answers), extra=joined_extra(old.extra, arrived.extra))
+
+
+def _lies_within(inner: Item, outer: Item) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _reads(codebook: Codebook, item: Item, answer: Answer) -> object:
+    return codebook.named(item, answer.value)
 
 
 def _interleaved(current: list[Message], stored: Stream, incoming: Stream) -> Iterator[Message]:

@@ -1,7 +1,7 @@
 """A project: one folder with its database and its models."""
 
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import FileLock
 
-from threadwise.domain.labels import LabelSet
 from threadwise.errors import ProjectError
 from threadwise.store.database import RESTORE, Database
-from threadwise.store.settings import Settings, read_codebook, read_settings, write_settings
+from threadwise.store.settings import Settings, read_settings, write_settings
 
 SQLITE_FILE = "threadwise.db"
 URL_FILE = "database.url"
@@ -29,11 +28,9 @@ class Project:
         with self.database.reading() as connection:
             return read_settings(connection)
 
-    def configure(self, *, labels: LabelSet | None = None, **changes: Any) -> None:
-        """Change the named fields of `Settings`, or put other `labels` in its codebook."""
+    def configure(self, **changes: Any) -> None:
+        """Change the named fields of `Settings`."""
         with self.database.writing() as connection:
-            if labels:
-                changes["codebook"] = replace(read_codebook(connection), labels=labels)
             write_settings(connection, **changes)
 
 

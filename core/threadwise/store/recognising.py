@@ -67,7 +67,10 @@ class Counterparts:
             return self.sure == shorter
         if 2 * self.sure > shorter:
             return any(map(_is_timed, incoming)) or 10 * self._diverging() <= self.sure
-        return not (self.pairs or clashes or self.incoming.named_after_file) and self._are_ranges()
+        # A file's name or a bare number, as of the second ticket in each file, names no channel.
+        name = self.incoming.origin or self.incoming.id
+        is_nameless = self.incoming.named_after_file or name.isdecimal()
+        return not (self.pairs or clashes or is_nameless) and self._are_ranges()
 
     def _pair(
         self,

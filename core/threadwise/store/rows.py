@@ -10,17 +10,19 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from threadwise.domain.answers import rewritten
+from threadwise.domain.answers import Spelling, translated
 from threadwise.domain.codebook import Codebook
 from threadwise.domain.item import Answer, Item
 from threadwise.domain.stream import Message, Stream
 from threadwise.errors import NotFoundError, ProjectError
 from threadwise.formats.record import CODES_KEY, to_message, to_record
-from threadwise.store.decision import Decision, Naming, by_id, replayed
+from threadwise.store.decision import Decision, by_id, replayed
 from threadwise.store.recognising import fingerprint
 from threadwise.store.schema import decisions, messages, streams
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
+_STREAM_AT = streams.select().filter_by(pk=sa.bindparam("key"))
+_RECORDS = sa.select(messages.c.record).filter_by(stream=sa.bindparam("key")).order_by("position")
 _DECISIONS = sa.select(*(decisions.c[name] for name in Decision._fields)).where(
     ~decisions.c.stale, decisions.c.kind != "boundaries"
 )
@@ -39,11 +41,12 @@ def stream_row(connection: sa.Connection, stream_id: str) -> sa.Row[Any]:
 
 
 def described(stream: Stream) -> dict[str, Any]:
-    """The columns of `streams` that follow from the messages."""
+    """The columns of `streams` that an import can change."""
     first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")
     opening = " ".join(first_text[:400].replace("\0", " ").split())[:200]
     return {
         "fingerprint": fingerprint(stream),
+        "source_id": stream.source_id,
         "title": stream.title,
         "opening": opening,
         "haystack": f"{stream.id} {stream.title or ''} {opening}".casefold(),
@@ -64,12 +67,12 @@ def message_row(stream_pk: int, position: int, message: Message) -> dict[str, An
     return {"stream": stream_pk, "position": position, "id": message.id, "record": text}
 
 
-def stored_message(text: str, naming: Naming) -> Message:
+def stored_message(text: str, spelling: Spelling) -> Message:
     """The inverse of `message_row`, with built-in labels as they are stored."""
     try:
         record = msgspec.json.decode(text)
         if CODES_KEY in record:
-            named = (naming(Item(*item), value) for *item, value in record[CODES_KEY])
+            named = (spelling(Item(*item), value) for *item, value in record[CODES_KEY])
             record[CODES_KEY] = {item: Answer(value) for item, value in named}
         return to_message(record)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -95,10 +98,18 @@ def read_decisions(connection: sa.Connection, *where: sa.ColumnElement[bool]) ->
     return sorted(map(Decision._make, rows), key=lambda decision: decision.seq)
 
 
+def stored_stream(connection: sa.Connection, key: int) -> Stream:
+    """A stream as its rows hold it: with codes by id, and without decisions."""
+    row = connection.execute(_STREAM_AT, {"key": key}).one()
+    records = connection.scalars(_RECORDS, {"key": key})
+    found = tuple(stored_message(record, by_id) for record in records)
+    return Stream(row.id, found, row.title, source_id=row.source_id)
+
+
 def read_streams(
-    connection: sa.Connection, rows: Sequence[Any], codebook: Codebook | None = None
+    connection: sa.Connection, rows: Sequence[Any], codebook: Codebook
 ) -> Iterator[Stream]:
-    """The streams of these rows, whole, in two queries. Without a codebook, codes go by id."""
+    """The streams of these rows, whole, in two queries."""
     keys = [row.pk for row in rows]
     log = defaultdict(list)
     for decision in read_decisions(connection, decisions.c.stream.in_(keys)):
@@ -107,16 +118,15 @@ def read_streams(
     query = sa.select(messages.c.stream, messages.c.record).where(messages.c.stream.in_(keys))
     for key, record in connection.execute(query.order_by(messages.c.stream, messages.c.position)):
         records[key].append(record)
-    naming = codebook.named if codebook else by_id
     for row in rows:
-        plain = [stored_message(record, naming) for record in records[row.pk]]
-        if codebook and codebook.renames_labels:
+        plain = [stored_message(record, codebook.named) for record in records[row.pk]]
+        if codebook.renames_labels:
             plain = [_with_labels_named(message, codebook) for message in plain]
-        stream = Stream(row.id, tuple(plain), row.title, codebook=codebook or Codebook())
-        yield with_decisions(stream, log[row.pk], naming)
+        stream = Stream(row.id, tuple(plain), row.title, codebook=codebook)
+        yield with_decisions(stream, log[row.pk], codebook.named)
 
 
-def with_decisions(stream: Stream, log: Sequence[Decision], naming: Naming) -> Stream:
+def with_decisions(stream: Stream, log: Sequence[Decision], spelling: Spelling) -> Stream:
     """The stream after a log that is whole for each message that it mentions."""
     if not log:
         return stream
@@ -124,16 +134,13 @@ def with_decisions(stream: Stream, log: Sequence[Decision], naming: Naming) -> S
     for decision in log:
         by_message[decision.message].append(decision)
     decided = (
-        replayed(m, by_message[m.id], naming) if m.id in by_message else m for m in stream.messages
+        replayed(m, by_message[m.id], spelling) if m.id in by_message else m
+        for m in stream.messages
     )
     return replace(stream, messages=tuple(decided))
 
 
 def _with_labels_named(message: Message, codebook: Codebook) -> Message:
-    return rewritten(
-        message,
-        lambda answers: {
-            item: x if item.scheme else x._replace(value=codebook.named(item, x.value)[1])
-            for item, x in answers.items()
-        },
+    return translated(
+        message, lambda item, x: (item, x) if item.scheme else codebook.named(item, x)
     )

@@ -1,0 +1,55 @@
+"""What an import writes. It is all encoded beforehand, to hold the lock for inserts alone."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from threadwise.batching import batched
+from threadwise.store.assignments import move_assignments
+from threadwise.store.schema import decisions, import_parts, messages, streams
+
+ROWS_A_BATCH = 5_000
+
+Row = dict[str, Any]
+
+
+@dataclass
+class StreamWrite:
+    key: int
+    columns: Row  # Of `streams`.
+    messages: list[Row]  # All of them.
+    decisions: list[Row] = field(default_factory=list)
+    before: dict[str, Any] | None = None  # As in `import_parts`.
+    unchanged: int = 0  # So many of the first messages are stored as they stand here.
+
+
+def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> int:
+    """Gives the import's number."""
+    number = (connection.scalar(sa.select(sa.func.max(import_parts.c.number))) or 0) + 1
+    part = {"number": number, "time": time.time()}
+    for batch in batched(writes, lambda write: len(write.messages), ROWS_A_BATCH):
+        for write in (write for write in batch if write.before):
+            _make_room(connection, write)
+        new_rows = {
+            streams: [x.columns | {"pk": x.key} for x in batch if not x.before],
+            messages: [row for x in batch for row in x.messages[x.unchanged :]],
+            decisions: [row | {"imported": number} for x in batch for row in x.decisions],
+            import_parts: [part | {"stream": x.key, "before": x.before} for x in batch],
+        }
+        for table, rows in new_rows.items():
+            if rows:
+                connection.execute(table.insert(), rows)
+    return number
+
+
+def _make_room(connection: sa.Connection, write: StreamWrite) -> None:
+    assert write.before
+    connection.execute(streams.update().filter_by(pk=write.key), write.columns)
+    rewritten = messages.c.position >= write.unchanged
+    connection.execute(messages.delete().filter_by(stream=write.key).where(rewritten))
+    if added := set(write.before["added"]):
+        ids = [row["id"] for row in write.messages]
+        move_assignments(connection, write.key, [id for id in ids if id not in added], ids)
