@@ -57,7 +57,7 @@ METHODS = [
     Method("sentences", "paper-phrases", "Raghavan's CRF, on phrases", _SENTENCES, phrases=True),
     Method("sentences", "first-post", "Rule: the first post asks", _SENTENCES, "nothing", True),
     Method("sentences", "opener", "Rule: whoever opened asks", _SENTENCES, "nothing", True),
-    Method("codes", "learned", "Learned from words and meaning", _CODES),
+    Method("codes", "learned", "Learned from words and, with the encoder, meaning", _CODES),
     Method("codes", "words", "Learned from words alone", _CODES),
 ]
 
