@@ -59,8 +59,8 @@ def distribution_figure(corpus: Corpus, measure: str, table: pd.DataFrame | None
     }
     note = "No conversation has one."
     if len(values):
-        low, middle, high = map(word, values.quantile([0.25, 0.5, 0.75]))
-        note = f"Median {middle}, quartiles {low} and {high}, in "
+        first, median, third = map(word, values.quantile([0.25, 0.5, 0.75]))
+        note = f"Median {median}, quartiles {first} and {third}, in "
         note += f"{counted(len(values), 'conversation')}. Later bars span more."
     return Figure(title, note, corpus.basis(), spec, bins)
 

@@ -69,14 +69,12 @@ def analyse(
     columns = _columns(where or [])
     about_codes = name in ("codes", "transitions", "code-network")
 
-    opened = (
-        None
-        if path and not project
-        else open_project(project or DEFAULT_PROJECT, database=database)
-    )
+    opened = None
+    if project or not path:
+        opened = open_project(project or DEFAULT_PROJECT, database=database)
     with terminal_progress() as progress:
         corpus = read_corpus(
-            reading.streams(path) if path or not opened else opened,
+            reading.streams(path) if path else opened or (),
             annotator=annotator,
             predictions=predictions and (about_codes or bool(link_code) or ["links"]),
             project=opened,

@@ -35,7 +35,7 @@ def _dependencies(ties: csr_array, sources: np.ndarray) -> np.ndarray:
     """A row a source: how much its shortest paths to all targets depend on each node."""
     shape = (len(sources), ties.shape[0])
     paths, distance, dependency = np.zeros(shape), np.full(shape, -1), np.zeros(shape)
-    levels = []
+    levels: list[tuple[np.ndarray, np.ndarray]] = []
     cells, counts = (np.arange(len(sources)), sources), np.ones(len(sources))
     while len(counts):
         paths[cells], distance[cells] = counts, len(levels)

@@ -126,7 +126,8 @@ def _pick_filters(me: Visitor, corpus: Corpus) -> dict[str, Any]:
         names = {x.id: x.name for x in list_streams(me.project, limit=MOST_OPTIONS)}
         streams = _pick_many("Streams", names, format_func=lambda id: names.get(id, id))
         authors = messages["author"].value_counts().index.drop("", errors="ignore")
-        filters = {"streams": streams, "authors": _pick_many("Authors", authors[:MOST_OPTIONS])}
+        filters: dict[str, Any] = {"streams": streams}
+        filters["authors"] = _pick_many("Authors", authors[:MOST_OPTIONS])
         if len(times := messages["time"].dropna()):
             days = {"min_value": times.min().date(), "max_value": times.max().date()}
             for name, place in zip(("since", "until"), st.columns(2), strict=True):

@@ -89,7 +89,7 @@ def _marks(message: Message, codebook: Codebook) -> dict[str, list[Mark]]:
         scheme = codebook.scheme(item.task)
         for code in filter(None, map(scheme.find, names)):
             if item.scheme or code.id != IGNORE:
-                mark = {"name": code.name, "colour": code.colour, "scheme": scheme.title}
+                mark: Mark = {"name": code.name, "colour": code.colour, "scheme": scheme.title}
                 mark = found[item.parent].setdefault((item.task, code.id), mark | {"guessed": True})
                 mark["guessed"] &= item in message.predicted
     return {parent: list(marks.values()) for parent, marks in found.items()}

@@ -19,6 +19,9 @@ export function button(text, title, onclick) {
   return make("button", { type: "button", title, ariaLabel, onclick }, text);
 }
 
+/** @param {string} ariaLabel */
+export const menu = (ariaLabel) => Object.assign(document.createElement("select"), { ariaLabel });
+
 /** @param {HTMLElement[]} buttons */
 export const group = (...buttons) => make("span", { className: "group" }, ...buttons);
 

@@ -1,7 +1,16 @@
 /** A whole stream's graph to move around in: on the Graph page, and in the offline file. */
 
 import { Camera } from "./camera.js";
-import { button, choice, group, hintOnHover, LAYOUT_TITLES, make, mount } from "./controls.js";
+import {
+  button,
+  choice,
+  group,
+  hintOnHover,
+  LAYOUT_TITLES,
+  make,
+  menu,
+  mount,
+} from "./controls.js";
 import { asCsv, asPng, asSvg, figure, ROOM } from "./figure.js";
 import { conversationOf, forest, last } from "./layout.js";
 import { graphKeys, legend, overviewKeys } from "./legend.js";
@@ -38,16 +47,8 @@ export class Explorer {
   #graph = this.network;
   #placed = false;
   #squeezed = false;
-  #scheme = make("select", {
-    ariaLabel: "Codes to show",
-    onchange: () => this.show(this.network, true),
-  });
-  #scope = make(
-    "select",
-    { ariaLabel: "What the figure holds" },
-    new Option("Figure of one conversation", "one"),
-    new Option("Figure of all", "all"),
-  );
+  #scheme = menu("Codes to show");
+  #scope = menu("What the figure holds");
   #layouts = choice({ ...LAYOUT_TITLES, overview: "A tile for each conversation" }, (layout) =>
     this.#choose(layout),
   );
@@ -67,12 +68,15 @@ export class Explorer {
       button("+", "Zoom in", () => this.#zoom(STEP)),
       button("Fit", "Show everything (0)", () => this.#fit()),
     );
-    /** @type {HTMLElement[]} */
+    this.#scheme.onchange = () => this.show(this.network, true);
+    this.#scope.append(
+      new Option("Figure of one conversation", "one"),
+      new Option("Figure of all", "all"),
+    );
     const files = /** @type {const} */ (["svg", "png", "csv"]).map((format) =>
       button(format.toUpperCase(), "Download the figure, or its links", () => this.#save(format)),
     );
     const figures = group(this.#scope, ...files);
-    /** @type {HTMLElement[]} */
     const tools = [
       this.#layouts.element,
       zooms,
