@@ -27,10 +27,10 @@ SIZES = (1_000, 10_000, 100_000)
 ENCODERS = {"words alone": None, "with meaning": encoder.load()}
 
 
-def fill(index: CardIndex, streams: list[Stream]) -> list[IndexedCard]:
+def fill(index: CardIndex, streams: list[Stream], models: Models) -> list[IndexedCard]:
     made = [
         [indexed(card, None, index, encoder.load()) for card in cards]
-        for cards in cards_of(list(map(unlabelled, streams)), Models())
+        for cards in cards_of(list(map(unlabelled, streams)), models)
     ]
     index.update([StreamCards(x.id, "", cards) for x, cards in zip(streams, made, strict=True)])
     return [card for cards in made for card in cards]
@@ -113,14 +113,14 @@ def main(corpora: Path, scratch: Path) -> None:
 
     threads = corpus(corpora, "support-threads/train") + corpus(corpora, "support-threads/dev")
     with open_index(scratch / "threads") as index:
-        cards = fill(index, threads)
+        cards = fill(index, threads, Models())
         described(index, queries("support-threads/dev"))
     pasted: list[str] = []
     for name in ("hadoop", "seamonkey"):
         streams = corpus(corpora, f"duplicates/{name}")
         reports = {stream.id: f"{stream.title}\n{stream.messages[0].text}" for stream in streams}
         with open_index(scratch / name) as index:
-            cards += fill(index, streams)
+            cards += fill(index, streams, Models(sentence_method="stacked"))
             duplicates(index, name, reports, queries(f"duplicates/{name}"))
         pasted += reports.values()
     with open_index(scratch / "large") as index:

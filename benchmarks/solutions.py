@@ -6,14 +6,14 @@ from dataclasses import replace
 from statistics import fmean
 
 from benchmarks.common import corpora_folder, corpus
-from scripts.solution_models import lessons, unlabelled
+from scripts.solution_models import FOLDS, held_out_lessons, lessons, unlabelled
 from threadwise import encoder, sentences
 from threadwise.domain.stream import Stream
 from threadwise.models.prediction import Models
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.extract import cards_of
 from threadwise.solutions.judge import Judge, shipped_judge
-from threadwise.solutions.teaching import Lesson, taught
+from threadwise.solutions.teaching import Lesson, fit, taught
 
 
 def share(hits: list[bool]) -> str:
@@ -28,25 +28,17 @@ def first_cards(threads: list[Stream], method: str) -> None:
     cards = [made[0] for made in cards_of(raw, Models(sentence_method=method))]
     truth = [thread.messages[0].extra["outcome"] for thread in threads]
     pairs = list(zip(cards, truth, strict=True))
-    accepted = [next((m.id for m in x.messages if m.extra.get("accepted")), None) for x in threads]
     figures = {
         "outcome right": [card.outcome == true for card, true in pairs],
         "always the commonest": [true == Counter(truth).most_common(1)[0][0] for true in truth],
         "open threads recognised": [card.outcome == true for card, true in pairs if true == "open"],
         "Solved that are solved": [true == "solved" for x, true in pairs if x.outcome == "solved"],
+        "the same, less the unsure": [
+            true == "solved" for x, true in pairs if x.verdict == "Solved"
+        ],
         "solved threads recognised": [x.outcome == true for x, true in pairs if true == "solved"],
         "right when sure": [card.outcome == true for card, true in pairs if not card.unsure],
         "right when unsure": [card.outcome == true for card, true in pairs if card.unsure],
-        "accepted answer first": [
-            [answer.message for answer in card.answers[:1]] == [wanted]
-            for card, wanted in zip(cards, accepted, strict=True)
-            if wanted
-        ],
-        "first reply accepted": [
-            thread.messages[1].id == wanted
-            for thread, wanted in zip(threads, accepted, strict=True)
-            if wanted
-        ],
     }
     for name, hits in figures.items():
         print(f"  {name}: {share(hits)}")
@@ -76,6 +68,18 @@ def learning(all_lessons: list[Lesson], runs: int = 20) -> None:
         print(f"  {name}: {fmean(gains):+.1f} points, from {min(gains):+.1f} to {max(gains):+.1f}")
 
 
+def answers(held_out: list[Lesson]) -> None:
+    """Few development threads have an accepted answer, so both stages are trained by fold."""
+    ranked, first_reply = [], []
+    for fold in range(FOLDS):
+        judge = fit([x for n, x in enumerate(held_out) if n % FOLDS != fold])
+        for x in held_out[fold::FOLDS]:
+            if x.accepted:
+                ranked.append([y.message for y in judge.answers(x.posts)[:1]] == [x.accepted])
+                first_reply.append([y.message.id for y in x.posts[1:2]] == [x.accepted])
+    print(f"Accepted answer first: {share(ranked)}; the first reply: {share(first_reply)}")
+
+
 if __name__ == "__main__":
     folder = corpora_folder(__doc__)
     parts = {name: corpus(folder, f"support-threads/{name}") for name in ("dev", "wider.dev")}
@@ -85,3 +89,5 @@ if __name__ == "__main__":
             first_cards(threads, method)
         print(f"{method}, learning from corrections")
         learning(list(lessons(parts["dev"] + parts["wider.dev"], sentences.load(method))))
+    training = (corpus(folder, f"support-threads/{name}") for name in ("train", "wider.train"))
+    answers(held_out_lessons([thread for part in training for thread in part]))

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from threadwise.domain.item import Item
 
-UNSURE_BELOW = 0.6
+SURE_FROM, SURELY_SOLVED_FROM = 0.6, 0.8
 WEB_ADDRESS = re.compile(r"https?://[^\s<>\"`|]+", re.IGNORECASE)
 _FENCE = re.compile(
     r"\A(?:(?:`{3,}|~{3,})[\w+#-]*[ \t]*\r?\n|`{3,}|\[code])|(?:\n~{3,}|`{3,}|\[/code])\Z", re.I
@@ -102,7 +102,9 @@ class Card:
 
     @property
     def unsure(self) -> bool:
-        return self.confidence < UNSURE_BELOW
+        return self.confidence < (
+            SURELY_SOLVED_FROM if self.outcome is Outcome.SOLVED else SURE_FROM
+        )
 
     @property
     def verdict(self) -> str:

@@ -16,6 +16,7 @@ from threadwise.solutions.exchanges import Chances
 from threadwise.solutions.posts import LabelledPost
 
 SHIPPED = Path(__file__).with_name("judge.json")
+HEAD_SHARE = 0.5  # Of the log odds, where the sentence model has an outcome head.
 
 OutcomeWeights = Mapping[str, Chances]  # What each sign adds to the log odds of each outcome.
 
@@ -24,16 +25,12 @@ OutcomeWeights = Mapping[str, Chances]  # What each sign adds to the log odds of
 class Judge:
     outcomes: OutcomeWeights
     accepted: Mapping[str, float]
-    head_share: float = 0.5  # Of the log odds, where the sentence model has an outcome head.
-    # What each outcome's chance is multiplied by before the largest is taken. A wrong Solved
-    # misleads most, and open conversations are rare and easily missed.
-    leanings: Chances = (0.5, 1.0, 1.5)
     learned: OutcomeWeights = field(default_factory=dict)  # From a project's own corrections.
 
     def log_odds(self, evidence: Evidence, ending: Chances | None) -> NDArray[np.float64]:
         odds = _summed(self.outcomes, evidence)
         if ending:
-            odds = (1 - self.head_share) * odds + self.head_share * np.log(np.add(ending, 1e-4))
+            odds = (1 - HEAD_SHARE) * odds + HEAD_SHARE * np.log(np.add(ending, 1e-4))
         return odds + _summed(self.learned, evidence)
 
     def outcome(
@@ -43,7 +40,7 @@ class Judge:
         odds = self.log_odds(outcome_evidence(posts), ending)
         chances, possible = np.exp(odds - odds.max()), _possible(posts)
         allowed = chances * [outcome in possible for outcome in Outcome]
-        best = int(np.argmax(allowed * self.leanings))
+        best = int(np.argmax(allowed * leanings(ending)))
         # Where a model's labels are what rules the others out, they may yet be true.
         is_gold = all(sentence.has_gold for post in posts for sentence in post.sentences)
         total = (allowed if is_gold or possible == {Outcome.SOLVED} else chances).sum()
@@ -72,6 +69,14 @@ class Judge:
 @cache
 def shipped_judge() -> Judge:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=Judge)
+
+
+def leanings(ending: Chances | None) -> Chances:
+    """What each outcome's chance is multiplied by before the largest is taken.
+
+    A wrong Solved misleads most, and without an outcome head open conversations are easily missed.
+    """
+    return (0.8, 1.0, 1.0) if ending else (0.7, 1.0, 1.5)
 
 
 def _possible(posts: Sequence[LabelledPost]) -> set[Outcome]:

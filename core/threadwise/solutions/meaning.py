@@ -11,19 +11,22 @@ from threadwise.solutions.card import Card
 
 Vectors = NDArray[np.float32]
 
-GIST_LENGTH = 520  # Characters, or about 128 tokens. More did not help.
-SENTENCE_LENGTH = 260
+# In characters. The encoder reads about 1,000.
+GIST_LENGTH, PROBLEM_LENGTH, SENTENCE_LENGTH, QUERY_LENGTH = 1100, 600, 260, 520
 PROBLEM_SENTENCES, FIX_SENTENCES = 8, 5
 NEIGHBOURS, MOST_NEIGHBOURS_TRIED = 10, 2000
 
 
 def gist_of(card: Card) -> list[str]:
-    """The texts behind a card's vector: how it opens, and then its main sentences."""
-    problem = [x.plain for x in card.problem if not x.code][:PROBLEM_SENTENCES]
-    fix = [x.plain for x in card.best_steps if not x.code][:FIX_SENTENCES]
-    opening = " ".join(f"{card.title} {card.summary} {card.opening[: 4 * GIST_LENGTH]}".split())
-    sentences = filter(None, (card.title, card.summary, *problem, *fix))
-    return [opening[:GIST_LENGTH], *(text[:SENTENCE_LENGTH] for text in sentences)]
+    """The texts behind a card's vector: its opening, its story, and then its main sentences."""
+    problem = [x.plain for x in card.problem if not x.code]
+    fix = [x.plain for x in card.best_steps if not x.code]
+    heading = f"{card.title} {card.summary}"
+    opening = " ".join(card.opening[: 4 * GIST_LENGTH].split())
+    story = " ".join([heading, (" ".join(problem) or opening)[:PROBLEM_LENGTH], *fix])
+    sentences = (card.title, card.summary, *problem[:PROBLEM_SENTENCES], *fix[:FIX_SENTENCES])
+    wholes = [text[:GIST_LENGTH] for text in (f"{heading} {opening}", story)]
+    return wholes + [text[:SENTENCE_LENGTH] for text in sentences if text]
 
 
 def digest_of(gist: Sequence[str], encoder: Encoder) -> bytes:
@@ -31,13 +34,13 @@ def digest_of(gist: Sequence[str], encoder: Encoder) -> bytes:
 
 
 def card_vector(gist: Sequence[str], encoder: Encoder) -> Vectors:
-    """Half the opening's vector and half the mean of the sentences', at length 1."""
+    """A third each from the opening, the story and the mean of the sentences, at length 1."""
     vectors = encoder.embed(gist)
-    return _unit(vectors[0] + _unit(vectors[1:].sum(axis=0)))
+    return _unit(vectors[0] + vectors[1] + _unit(vectors[2:].sum(axis=0)))
 
 
 def query_vector(spellings: Sequence[str], encoder: Encoder) -> Vectors:
-    texts = [" ".join(text.split())[:GIST_LENGTH] for text in spellings]
+    texts = [" ".join(text.split())[:QUERY_LENGTH] for text in spellings]
     return _unit(encoder.embed(texts).sum(axis=0))
 
 

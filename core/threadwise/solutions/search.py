@@ -28,7 +28,7 @@ TITLE_TERMS = 12
 CANDIDATES, CANDIDATES_BY_MEANING = 100, 50
 LEAST_COSINE = 0.25  # For a card that shares no word with the query.
 LEAST_SCORE = 0.04  # Under this, a shared word is a coincidence.
-CROWDING_WEIGHT = 0.3
+CROWDING_WEIGHT = 0.2
 COVERAGE_WEIGHT = 0.3
 # A few words are the asker's own, and go by meaning. A pasted report shares its exact words.
 SHORT_QUERY, LONG_QUERY, WORDS_WEIGHT = 10, 25, 2.0

@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.evidence import Evidence, answer_evidence, outcome_evidence
 from threadwise.solutions.exchanges import Chances
-from threadwise.solutions.judge import Judge, OutcomeWeights
+from threadwise.solutions.judge import Judge, OutcomeWeights, leanings
 from threadwise.solutions.posts import LabelledPost
 
 Floats = NDArray[np.float64]
@@ -54,7 +54,8 @@ def taught(judge: Judge, lessons: Sequence[Lesson]) -> Judge:
     )
     given = np.array([[lesson.outcome is outcome for outcome in Outcome] for lesson in lessons])
     is_set = np.array([lesson.outcome is not None for lesson in lessons])
-    guessed = np.eye(len(Outcome))[(odds + np.log(judge.leanings)).argmax(axis=1)]
+    lean = np.log([leanings(lesson.ending) for lesson in lessons])
+    guessed = _chosen(odds + lean)
     right = (guessed * given).sum()
     left_be = max(0, RIGHT_FOR_EACH_WRONG * (is_set.sum() - right) - right)
     truth = given + guessed * ~is_set[:, None] * min(1, left_be / max(1, (~is_set).sum()))
@@ -65,14 +66,13 @@ def taught(judge: Judge, lessons: Sequence[Lesson]) -> Judge:
     for fold in range(FOLDS):
         out = np.arange(len(lessons)) % FOLDS == fold
         held_out[out] += signs[out] @ _regression(signs[~out], odds[~out], truth[~out], CAUTION)
-    if _hits(held_out, truth, judge) <= _hits(odds, truth, judge):
+    if (_chosen(held_out + lean) * truth).sum() <= (guessed * truth).sum():
         return judge
     return replace(judge, learned=_named(columns, _regression(signs, odds, truth, CAUTION)))
 
 
-def _hits(odds: Floats, truth: Floats, judge: Judge) -> float:
-    chosen = (odds + np.log(judge.leanings)).argmax(axis=1)
-    return float(truth[np.arange(len(truth)), chosen].sum())
+def _chosen(odds: Floats) -> Floats:
+    return np.eye(len(Outcome))[odds.argmax(axis=1)]
 
 
 def _regression(signs: Floats, odds: Floats, truth: Floats, penalty: float) -> Floats:
