@@ -137,3 +137,9 @@ class Stream:
     @cached_property
     def annotators(self) -> list[str]:
         return sorted({name for message in self.messages for name in message.by})
+
+    def answered_by(self, annotator: str) -> "Stream":
+        """This stream with one annotator's decisions at the top level, for notebooks."""
+        from threadwise.domain.layers import Layer, in_layer  # Which is built on this module.
+
+        return in_layer(self, Layer.of(annotator))
