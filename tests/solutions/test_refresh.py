@@ -1,6 +1,7 @@
 import pytest
 
 from tests.solutions.threads import ASKS, FIXES, thread
+from threadwise.domain.codebook import Codebook
 from threadwise.domain.labels import RICH
 from threadwise.solutions import refresh as refreshing
 from threadwise.solutions.refresh import drop_cards, project_index, refresh, refresh_quickly
@@ -76,7 +77,7 @@ def test_cards_can_be_dropped_without_a_refresh(desk):
     assert steps(desk).keys() == {"fan", "key"}
 
 
-@pytest.mark.parametrize("change", [{"labels": RICH}, {"glossary": ("fan",)}])
+@pytest.mark.parametrize("change", [{"codebook": Codebook(RICH)}, {"glossary": ("fan",)}])
 def test_other_settings_redo_every_card(desk, change):
     desk.configure(**change)
     assert "3 of 3" in redone(desk)
