@@ -32,6 +32,9 @@ def visit(browser):
 
     yield visit
     for page in pages:
+        # Else a route that is still being answered would fail the next test.
+        for tab in page.context.pages:
+            tab.unroute_all(behavior="ignoreErrors")
         page.context.close()
     assert not outside
 

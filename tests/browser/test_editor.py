@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from dataclasses import replace
 from http.client import HTTPConnection
 from itertools import count
@@ -262,9 +261,7 @@ def test_200_fast_edits_survive_a_reload_a_lost_connection_and_a_killed_server(e
     page = editor.page
 
     def type_edits(count):
-        for _ in range(count):
-            editor.press("1")
-            time.sleep(0.05)
+        editor.press("1 " * count)
 
     type_edits(30)
     page.route("**/edits", lambda request: request.abort())
