@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from threadwise import formats
 from threadwise.domain.answers import answers_of
@@ -22,8 +22,9 @@ from threadwise.domain.stream import Message, Span, Stream
 from threadwise.store.activity import messages_left, stream_progress
 from threadwise.store.assignments import assign, assignments_of
 from threadwise.store.backup import copy_project, opened_unchanged
-from threadwise.store.codebook import revise
+from threadwise.store.codebook import revise, undo_revision
 from threadwise.store.exports import gold_streams
+from threadwise.store.import_undo import undo_import
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person
@@ -42,7 +43,7 @@ labels = st.sampled_from(["PROBLEM", "RESOLUTION"])
 
 def post(number, row):
     sentences = tuple(Span(*word, "RESOLUTION" if number % 2 else None) for word in WORDS)
-    time = f"2024-01-01T10:{number:02}:00"
+    time = f"2024-01-01T10:{number + 1:02}:00"
     return Message(
         str(row), f"A{number:02}. Two. Six.", f"user{number % 3}", time, sentences=sentences
     )
@@ -78,12 +79,18 @@ class Study(RuleBasedStateMachine):
 
     def import_rows(self):
         messages = tuple(post(number, row) for row, number in enumerate(self.rows))
+        gold = self.all_gold()
         add_streams(self.project, [Stream("s", messages)])
         for message in messages:
             self.texts.add(message.text)
             for span in message.sentences:
                 self.said[REFERENCE, message.text, (span.start, span.end)] = span.label
         self.reload()
+        assert gold.items() <= self.all_gold().items()
+
+    def all_gold(self):
+        messages = self.stream.messages if self.stream else ()
+        return {message.text: self.standing(message, GOLD) for message in messages}
 
     def reload(self):
         [self.stream] = load_streams(self.project)
@@ -125,6 +132,13 @@ class Study(RuleBasedStateMachine):
             self.edit(layer, self.message(pick), item, label, words_in(*item[1:3]), label)
             assert answers_of(answers_in(self.message(pick), layer))[item].value == label
 
+    @initialize(last=layers, chosen=st.lists(labels, min_size=1, max_size=2))
+    def begin_with_part_of_a_dispute(self, last, chosen):
+        """Few random runs get this far, and it is where a join could make gold."""
+        self.label(LAYERS[0], 0, ["PROBLEM"] * 3)
+        self.label(last, 0, ["RESOLUTION", *chosen])
+        self.label(last, 1, ["PROBLEM"])
+
     @precondition(lambda self: self.undoable)
     @rule()
     def undo(self):
@@ -157,6 +171,36 @@ class Study(RuleBasedStateMachine):
             del self.rows[removed % len(self.rows)]
         self.rows.append(next(self.posted))
         self.import_rows()
+
+    @precondition(lambda self: self.stream)
+    @rule()
+    def import_an_earlier_post_and_undo_that(self):
+        stream, queues = self.stream, assignments_of(self.project)
+        rows = enumerate([-1, *self.rows])
+        longer = Stream("s", tuple(post(number, row) for row, number in rows))
+        undo_import(self.project, add_streams(self.project, [longer]).number)
+        self.reload()
+        assert (self.stream, assignments_of(self.project)) == (stream, queues)
+
+    @precondition(lambda self: self.stream)
+    @rule(merge=st.booleans())
+    def swap_or_merge_codes_import_and_undo_that(self, merge):
+        def changed(act):
+            if merge:
+                return act.merging("Ask", "Tell")
+            return (
+                act.changing("Ask", name="x")
+                .changing("Tell", name="Ask")
+                .changing("x", name="Tell")
+            )
+
+        formats.write(gold_streams(self.project), earlier := io.BytesIO())
+        revise(self.project, "Change", lambda book: book.changing("act", changed))
+        self.import_its_own_export()
+        summary = add_streams(self.project, formats.read(io.BytesIO(earlier.getvalue())))
+        assert (summary.number, summary.warnings) == (None, [])
+        undo_revision(self.project)
+        self.reload()
 
     @precondition(lambda self: self.stream)
     @rule()

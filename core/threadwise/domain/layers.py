@@ -4,9 +4,11 @@ Gold is defined here alone: the adjudicated answer, else the annotators' unanimo
 nobody reviewed the item, the reference.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from threadwise.domain.answers import Answers, annotation_of, answers_of
@@ -136,11 +138,12 @@ def _gold_phrases(given: Mapping[Item, Mapping[Layer, Answer]], labels: LabelSet
 
     A phrase of the reference stays until someone marks one that overlaps it.
     """
-    marked = [item for item, answers in given.items() if answers.keys() != {REFERENCE}]
+    marked = sorted(item for item, answers in given.items() if answers.keys() != {REFERENCE})
+    starts, reach = [x.start for x in marked], [0, *accumulate((x.end for x in marked), max)]
     gold = {
         item: answers[REFERENCE]
         for item, answers in given.items()
-        if not any(item.start < other.end and other.start < item.end for other in marked)
+        if reach[bisect_left(starts, item.end)] <= item.start
     }
     people = _deciders([*{layer: None for item in marked for layer in given[item]}])
     chosen = [item for item in marked if not given[item].keys().isdisjoint(people)]

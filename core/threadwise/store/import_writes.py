@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from threadwise.batching import batched
 from threadwise.store.assignments import move_assignments
-from threadwise.store.schema import decisions, import_parts, messages, streams
+from threadwise.store.schema import assignments, decisions, import_parts, messages, streams
 
 ROWS_A_BATCH = 5_000
 
@@ -21,8 +21,8 @@ class StreamWrite:
     key: int
     columns: Row  # Of `streams`.
     messages: list[Row]  # All of them.
-    decisions: list[Row] = field(default_factory=list)
-    before: dict[str, Any] | None = None  # As in `import_parts`.
+    decisions: list[Row]
+    before: dict[str, Any] | None = None  # As in `import_parts`: None for a new stream.
     unchanged: int = 0  # So many of the first messages are stored as they stand here.
 
 
@@ -31,8 +31,8 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
     number = (connection.scalar(sa.select(sa.func.max(import_parts.c.number))) or 0) + 1
     part = {"number": number, "time": time.time()}
     for batch in batched(writes, lambda write: len(write.messages), ROWS_A_BATCH):
-        for write in (write for write in batch if write.before):
-            _make_room(connection, write)
+        if extended := [write for write in batch if write.before]:
+            _make_room(connection, extended)
         new_rows = {
             streams: [x.columns | {"pk": x.key} for x in batch if not x.before],
             messages: [row for x in batch for row in x.messages[x.unchanged :]],
@@ -45,11 +45,18 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
     return number
 
 
-def _make_room(connection: sa.Connection, write: StreamWrite) -> None:
-    assert write.before
-    connection.execute(streams.update().filter_by(pk=write.key), write.columns)
-    rewritten = messages.c.position >= write.unchanged
-    connection.execute(messages.delete().filter_by(stream=write.key).where(rewritten))
-    if added := set(write.before["added"]):
-        ids = [row["id"] for row in write.messages]
-        move_assignments(connection, write.key, [id for id in ids if id not in added], ids)
+def _make_room(connection: sa.Connection, writes: list[StreamWrite]) -> None:
+    key, first = sa.bindparam("key"), sa.bindparam("first")
+    connection.execute(
+        streams.update().filter_by(pk=key), [x.columns | {"key": x.key} for x in writes]
+    )
+    connection.execute(
+        messages.delete().filter_by(stream=key).where(messages.c.position >= first),
+        [{"key": x.key, "first": x.unchanged} for x in writes],
+    )
+    in_batch = assignments.c.stream.in_([write.key for write in writes])
+    assigned = set(connection.scalars(sa.select(assignments.c.stream).where(in_batch)))
+    for write in writes:
+        if write.key in assigned and write.before and (added := set(write.before["added"])):
+            ids = [row["id"] for row in write.messages]
+            move_assignments(connection, write.key, [id for id in ids if id not in added], ids)

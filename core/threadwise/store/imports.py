@@ -309,7 +309,8 @@ class _Import(_Shelf):
         self.bases[key] = basis = _Basis(self.connection.scalar(in_stream) or 0, set())
         before = {"title": stored.title, "source_id": stored.source_id, "seq": basis.last_seq}
         before |= {"added": [], "records": {}}
-        return StreamWrite(key, {"id": stored.id}, [], [], before, len(stored.messages))
+        columns = {"id": stored.id, "edition": self.rows[key].edition}
+        return StreamWrite(key, columns, [], [], before, len(stored.messages))
 
     def _log(self, key: int) -> Mapping[str, Logged]:
         """By message, with what this import has brought so far."""
