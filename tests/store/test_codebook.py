@@ -9,6 +9,7 @@ from threadwise.domain.answers import answers_of
 from threadwise.domain.item import Answer, Item
 from threadwise.domain.layers import GOLD, Layer, answers_in
 from threadwise.domain.scheme import Code, Scheme
+from threadwise.domain.stream import Span
 from threadwise.errors import InputError
 from threadwise.formats.definitions import to_definitions
 from threadwise.store.assignments import Assignment, assign, assignments_of
@@ -230,3 +231,15 @@ def test_the_command_adds_what_was_renamed_or_retired_as_the_page_does(study, ru
         "piece": PART.names,
         "part": ("Ask", "Query", "Thank"),
     }
+
+
+def test_a_label_in_a_files_own_spelling_follows_its_code_too(project):
+    def labelled(id):
+        return stream_of({"text": "It fails.", "sentences": (Span(0, 9, "problem"),)}, id=id)
+
+    add_streams(project, [labelled("before")])
+    change(project, "sentences", "changing", "PROBLEM", name="Trouble")
+    change(project, "sentences", "adding", Code("Problem", collapses_to="IGNORE"))
+    add_streams(project, [labelled("after")])
+    labels = [stream.messages[0].sentences[0].label for stream in load_streams(project)]
+    assert list(map(project.settings.labels.show, labels)) == ["Trouble", "Problem"]

@@ -12,6 +12,7 @@ from threadwise.domain.layers import GOLD, Layer, answers_in, links_in
 from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError, NotFoundError
+from threadwise.store import staging
 from threadwise.store.assignments import Assignment, assign, assignments_of
 from threadwise.store.codebook import revise
 from threadwise.store.import_undo import latest_import, undo_import
@@ -210,3 +211,16 @@ def test_others_work_while_an_import_compares_and_it_takes_their_work_in(project
     add_streams(in_turn, file)
     assert list(load_streams(project)) == list(load_streams(in_turn))
     assert project.settings.codebook == in_turn.settings.codebook
+
+
+def test_an_import_too_large_for_memory_may_extend_a_stream_twice(project, monkeypatch):
+    monkeypatch.setattr(staging, "MESSAGES_IN_MEMORY", 1)
+    add_streams(project, [month(2, "A")])
+    assign(project, [Assignment("Ada", "help", 0, 1, blind=False)])
+    before = list(load_streams(project))
+    months = (month(n, "A", id=name) for n in (3, 1) for name in ("help", "new"))
+    number = add_streams(project, months).number
+    ids = [[m.id[0] for m in stream.messages] for stream in load_streams(project)]
+    assert (ids, assignments_of(project)[0].positions) == ([[*"123"], [*"13"]], range(1, 3))
+    undo_import(project, number)
+    assert list(load_streams(project)) == before

@@ -76,10 +76,10 @@ class Codebook:
     def by_id(self) -> dict[str, Scheme]:
         return {scheme.id: scheme for scheme in self.own}
 
-    @cached_property
+    @property
     def renames_labels(self) -> bool:
         """Whether any built-in label now reads otherwise than it is stored."""
-        return any(x.id != x.name or x.merged_into for x in self.labels.by_id.values())
+        return bool(self._changed_labels)
 
     def identified(self, item: Item, value: Any) -> tuple[Item, Any]:
         """An answer with ids in place of names, as the log and the editor hold it."""
@@ -89,8 +89,8 @@ class Codebook:
             ids = value and tuple(dict.fromkeys(scheme.code(name).id for name in value))
             return item._replace(scheme=scheme.id), ids
         code = value and scheme.find(value)
-        # A label stays as it was spelt, unless that spelling now means another.
-        return item, code.id if code and value in (code.name, *code.former_names) else value
+        # A label stays as it was spelt, if that is a spelling of its id.
+        return item, code.id if code and folded(value) != folded(code.id) else value
 
     def named(self, item: Item, value: Any) -> tuple[Item, Any]:
         """The inverse of `identified`: today's names, with merged codes as what they joined."""
@@ -103,7 +103,8 @@ class Codebook:
             names = None if value is None else scheme.value(name(scheme, id) for id in value)
             return item._replace(scheme=scheme.name), names
         if item.task == SENTENCES and value is not None:
-            return item, name(self.labels, value)
+            id = value if value in self.labels.by_id else self._changed_labels.get(folded(value))
+            return item, name(self.labels, id or value)
         return item, tuple(value) if item.kind == "parents" and value is not None else value
 
     def adding(self, scheme: Scheme) -> "Codebook":
@@ -184,6 +185,12 @@ class Codebook:
             return replace(self, labels=self.labels.covering(new))
         own = self.labels.switched(OWN_SET).covering(new) if self.labels.aside else None
         return replace(self, labels=replace(self.labels, aside=own.codes if own else codes))
+
+    @cached_property
+    def _changed_labels(self) -> dict[str, str]:
+        """The ids of the renamed and merged labels, by their folded spelling."""
+        labels = self.labels.by_id.values()
+        return {folded(x.id): x.id for x in labels if x.id != x.name or x.merged_into}
 
     @cached_property
     def _keys(self) -> set[str]:

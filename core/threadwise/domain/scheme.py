@@ -6,7 +6,7 @@ merged into another, so every decision still resolves and every change can be ta
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -142,7 +142,8 @@ class Scheme:
             restored = self.restoring(namesake.name)
             return restored.changing(namesake.name, **{x: y for x, y in given.items() if y})
         key = code.key or self.free_key(code.name, avoid_keys)
-        new = replace(code, id=unused(code.id, [x.id for x in self.codes]), key=key)
+        id = next(x for x in _numbered(code.id) if folded(x) not in self._folded_ids)
+        new = replace(code, id=id, key=key)
         return replace(self, codes=(*self.codes, new))
 
     def covering(self, codes: Iterable[Code], *, avoid_keys: Collection[str] = ()) -> Self:
@@ -162,8 +163,9 @@ class Scheme:
         return self.unit == other.unit and (ours <= theirs or theirs <= ours)
 
     def respelling(self, other: Self) -> Self:
-        codes = respelt(other.codes, self.codes)
-        return other if codes == other.codes else replace(other, codes=codes)
+        if other.codes == self.codes:
+            return other
+        return replace(other, codes=respelt(other.codes, self.codes))
 
     def changing(self, name: str, /, **fields: Any) -> Self:
         """With another name, key, colour or meaning for one code."""
@@ -211,6 +213,11 @@ class Scheme:
         return spellings(self.codes)
 
     @cached_property
+    def _folded_ids(self) -> set[str]:
+        """No two may be alike, as a file's label is stored in its own letter case."""
+        return {folded(code.id) for code in self.codes}
+
+    @cached_property
     def _order(self) -> dict[str, int]:
         return {code.name: place for place, code in enumerate(self.codes)}
 
@@ -225,9 +232,10 @@ def folded(name: str) -> str:
 
 def spellings(named: Collection[Named]) -> dict[str, Named]:
     """Each code or scheme under all that it has been called. A present name beats a past one."""
-    past = {name: one for one in named for name in (*one.former_names, one.id)}
-    present = {one.name: one for one in named}
-    return _folded_too(past) | _folded_too(present)
+    past: dict[str, Named] = {}
+    for one in named:
+        past |= dict.fromkeys((*one.former_names, one.id), one)
+    return _folded_too(past) | _folded_too({one.name: one for one in named})
 
 
 def _folded_too(named: dict[str, Named]) -> dict[str, Named]:
@@ -244,13 +252,15 @@ def renamed(old: Named, **fields: Any) -> Named:
 def respelt(theirs: Iterable[Named], ours: Collection[Named]) -> tuple[Named, ...]:
     """Theirs under our names where the ids are the same. The rest keep clear of our names."""
     names, taken = {one.id: one.name for one in ours}, spellings(ours)
-    chosen = ((one, names.get(one.id) or unused(one.name, taken)) for one in theirs)
-    return tuple(one if name == one.name else replace(one, name=name) for one, name in chosen)
+    return tuple(replace(x, name=names.get(x.id) or unused(x.name, taken)) for x in theirs)
 
 
 def unused(id: str, taken: Collection[str]) -> str:
-    candidates = (f"{id} ({n})" if n > 1 else id for n in count(1))
-    return next(candidate for candidate in candidates if candidate not in taken)
+    return next(candidate for candidate in _numbered(id) if candidate not in taken)
+
+
+def _numbered(id: str) -> Iterator[str]:
+    return (f"{id} ({n})" if n > 1 else id for n in count(1))
 
 
 def check_name(name: str, noun: str) -> None:

@@ -46,7 +46,7 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
 
 
 def _make_room(connection: sa.Connection, writes: list[StreamWrite]) -> None:
-    key, first = sa.bindparam("key"), sa.bindparam("first")
+    key, first = (sa.bindparam(name, type_=sa.Integer) for name in ("key", "first"))
     connection.execute(
         streams.update().filter_by(pk=key), [x.columns | {"key": x.key} for x in writes]
     )

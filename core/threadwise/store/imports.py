@@ -307,7 +307,7 @@ class _Import(_Shelf):
     def _first_write(self, key: int, stored: Stream) -> StreamWrite:
         in_stream = sa.select(sa.func.max(decisions.c.seq)).filter_by(stream=key)
         self.bases[key] = basis = _Basis(self.connection.scalar(in_stream) or 0, set())
-        before = {"title": stored.title, "source_id": stored.source_id, "seq": basis.last_seq}
+        before: Row = {"title": stored.title, "source_id": stored.source_id, "seq": basis.last_seq}
         before |= {"added": [], "records": {}}
         columns = {"id": stored.id, "edition": self.rows[key].edition}
         return StreamWrite(key, columns, [], [], before, len(stored.messages))
