@@ -83,12 +83,13 @@ def sentence_frame(streams: Iterable[Stream], labels: LabelSet = THREE) -> pd.Da
 
 
 def cards(streams: Iterable[Stream], models: Models | None = None) -> pd.DataFrame:
-    """One problem and resolution card a conversation."""
+    """One problem and resolution card a conversation, less the hidden ones."""
     found = (
         card
         for batch in prediction.batches(streams)
         for of_stream in cards_of(batch, models or Models())
         for card in of_stream
+        if not card.hidden
     )
     return pd.DataFrame(map(card_row, found), columns=CARD_COLUMNS)
 

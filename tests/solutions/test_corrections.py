@@ -4,24 +4,33 @@ from uuid import uuid4
 import pytest
 
 from tests.solutions.threads import ASKS, CONFIRMS, FIXES, MISSES, SOLVED, thread
-from threadwise import formats
+from threadwise import formats, notebook
 from threadwise.domain.codebook import Codebook
+from threadwise.domain.item import Answer
 from threadwise.domain.labels import RICH, THREE
 from threadwise.domain.layers import GOLD, in_layer
 from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.errors import InputError
+from threadwise.solutions.card import APPROVED, TITLE
 from threadwise.solutions.corrections import Correction, Worksheet
 from threadwise.solutions.exchanges import stream_exchanges
 from threadwise.solutions.extract import card_of
 from threadwise.solutions.index import CardFilter
 from threadwise.solutions.judge import shipped_judge
-from threadwise.solutions.refresh import INDEX_FILE, project_index, project_judge, refresh
+from threadwise.solutions.refresh import (
+    INDEX_FILE,
+    drop_cards,
+    project_index,
+    project_judge,
+    refresh,
+    refresh_quickly,
+)
 from threadwise.solutions.search import closest
 from threadwise.store.exports import gold_streams
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.project import open_project
-from threadwise.store.streams import load_stream, load_streams
+from threadwise.store.streams import delete_stream, load_stream, load_streams
 
 pytestmark = pytest.mark.usefixtures("no_encoder")
 
@@ -201,3 +210,95 @@ def test_the_judge_learns_a_desks_outcomes_and_unlearns_them(project):
     for n in range(12):
         correct(project, "undo", stream=str(n))
     assert last_outcome() == ("answered", False)
+
+
+def relink(project, message, *parents):
+    edit = Edit("s", message, "parents", list(parents), adjudication=True)
+    assert not record(project, "Bo", [edit]).refused
+    refresh(project)
+
+
+def listed(project):
+    with project_index(project) as index:
+        return list(index.cards(CardFilter(with_empty=True)))
+
+
+def test_what_is_split_from_a_hidden_card_stays_hidden(desk):
+    correct(desk, "hidden", "yes")
+    relink(desk, "2")
+    with project_index(desk) as index:
+        assert listed(desk) == index.streams(10) == []
+    correct(desk, "hidden")
+    assert [card.message for card in listed(desk)] == ["0"]
+
+
+def test_a_hidden_card_is_not_in_a_notebooks_table(desk):
+    correct(desk, "hidden", "yes")
+    assert notebook.cards(load_streams(desk)).empty
+
+
+def test_a_hidden_card_stays_hidden_when_it_is_joined_to_another(desk):
+    relink(desk, "2")
+    Worksheet(desk, "s", "2").corrected(Correction("hidden", "yes"), by="Ada", request="hide")
+    relink(desk, "2", "1")
+    assert listed(desk) == []
+    correct(desk, "hidden")
+    assert [card.replies for card in listed(desk)] == [4]
+
+
+def test_a_refresh_that_began_before_a_correction_does_not_bury_it(desk, monkeypatch):
+    def overtaken(*arguments):
+        streams = list(load_streams(*arguments))
+        correct(desk, "hidden", "yes")
+        return streams
+
+    correct(desk, "title", "Error 49")
+    monkeypatch.setattr("threadwise.solutions.refresh.load_streams", overtaken)
+    assert refresh_quickly(desk) == 1
+    assert listed(desk) == []
+
+
+def test_a_card_that_loses_a_reply_loses_its_approval(desk):
+    correct(desk, "approved", "yes")
+    relink(desk, "3")
+    assert "approved" not in [card.review for card in listed(desk)]
+    assert correct(desk, "approved", "yes").review == "approved"
+
+
+def grouped(parents, codes, links):
+    """The messages on each card, given their gold parents and card fields, and all their links."""
+    stream = thread(*SOLVED)
+    messages = (
+        replace(x, parents=parents.get(n), codes=codes.get(n, {}))
+        for n, x in enumerate(stream.messages)
+    )
+    exchanges = stream_exchanges(replace(stream, messages=tuple(messages)), links, [()] * 5, {})
+    return ["".join(post.message for post in x.posts) for x in exchanges]
+
+
+def test_an_approved_cards_replies_follow_its_first_message():
+    approved = {n: {APPROVED: Answer("2")} for n in (2, 3, 4)}
+    assert grouped({2: ("1",)}, approved, {n: (n - 1,) for n in (1, 2, 3, 4)}) == ["01234"]
+
+
+def test_a_reply_to_two_conversations_does_not_swallow_a_corrected_card():
+    links = {1: (0,), 2: (), 3: (2,), 4: (1, 3)}
+    assert grouped({2: ()}, {2: {TITLE: Answer("Jam")}}, links) == ["014", "23"]
+
+
+def test_a_move_can_be_undone_after_a_mend(desk):
+    correct(desk, "title", "Error 49")
+    move(desk, CONFIRMS, "problem")
+    record(desk, "Bo", [Edit("s", "4", "boundaries", [[0, 7], [8, len(CONFIRMS[1][1])]])])
+    card = correct(desk, "undo")
+    assert card.title == "Error 49" and "4" not in [x.message for x in card.problem]
+    assert not any(gold_labels(desk))
+
+
+def test_a_deleted_streams_words_leave_the_cache_file(desk):
+    add_streams(desk, [thread(("ann", ("PROBLEM", "My password zqxjkvw is refused.")), id="t")])
+    refresh(desk)
+    with project_index(desk):  # Another visitor's, which keeps the write-ahead log in place.
+        delete_stream(desk, "t")
+        drop_cards(desk)
+        assert not any(b"qxjkvw" in x.read_bytes() for x in desk.folder.glob(f"{INDEX_FILE}*"))

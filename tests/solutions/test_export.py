@@ -84,3 +84,10 @@ def test_an_unsure_outcome_reads_as_unsure():
 def test_a_card_with_no_problem_sentence_still_says_what_was_asked():
     card = Card("s", "1", "Help", opening="打印机无法打印")
     assert card.opening in written("markdown", card) and card.opening in written("csv", card)
+
+
+def test_an_odd_address_cannot_smuggle_an_image_into_markdown():
+    for address in ("http://a\x01", "http\u017f://a", "http://a\u202e"):
+        for text in (f"{address}![x](http://example.org/x.png)", f"[see]({address}(x))"):
+            markdown = written("markdown", Card("s", "1", "Title", opening=text))
+            assert "<img" not in MarkdownIt().render(markdown) and f"<{address}" not in markdown

@@ -73,7 +73,8 @@ def test_a_deleted_stream_loses_its_card(desk):
 
 
 def test_cards_can_be_dropped_without_a_refresh(desk):
-    drop_cards(desk, "lid")
+    delete_stream(desk, "lid")
+    drop_cards(desk)
     assert steps(desk).keys() == {"fan", "key"}
 
 

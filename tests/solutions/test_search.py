@@ -117,7 +117,8 @@ def test_cards_come_back_whole_with_solved_then_newest_first(index):
 
 def test_updates_leave_nothing_of_the_old_cards(index):
     index.update([entry("a", "red apple"), entry("b", "red brick"), entry("c", "red car")])
-    index.update([entry("a", "green pear")], remove=["b"])
+    index.update([entry("a", "green pear")])
+    index.purge(["b"])
     assert found(index, "apple brick") == []
     assert found(index, "pear") == ["a"]
     assert index.frequencies(["red", "green", "brick"]) == {"red": 1, "green": 1}
@@ -204,6 +205,6 @@ def test_meaning_finds_other_words_and_follows_changes(index, downloaded):
     assert "sound" not in found(index, "silent", encoder=reader, only=CardFilter([Outcome.SOLVED]))
 
     add(entry("sound", "The screen flickers"))
-    index.update(remove=["code"])
+    index.purge(["code"])
     assert found(index, "monitor blinking", encoder=reader) == ["sound"]
     assert found(index, "out of storage space", encoder=reader)[0] == "disk"

@@ -7,16 +7,18 @@ from enum import StrEnum
 from threadwise.domain.item import Item
 
 SURE_FROM, SURELY_SOLVED_FROM = 0.6, 0.8
-WEB_ADDRESS = re.compile(r"https?://[^\s<>\"`|]+", re.IGNORECASE)
+# Control characters would end a Markdown link early, and those of direction disguise an address.
+WEB_ADDRESS = re.compile(r"(?ai:https?)://[^\s<>\"`|\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]+")
 _FENCE = re.compile(
     r"\A(?:(?:`{3,}|~{3,})[\w+#-]*[ \t]*\r?\n|`{3,}|\[code])|(?:\n~{3,}|`{3,}|\[/code])\Z", re.I
 )
 
 # What people decide about a card is filed under its first message.
-OUTCOME, TITLE, SUMMARY, HIDDEN = (
-    Item("card", scheme=field) for field in ("outcome", "title", "summary", "hidden")
+OUTCOME, TITLE, SUMMARY, APPROVED_SIZE = (
+    Item("card", scheme=field) for field in ("outcome", "title", "summary", "approved_size")
 )
-APPROVED = Item("card", scheme="approved")  # On each of its messages: the first one's id.
+# These go on each of its messages, as the first one's id, so they hold however links change.
+APPROVED, HIDDEN = (Item("card", scheme=field) for field in ("approved", "hidden"))
 
 
 def part_item(start: int, end: int) -> Item:

@@ -13,6 +13,7 @@ from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.solutions.card import (
     APPROVED,
+    APPROVED_SIZE,
     HIDDEN,
     OUTCOME,
     SUMMARY,
@@ -26,7 +27,7 @@ from threadwise.solutions.card import (
 from threadwise.solutions.extract import card_of, quotations_of, shown_part
 from threadwise.solutions.posts import PART_LABELS, LabelledPost, LabelledSentence, posts_of
 from threadwise.solutions.refresh import indexed, project_encoder, project_index, project_judge
-from threadwise.store.card_history import CardAction, card_actions, card_client
+from threadwise.store.card_history import CardAction, Replacement, card_actions, card_client
 from threadwise.store.log import Edit, Step, record
 from threadwise.store.project import Project
 from threadwise.store.streams import load_stream
@@ -79,14 +80,8 @@ class Worksheet:
     @cached_property
     def last_action(self) -> CardAction | None:
         """What Undo would take back: less whatever has been decided anew, or mended away, since."""
-        standing = {
-            (message.id, item): answer.value
-            for message in self._stream.messages
-            for item, answer in answers_of(message.adjudicated).items()
-        }
         for action in card_actions(self._project, self.card.stream, self.card.message):
-            live = [x for x in action.replacements if standing.get((x.message, x.item)) == x.value]
-            if live := [x for x in live if x.message in self._stream.positions]:
+            if live := list(filter(self._stands, action.replacements)):
                 return replace(action, replacements=live)
         return None
 
@@ -106,6 +101,19 @@ class Worksheet:
             index.replace(indexed(after.card, after._exchange, index, reader))
         return after
 
+    def _stands(self, made: Replacement) -> bool:
+        """Whether a decision is in force, on its own sentence or on those that a mend has left."""
+        if made.message not in self._stream.positions:
+            return False
+        message, item = self._stream.messages[self._stream.positions[made.message]], made.item
+        heirs = [
+            item._replace(start=x.start, end=x.end)
+            for x in message.sentences or ()
+            if x.start < item.end and item.start < x.end
+        ]
+        standing = {key: answer.value for key, answer in answers_of(message.adjudicated).items()}
+        return all(standing.get(heir) == made.value for heir in heirs or [item])
+
     def _settings(self, correction: Correction) -> Iterator[Setting]:
         opener, value = self.card.message, " ".join(correction.value.split())
         match correction.field:
@@ -119,7 +127,7 @@ class Worksheet:
                     raise InputError("An outcome is solved, answered or open.")
                 yield opener, OUTCOME, value or None
             case "hidden":
-                yield opener, HIDDEN, "yes" if value else None
+                yield from ((x.message.id, HIDDEN, opener if value else None) for x in self.posts)
             case field:
                 item = TITLE if field == "title" else SUMMARY
                 if len(value) > LONGEST[item]:
@@ -146,6 +154,7 @@ class Worksheet:
     def _approval(self) -> Iterator[Setting]:
         """Fix every sentence where it stands, so that no later model moves it."""
         yield self.card.message, OUTCOME, self.card.outcome.value
+        yield self.card.message, APPROVED_SIZE, str(len(self.posts))
         for post in self.posts:
             for x in post.sentences:
                 part = shown_part(post, x, self.card.outcome)

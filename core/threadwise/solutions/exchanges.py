@@ -106,9 +106,11 @@ def _conversations(stream: Stream, links: Links) -> list[list[int]]:
     members = defaultdict(list)
     for n in sorted(homes):
         parent = next((parent for parent in links.get(n, ()) if parent in homes), None)
-        kept = _kept_under(messages[n])
-        if kept in stream.positions and n not in stream.links:
-            homes[n] = stream.positions[kept]
+        kept = stream.positions.get(_kept_under(messages[n]))
+        if kept == n and not stream.links.get(n):
+            homes[n] = n
+        elif kept in homes and n not in stream.links:
+            homes[n] = homes[kept]
         elif parent is not None:
             homes[n] = homes[parent]
         members[homes[n], messages[n].thread].append(n)
@@ -124,8 +126,8 @@ def _linked_groups(stream: Stream, links: Links) -> list[list[int]]:
     return sorted(filter(None, ([n for n in group if n in spoken] for group in groups)))
 
 
-def _kept_under(message: Message) -> str | None:
-    """The first message of the card that people's decisions tie this one to."""
-    if APPROVED in message.codes:
-        return str(message.codes[APPROVED].value)
-    return message.id if message.codes.keys() & {OUTCOME, TITLE, SUMMARY, HIDDEN} else None
+def _kept_under(message: Message) -> str:
+    """The first message of the card that people's decisions tie this one to, or ""."""
+    if tie := message.codes.get(APPROVED) or message.codes.get(HIDDEN):
+        return str(tie.value)
+    return message.id if message.codes.keys() & {OUTCOME, TITLE, SUMMARY} else ""

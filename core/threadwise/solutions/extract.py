@@ -10,6 +10,7 @@ from threadwise.models.archive import BatchWork
 from threadwise.models.prediction import Models
 from threadwise.solutions.card import (
     APPROVED,
+    APPROVED_SIZE,
     HIDDEN,
     OUTCOME,
     SUMMARY,
@@ -82,7 +83,7 @@ def card_of(exchange: Exchange, stream: Stream, labels: LabelSet, judge: Judge) 
         confidence=confidence,
         summary=summary,
         url=url if isinstance(url, str) and WEB_ADDRESS.fullmatch(url) else None,
-        hidden=bool(decided(opener, HIDDEN)),
+        hidden=any(decided(post.message, HIDDEN) for post in everything),
         empty=not any((parts[Part.PROBLEM], parts[Part.RESOLUTION], has_subject, title, summary)),
     )
 
@@ -119,7 +120,8 @@ def _review(
 ) -> Review:
     """A card is not reviewed while it shows a model's sentence, or a model's Solved."""
     opener = posts[0].message
-    if all(_stands_approved(post, opener.id) for post in posts):
+    has_every_post = decided(opener, APPROVED_SIZE) == str(len(posts))
+    if has_every_post and all(_stands_approved(post, opener.id) for post in posts):
         return Review.APPROVED
     has_gold = [sentence.has_gold for post in posts for sentence in post.sentences]
     if not any(has_gold) and not decided(opener, OUTCOME):

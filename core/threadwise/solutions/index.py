@@ -27,6 +27,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA foreign_keys = ON;
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS streams (id TEXT PRIMARY KEY, stamp TEXT, error TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS cards (
@@ -133,23 +134,40 @@ class CardIndex:
     def note(self, name: str, value: str) -> None:
         self._run("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
-    def update(self, entries: Sequence[StreamCards] = (), *, remove: Iterable[str] = ()) -> None:
-        """Replace and remove streams' cards, all at once or not at all."""
+    def update(
+        self, entries: Sequence[StreamCards], *, over: Mapping[str, str] | None = None
+    ) -> None:
+        """Replace streams' cards, all at once or not at all.
+
+        `over` is `stamps()` from before they were made. A stream whose stamp has moved on is left
+        alone, as these cards would bury a later correction or bring back a deleted stream.
+        """
         with self._writing() as changes:
-            for stream in (*remove, *(entry.stream for entry in entries)):
-                self._remove(changes, "stream = ?", stream)
-                self._run("DELETE FROM streams WHERE id = ?", [stream])
             for x in entries:
-                self._run("INSERT INTO streams VALUES (?, ?, ?)", (x.stream, x.stamp, x.error))
+                stored = self._run("SELECT stamp FROM streams WHERE id = ?", [x.stream]).fetchone()
+                if over is not None and over.get(x.stream) != (stored and stored[0]):
+                    continue
+                self._remove(changes, "stream = ?", x.stream)
+                self._run("REPLACE INTO streams VALUES (?, ?, ?)", (x.stream, x.stamp, x.error))
                 for card in x.cards:
                     self._add(card, changes)
 
+    def purge(self, streams: Iterable[str]) -> None:
+        """Remove streams' cards, and their words from the file: FTS5 only marks them as deleted."""
+        with self._writing() as changes:
+            for stream in streams:
+                self._remove(changes, "stream = ?", stream)
+                self._run("DELETE FROM streams WHERE id = ?", [stream])
+            self._run("INSERT INTO texts (texts) VALUES ('optimize')")
+        self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def replace(self, indexed: IndexedCard) -> None:
-        """Put one card in place of its older self, and leave its stream's stamp as it is."""
+        """Put one card in place of its older self, and mark its stream as corrected."""
         card = indexed.card
         with self._writing() as changes:
             if self._remove(changes, "stream = ? AND message = ?", card.stream, card.message):
                 self._add(indexed, changes)
+            self._run("UPDATE streams SET stamp = ? WHERE id = ?", (uuid4().hex, card.stream))
 
     def count(self, only: CardFilter = EVERY_RESULT) -> int:
         where, values = only.where()
@@ -159,8 +177,10 @@ class CardIndex:
         return self._run("SELECT count(*) FROM cards").fetchone()[0]
 
     def streams(self, limit: int) -> list[str]:
-        """The streams with the most cards."""
-        query = "SELECT stream FROM cards GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+        """The streams with the most cards that are not hidden."""
+        query = (
+            "SELECT stream FROM cards WHERE NOT hidden GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+        )
         return [stream for (stream,) in self._run(query, [limit])]
 
     def cards(

@@ -99,6 +99,8 @@ def pieces_of(prose: str) -> Iterator[Piece]:
         at = match.end()
         if match["code"]:
             yield Piece("code", match["code"])
+        elif match["target"] and not WEB_ADDRESS.fullmatch(match["target"]):
+            yield Piece("text", match[0])
         elif match["target"]:
             label = match["label"].replace("`", "")
             named = label not in ("", match["target"])

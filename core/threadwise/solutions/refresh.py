@@ -65,7 +65,8 @@ def refresh(
         while True:
             backlog = Backlog(project, index)
             backlog.work_off(list(backlog.stamps), progress, jobs=jobs, scheduler=scheduler)
-            if not _learn_outcomes(project, index):
+            _drop_deleted(project, index)
+            if not (backlog.left() or _learn_outcomes(project, index)):
                 return
 
 
@@ -73,22 +74,19 @@ def refresh_quickly(project: Project) -> int:
     """Redo a few stale streams, corrected ones first, and say how many are left for `refresh`."""
     with project_index(project) as index:
         backlog = Backlog(project, index)
-        left = len(backlog.stamps)
         # A new project shows a few cards at once, as the background takes seconds to start.
         first_few = [] if index.size() else list(backlog.stamps)[:FIRST_STREAMS]
         for names in (list(backlog.stamps), backlog.corrected, first_few):
             if 0 < len(names) <= QUICK_STREAMS and _messages(project, names) <= QUICK_MESSAGES:
                 backlog.work_off(names, silent, jobs=1)
-                left -= len(names)
                 break
-        return left or (len(index.stamps()) if _learn_outcomes(project, index) else 0)
+        return backlog.left() or (len(index.stamps()) if _learn_outcomes(project, index) else 0)
 
 
-def drop_cards(project: Project, stream_id: str) -> None:
-    """Remove a deleted stream's cards now, and not only when cards are next used."""
-    _drop_old_index(project)
+def drop_cards(project: Project) -> None:
+    """Remove deleted streams' cards now, and not only when cards are next used."""
     with project_index(project) as index:
-        index.update(remove=[stream_id])
+        _drop_deleted(project, index)
 
 
 def indexed(
@@ -105,23 +103,26 @@ def indexed(
 class Backlog:
     """The streams whose cards are missing or stale. Deleted streams lose theirs at once.
 
-    Stamps are read before the models and the streams are. So if anything changes meanwhile, or a
-    slower process writes older cards over newer ones, the stamp is stale and the work is redone.
+    Stamps are read before the models and the streams are. So if anything changes meanwhile, the
+    stamp is stale and the work is redone.
     """
 
     def __init__(self, project: Project, index: CardIndex) -> None:
         self._project, self._index = project, index
-        _drop_old_index(project)
-        stored, recipe = index.stamps(), _recipe(project, index)
+        _drop_deleted(project, index)
+        self._stored = stored = index.stamps()
+        recipe = _recipe(project, index)
         current = {name: f"{revision} {recipe}" for name, revision in revisions(project).items()}
-        if deleted := stored.keys() - current.keys():
-            index.update(remove=deleted)
         self.stamps = {name: stamp for name, stamp in current.items() if stored.get(name) != stamp}
         self.corrected = [
             name
             for name, stamp in self.stamps.items()
             if name in stored and stored[name].split()[0] != stamp.split()[0]
         ]
+
+    def left(self) -> int:
+        """How many of them are not done yet, or have been corrected since."""
+        return len(self.stamps.items() - self._index.stamps().items()) if self.stamps else 0
 
     def work_off(self, names: list[str], progress: Progress, **workers: Any) -> None:
         if not names:
@@ -144,7 +145,8 @@ class Backlog:
                 [
                     StreamCards(x.stream, self.stamps[x.stream], x.value or (), x.error)
                     for x in batch
-                ]
+                ],
+                over=self._stored,
             )
             done += len(batch)
             progress(done / len(names), f"Making cards: {done:,} of {len(names):,} streams")
@@ -202,10 +204,12 @@ def _recipe(project: Project, index: CardIndex) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _drop_old_index(project: Project) -> None:
-    """It would keep the text of streams that are deleted from now on."""
+def _drop_deleted(project: Project, index: CardIndex) -> None:
+    """An index of the older layout goes whole, as it would keep their text."""
     for file in project.folder.glob("solutions-1.cache*"):
         file.unlink(missing_ok=True)
+    if deleted := index.stamps().keys() - revisions(project).keys():
+        index.purge(deleted)
 
 
 def _messages(project: Project, names: list[str]) -> int:

@@ -149,5 +149,5 @@ def _confirm_deletion(me: Visitor, chosen: list[StreamSummary]) -> None:
         require(me.now().is_owner)
         for name in revisions(me.project).keys() & {stream.id for stream in chosen}:
             delete_stream(me.project, name)
-            drop_cards(me.project, name)
+        drop_cards(me.project)
         st.rerun()
