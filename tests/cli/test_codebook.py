@@ -40,6 +40,10 @@ def test_a_row_is_refused_and_never_dropped(content):
         read_codes(content)
 
 
+def test_a_dash_is_a_code():
+    assert [code.name for code in read_codes("+\n-\n0")] == ["+", "-", "0"]
+
+
 def test_the_command_counts_before_it_changes(project):
     def codebook(*arguments, **options):
         arguments = ["codebook", *arguments, "--project", str(project.folder)]

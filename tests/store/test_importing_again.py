@@ -224,3 +224,14 @@ def test_an_import_too_large_for_memory_may_extend_a_stream_twice(project, monke
     assert (ids, assignments_of(project)[0].positions) == ([[*"123"], [*"13"]], range(1, 3))
     undo_import(project, number)
     assert list(load_streams(project)) == before
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_a_repeated_line_without_a_time_is_known_by_its_place(project, tmp_path, numbered):
+    asked = [f"Question {n} is a long one" for n in range(5)]
+    lines = [line for question in asked for line in (question, "ok")]
+    for part in (lines[:8], lines[3:]):
+        rows = (f"{n}," * numbered + f"A,{line}" for n, line in enumerate(part, 1))
+        (tmp_path / "chat.csv").write_text("\n".join(["id," * numbered + "author,text", *rows]))
+        add_streams(project, formats.read(tmp_path / "chat.csv"))
+    assert [message.text for message in load_stream(project, "chat").messages] == lines

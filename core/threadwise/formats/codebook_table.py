@@ -23,6 +23,7 @@ _HEADINGS = {
 _FIELD_OF = {word: field for field, words in _HEADINGS.items() for word in words.split()}
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)])\s+")
 _NAME_AND_MEANING = re.compile(r"([^,;\t|]+?)(?::\s|\s[-=\u2013\u2014]\s)(.*)")
+_RULE = re.compile(r"[-: ]{2,}")  # As under a Markdown table's header. A lone "-" is a code.
 _HEX = re.compile(r"#[0-9a-fA-F]{3}([0-9a-fA-F]{3})?")
 
 Rows = list[list[str]]
@@ -68,7 +69,7 @@ def _rows(text: str) -> Rows:
         rows = max(map(split, "\t;|,"), key=fit)
     except csv.Error as error:
         raise InputError(f"This codebook cannot be read as a table: {error}.") from None
-    return [row for row in rows if "".join(row).strip("-: ")]  # Not a Markdown table's rule.
+    return [row for row in rows if not _RULE.fullmatch("".join(row))]
 
 
 def _is_header(row: list[str], *, first: bool) -> bool:

@@ -1,9 +1,10 @@
 """Telling whether a newly read stream is another export of a stored one, message by message."""
 
 import hashlib
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
 
@@ -13,6 +14,9 @@ from threadwise.domain.stream import Message, Stream
 
 MOST_CANDIDATES = 4
 DAY_SECONDS = 24 * 3600
+STOCK_LENGTH = 15  # In characters. A line so short may well be said again.
+
+_MADE_ID = re.compile(r"\d+|[0-9a-f]{12}(~\d+)?")  # A row's number, or a reader's digest.
 
 
 def fingerprint(stream: Stream) -> str:
@@ -30,6 +34,7 @@ class Counterparts:
         self.stored, self.incoming = stored, incoming
         self.pairs: dict[int, int] = {}  # From a position in `incoming` to one in `stored`.
         self._old, self._new = dict(enumerate(stored.messages)), dict(enumerate(incoming.messages))
+        self._old_places, self._new_places = _places(stored.messages, incoming.messages)
         self._pair(_content)
         ids_clash = any(message.id in stored.positions for message in self._new.values())
         moved = self._pair(lambda m: (ids_clash or _is_timed(m)) and (m.author, m.time, m.text))
@@ -42,6 +47,7 @@ class Counterparts:
         )
         self.sure = len(self.pairs)
         if not renumbered:
+            self._old_places = self._new_places = {}  # An edit may make a stock line a longer one.
             self._pair(lambda m: (m.id, m.author, m.time), _may_be_edited)
 
     @property
@@ -81,10 +87,11 @@ class Counterparts:
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for position, message in self._old.items() if self._new else ():
             if found := key(message):
-                waiting[found].append(position)
+                waiting[found, self._old_places.get(position)].append(position)
         before = len(self.pairs)
         for position, message in list(self._new.items()) if waiting else ():
-            if (queue := waiting.get(key(message))) and fits(self._old[queue[0]], message):
+            queue = waiting.get((key(message), self._new_places.get(position)))
+            if queue and fits(self._old[queue[0]], message):
                 self.pairs[position] = queue.popleft()
                 del self._old[self.pairs[position]], self._new[position]
         return len(self.pairs) - before
@@ -117,10 +124,45 @@ class Counterparts:
         )
 
 
+def _places(old: Sequence[Message], new: Sequence[Message]) -> list[dict[int, Hashable]]:
+    """For each stream, where its stock lines stand among the distinctive ones that both have.
+
+    One "ok" is like another, unless it has a time or an id that the source gave it.
+    """
+    if _is_timed(new[0]) or not _MADE_ID.fullmatch(new[0].id):
+        return [{}, {}]
+    then, now = (Counter(message.text for message in x) for x in (old, new))
+    shared = {x for x in now if then[x] == now[x] == 1 and len(x) > STOCK_LENGTH}
+    orders = [[m.text for m in x if m.text in shared] for x in (old, new)]
+    if not shared or orders[0] != orders[1]:
+        return [{}, {}]
+
+    def places(messages: Sequence[Message]) -> dict[int, Hashable]:
+        gaps: list[list[int]] = [[]]
+        for position, message in enumerate(messages):
+            if message.text in shared:
+                gaps.append([])
+            elif (
+                len(message.text) <= STOCK_LENGTH or max(then[message.text], now[message.text]) > 1
+            ):
+                gaps[-1].append(position)
+        gaps[0].reverse()  # Either may start earlier, so these count back from the first shared.
+        found: dict[int, Hashable] = {}
+        for gap, positions in enumerate(gaps):
+            seen: Counter[Hashable] = Counter()
+            for position in positions:
+                seen[line := _content(messages[position])[1:]] += 1
+                found[position] = gap, seen[line]
+        return found
+
+    return [places(old), places(new)]
+
+
 def _may_be_edited(old: Message, new: Message) -> bool:
     """A number may be a row's, so then the words must bear it out."""
     words = [set(message.text.casefold().split()) for message in (old, new)]
-    return not old.id.isdecimal() or 2 * len(words[0] & words[1]) >= min(map(len, words))
+    is_borne_out = 2 * len(words[0] & words[1]) >= min(map(len, words))
+    return old.text != new.text and (is_borne_out or not old.id.isdecimal())
 
 
 def _is_timed(message: Message) -> bool:
