@@ -16,7 +16,7 @@ from threadwise.formats.assemble import assemble, joined
 from threadwise.formats.draft import Draft, ReadContext, numbered
 from threadwise.formats.options import ChoiceError, ReadOptions
 from threadwise.formats.privacy.private import public_part
-from threadwise.formats.privacy.pseudonyms import with_pseudonyms
+from threadwise.formats.privacy.pseudonyms import unquoted, with_pseudonyms
 from threadwise.formats.readers import READERS, reader
 from threadwise.formats.recognise import by_format
 from threadwise.formats.report import Report
@@ -42,7 +42,8 @@ def read(
     )
     streams = _streams(inputs, context)
     if context.options.pseudonyms:
-        streams = with_pseudonyms(list(streams), context)
+        with _discreet(context):
+            streams = with_pseudonyms(list(streams), context)
     empty = True
     for stream in _distinct(streams, context.report):
         empty = False
@@ -116,6 +117,17 @@ def _explained(where: str, title: str) -> Iterator[None]:
             f"Threadwise's {title} reader failed on {where}. The file may well be sound; the log "
             "has the details for a bug report."
         ) from error
+
+
+@contextmanager
+def _discreet(context: ReadContext) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (unquoted(str(error), context),)
+        if isinstance(error, ChoiceError):
+            error.problem = unquoted(error.problem, context)
+        raise
 
 
 def _distinct(streams: Iterable[Stream], report: Report) -> Iterator[Stream]:

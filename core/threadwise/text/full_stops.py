@@ -13,17 +13,21 @@ WINDOW = 4000  # Characters at a time, since sentencex takes quadratic time on s
 
 _OPENER = r"(?:I|It|The|This|That|Then|There|But|So|If|We|You|My|Any|Please|Thanks?|What|How|Now)\b"
 _LETTERED = "drive disk partition volume plan option type column port slot key button grade press"
-_ABBREVIATED = "approx appr ca incl excl resp esp al cf ver rev min max avg etc fig sec vs hrs misc"
+_ABBREVIATED = """appr resp esp al ver rev min max avg etc fig sec hrs misc std sect ch eq vol pp
+    ref tel ext est usw"""
+_NEVER_LAST = "approx ca incl excl cf vs bzw ggf evtl"
 _AFTER_LETTERED = "|".join(rf"(?<={word}[ ][A-Z]\.)" for word in _LETTERED.split())
 _AFTER_ABBREVIATED = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATED.split())
+_AFTER_NEVER_LAST = "|".join(rf"(?<=\b{word}\.)" for word in _NEVER_LAST.split())
 _MISLEADING = re.compile(  # It starts with the mark, which makes the search several times faster.
     rf"""[.?!"'] (?:
         (?P<glued> (?<=[a-z]{{2}}[.?!]) (?={_OPENER}[ ,']) )                 # It fails.Then I
       | (?P<inside> (?<=\.) (?<!\.\.) (?:(?<!\w\.)\.)? (?=[\w/\\*])          # ASP.NET, ../a
                     (?![A-Za-z]\.(?!\w)) )                                   # But not e.g.
-      | (?P<query> (?<=[?!]) (?=[\w&=/%-]) )                                 # /page?Id=1
+      | (?P<query> (?<=[?!]) (?=[\w&=/%-]|\.\w) | (?<=\ \.) (?=\ [&|;-]) )   # /page?Id=1, . &&
       | (?P<doubled> (?<=\.) (?<!\.\.) \. (?=\ +[A-Z]) )                     # It hangs.. Then
-      | (?P<abbreviated> (?=\ [a-z\d\[(]) (?:{_AFTER_ABBREVIATED}) )         # approx. two
+      | (?P<abbreviated> (?=\ [a-z\d\[(]) (?i:{_AFTER_ABBREVIATED})          # max. two
+                       | (?<=[a-z]\.) (?!\ {_OPENER}) (?:{_AFTER_NEVER_LAST}) )  # incl. VAT
       | (?P<lettered> (?<=\ [A-Z]\.) (?=\ [A-Z]) (?:(?=\ {_OPENER})|{_AFTER_LETTERED}) )  # drive E.
       | (?P<stray> (?<=')' | (?<=\d") | (?<=')(?<!\w')(?=\d|em\b|til|cause\b) )  # 27", the '90s
     )""",

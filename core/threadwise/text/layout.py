@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from typing import Literal
 
-from threadwise.text.mail_headers import mail_opening
+from threadwise.text.mail_headers import WROTE_WORDS, mail_opening
 
 Kind = Literal["quote", "signature", "code"]
 Kinds = list[Kind | None]
@@ -16,11 +16,12 @@ SIGNATURE_LINES = 15
 FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,4}(?=\w*$)|\[code\]|\[quote(?=[]=]))", re.I)
 CLOSING_TAGS = {"[code]": "[/code]", "[quote": "[/quote]"}
 WROTE = re.compile(
-    r"\b(wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał"
-    r"|pisze|napsal|kirjoitti|yazdı|írta|пишет|написал|писал)\b.*:$"
+    rf"\b({WROTE_WORDS})\b.*:$"
     r"|(写道|寫道|書きました|작성) ?[:：]$|^(?=.*\w@\w).*(:|writes\.*)$|^Quoting .*:$"
 )
-ATTRIBUTION_START = re.compile(r"(On|Am|Le|El|Em|Il|Op|Den) .*\d|In (article )?<")
+ATTRIBUTION_START = re.compile(
+    r"(On|Am|Le|El|Em|Il|Op|Den|Dne|W dniu) .*\d|In (article )?<|.*\d:\d\d.* <$"
+)
 WROTE_ON = re.compile(r"@\S+>:? (\w+ ){1,3}.{0,40}\d:\d\d.{0,20}:$|@\S+> [\w ]{4,12} ?:$")
 QUOTE_MARKS = (">", "|>")
 POSSIBLE_MARK = re.compile(r"[>|:]|\w{1,10}>")
@@ -29,11 +30,15 @@ ANSWERED_INSIDE = re.compile(
     r"|\b(answers|comments|replies|responses) (are )?(below|in (red|blue|bold))"
 )
 RULE = re.compile(r"[-_]{20,}$")
+DEVICE = "(iPhon|iPad|Android|Samsung|Galaxy|BlackBerry|Huawei|Proton ?Mail)"
 FOOTER = re.compile(
     r"\[\[alternative \w+ version deleted]]$"
     r"|(Sent from (my|Mail for|Outlook|Yahoo Mail)|(Verstuurd|Verzonden) (vanaf|vanuit) mijn"
     r"|Envoyé (de|depuis) mon|Enviado (desde|de|do) (mi|meu)|Skickat från min|Sendt fra min"
     r"|Wysłane z|Inviato da(?= (il mio |iP))|Отправлено (с|из))[\w -]{1,30}\.?$"
+    rf"|(Sent (from|via|with)|Gesendet (von|mit)|Lähetetty|Odesláno z|Trimis de pe|Dikirim dari"
+    rf"|Надіслано з|Εστάλη από|Στάλθηκε από)( \w+,?){{0,2}} {DEVICE}[\w -]{{0,25}}\.?$"
+    rf"|(\w+ )?{DEVICE}\S{{0,10}} (gönderildi|보냄|küldve)$"
     r"|Von meinem [\w /.-]{1,40} gesendet\.?$|(发自我的|從我的)\s?\w{1,20}$|\w{1,12}から送信$"
     r"|(\w+ ){0,2}Outlook (for|für|pour|para|per|voor) (iOS|Android|Mac)( \w+)?\s?([<(]\S+)?$"
 )
@@ -47,6 +52,8 @@ CALL = re.compile(r"\((?<=\w\().*[),]$")
 TRACE = re.compile(
     r"Exception in thread |Caused by: [\w$]+\.|\.\.\. \d+ (more|common frames)"
     r"|([\w$]+\.)+\w*(Exception|Error)(:|$)"
+    r"|at (async )?\S+ \((\S+:\d+:\d+|index \d+|<anonymous>)\)$|at \S+:\d+:\d+$"  # JavaScript
+    r"|panic: |goroutine \d+ \[|\w+(\.\w+)+\(\)$"  # Go
 )
 LAST_OF_TRACE = re.compile(r"[\w.]*(Error|Exception):")
 PROSE = re.compile(r"(?<!\S)(?:[A-Za-z][a-z']*,? ){5}")
@@ -192,7 +199,10 @@ def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:
             is_wrapped_prose = n > 0 and not kinds[n - 1] and _breaks_off(lines[n - 1])
             if is_inside or (looks_like_code(line) and not is_wrapped_prose):
                 kinds[n] = "code"
-                if n and not kinds[n - 1] and lines[n - 1].startswith(("# ", "//")):
+                above = lines[n - 1] if n and not kinds[n - 1] else ""
+                if above.startswith(("# ", "//")) or (
+                    LAST_OF_TRACE.match(above) and line.startswith("at ")
+                ):
                     kinds[n - 1] = "code"
 
 

@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from threadwise.formats.privacy.words import is_ordinary
 
 _HOST = r"[\w-]+(?:\.[\w-]+)+"
-_NETWORKS = r"(?:twitter|x|facebook|instagram)\.com|t\.me|wa\.me"
+_NETWORKS = r"(?:twitter|x|facebook|instagram)\.com|t\.me|wa\.me|youtube\.com/c|keybase\.io"
 _ADDRESS = re.compile(
     rf"""
       (?<![\w.+~=-]) (?P<mail> [\w.+~=-]{{1,64}} (?:
           (?:@|%40) (?:[\w-]+(?:[.:/]+[\w-]+)+ | (?=\ \)))              # Mail, and IRC's hosts.
         | \ at\ {_HOST} (?=>|\ \(|\ wrote)                              # As pipermail has it.
-        | \ ?[\[(]at[\])]\ ? [\w-]+ (?:(?:\.|\ ?[\[(]dot[\])]\ ?)[\w-]+)+ ))
+        | (?:\ ?[\[({{](?i:at|a)[\])}}]\ ? | \ AT\ | _at_ | \ @\ (?=[a-z]))
+          [\w-]+ (?:(?:\.|\ DOT\ |\ ?[\[({{](?i:dot|\.)[\])}}]\ ?)[A-Za-z][\w-]*)+ ))
     | (?<![\w.+-]) (?P<spelt> [\w.+-]{{1,64}} \ at\ (?:[\w-]+(?:\.|\ dot\ ))+ [a-z]{{2,}}\b )
     | (?<![\w+./-]) (?P<phone>
           \+\d{{1,3}} (?:[\ ()-]{{0,2}}\d){{7,13}}
         | (?!\d\d[./-]\d\d[./-](?:\d\d)?\d\d\b(?![./-])) \(?00?[1-9] (?:[\ ()./-]{{0,2}}\d){{7,11}}
-        | (?:\([2-9]\d\d\)\ ?|[2-9]\d\d[.-]) \d{{3}}[.-]\d{{4}} ) (?![\w:]|[.-]\d)
+        | (?:\([2-9]\d\d\)\ ?|[2-9]\d\d[\ .-]) \d{{3}}[\ .-]\d{{4}}
+        | 1[3-9]\d [\ -]\d{{4}}[\ -]\d{{4}} ) (?![\w:]|[.-]\d)
     | \b(?i:call|ring|phone|tel|telefon|mobile|cell|whatsapp)\b
           (?:\W{{1,2}}(?:me|us|on|at|is|number)\b){{0,3}} \W{{1,3}}
           (?P<called> \d (?:[\ -]?\d){{6,11}} ) (?![\w:]|[.-]\d)

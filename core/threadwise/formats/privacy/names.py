@@ -12,6 +12,10 @@ from threadwise.formats.privacy.words import bare, is_ordinary
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # In these scripts a name may start at any character.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|[^\w\s\x00-\u2500]")
 LETTERS = re.compile(rf"[^\W\d_{_UNSPACED}]{{2,}}")
+_CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")  # A family name, and two characters of one's own.
+_ENDING = re.compile("(?:s|[аеиуыюя]|[ое][ийм]|ым)$")  # Of "Miras", and of Russian's cases.
+_SPOKEN_TO = re.compile(r"(?i)\b(ask(ed)?|tell|told|ping(ed)?|thank(ed)?) $")
+_SPOKEN_OF = re.compile(r"['’]s\b| (said|says|wrote|thinks|asked|suggest(ed|s)|mentioned|knows)\b")
 _NUMBER = re.compile(r"\d+")
 _GREETING = re.compile(
     r"(?i)\b(hi|hey|hello|dear|thanks|thx|thank you|regards|cheers|cc|mrs?|ms|dr)[,.:]?\s+$"
@@ -39,7 +43,8 @@ def parts_of(name: str) -> set[str]:
     """What else people write for a name: "mira", "holt", "miraholt", "mholt", or its mailbox."""
     parts = set()
     for spelling in {bare(name), bare(name.lower().translate(_SPELT_OUT))}:
-        words = LETTERS.findall(spelling.lstrip("@").partition("@")[0])
+        words = LETTERS.findall(spelling.lstrip("@").partition("@")[0].replace("'", ""))
+        parts |= set(re.findall(r"'(\w{3,})", spelling))  # Of O'Neil.
         if "@" in name:  # Of "print-help@", the parts name nobody.
             words = [word for word in words if not is_ordinary(word)]
         elif len(words) > 1:
@@ -60,6 +65,8 @@ class Names:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         self._common = ENGLISH_STOP_WORDS
+        given = {x[1:]: person for x, person in people.items() if _CHINESE_NAME.fullmatch(x)}
+        people = given | dict(people)
         self._whole = {bare(name): person for name, person in people.items()}
         self._bearers: dict[str, str] = {}  # By a part of their name.
         self._parts: defaultdict[str, set[str]] = defaultdict(set)  # By person.
@@ -140,7 +147,7 @@ class Names:
 
     def _parts_of_names(self, text: str) -> Iterator[Mention]:
         for word in LETTERS.finditer(bare(text)):
-            if (part := word[0]) in self._bearers:
+            if (part := word[0]) in self._bearers or (part := self._uninflected(part)):
                 is_plain = part in self._personal and len(part) > 2 and not is_ordinary(part)
                 if is_plain or self._used_as_name(text, *word.span()):
                     number = _NUMBER.match(
@@ -148,6 +155,13 @@ class Names:
                     )  # Left there, it would alter a pseudonym.
                     person = self._latest_bearers.get(part, self._bearers[part])
                     yield Mention(word.start(), (number or word).end(), person)
+
+    def _uninflected(self, word: str) -> str:
+        """The part of a real name that this is a form of, if any."""
+        stem = _ENDING.sub("", word)
+        forms = (stem, stem + "а", stem + "я") if 2 < len(stem) < len(word) else ()
+        part = next((form for form in forms if form in self._personal), "")
+        return "" if not part or is_ordinary(part) or is_ordinary(word) else part
 
     def _used_as_name(self, text: str, start: int, end: int) -> bool:
         """Whether it addresses or thanks somebody, or has a capital as a name does."""
@@ -160,6 +174,9 @@ class Names:
             return True
         if _ASIDE.search(before) and ends_clause and not common:
             return True
+        is_word = text[start:end].lower() in self._common
+        if not is_word and (_SPOKEN_TO.search(before) or _SPOKEN_OF.match(text, end)):
+            return not before.lower().endswith(("the ", " a "))
         mid_sentence = bool(re.search(r"[\w,] $", before)) and end - start > 1
         return not text[start].islower() and (mid_sentence or not common)
 

@@ -15,6 +15,9 @@ def public_part(drafts: list[Draft], context: ReadContext) -> list[Draft]:
         context.report.note(f"{what}, were read", count=len(private))
         return drafts
     context.report.leave_out(what, count=len(private), advice="--private reads them.")
+    for author in {post.author: None for post in private}:  # Others may still speak of them.
+        if author:
+            context.aliases.setdefault(author, author)
     for draft in drafts:
         draft.posts = [post for post in draft.posts if not (draft.private or post.private)]
     return [draft for draft in drafts if draft.posts]

@@ -15,6 +15,8 @@ from threadwise.formats.record import INNER_KEYS
 from threadwise.formats.report import Report
 
 _KEPT_KEYS = ("accepted", "bot", "outcome", "thread")  # Any other key might hold a name.
+_QUOTE = re.compile(r"""(?<!\w)(?:'(?:\\.|[^'\\])*(?:'|$)|"[^"]*'[^"]*")""")  # As `repr` writes.
+_HARMLESS = re.compile(r"\W*|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}[\d:,. APMapm]*")
 _KEYED = re.compile(r"user[0-9a-f]{10}")
 
 
@@ -61,6 +63,21 @@ def with_pseudonyms(streams: list[Stream], context: ReadContext) -> Iterator[Str
     _finish(report, _StreamRewriter(Stream("", ()), names, pseudonyms, context), len(authors))
 
 
+def unquoted(message: str, context: ReadContext) -> str:
+    """Without the words that it quotes from a file, whose authors may not be known yet."""
+    layouts = context.report.layouts.values()
+    options = [context.options, *context.options.by_file.values()]
+    own = {name for layout in layouts for name in (*layout.columns, *layout.sheets)}
+    own |= {name for x in options for name in (x.sheet, x.encoding, x.format, *x.columns.values())}
+    own |= {name for x in options for code in x.codes for name in (code.name, code.scheme)}
+
+    def shown(quote: re.Match[str]) -> str:
+        is_harmless = quote[0][1:-1] in own or _HARMLESS.fullmatch(quote[0][1:-1])
+        return quote[0] if is_harmless else "'…'"
+
+    return _QUOTE.sub(shown, message)
+
+
 def _met_before(
     streams: list[Stream],
     people: Mapping[str, str],
@@ -78,8 +95,8 @@ def _met_before(
 def _finish(report: Report, rewriter: "_StreamRewriter", authors: int) -> None:
     """The summary quotes ids, texts and file names, so it gets pseudonyms too."""
     for remark in (*report.left_out.values(), *report.notes.values()):
-        remark.example = rewriter.plain(remark.example)
-    report.skipped = list(map(rewriter.plain, report.skipped))
+        remark.example = rewriter.plain(unquoted(remark.example, rewriter.context))
+    report.skipped = [rewriter.plain(unquoted(x, rewriter.context)) for x in report.skipped]
     report.note("authors were given pseudonyms", count=authors)
     if likely := [name for name, _ in report.likely_names.most_common(20)]:
         what, count = "words that may be names remain", len(report.likely_names)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks, reply_to
+from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 
 COMPANIONS = re.compile(r"(group|user)_info\.json")
@@ -20,6 +21,9 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     for source in (x for x in sources if not COMPANIONS.fullmatch(x.name.name)):
         posts = []
         roots: dict[str, str | None] = {}  # Even a message that nobody answers has a topic.
+        said: dict[
+            tuple[str, str], str | None
+        ] = {}  # A quote has its original's words, not its id.
         for message in (x for export in source.json() for x in export.under("messages")):
             if message.text("message_state") == "DELETED":
                 context.report.leave_out("deleted messages", str(source))
@@ -33,17 +37,20 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
             files = (
                 f"[{file.text('original_name') or 'file'}]" for file in message["attached_files"]
             )
+            quote = message["quoted_message_metadata"]
             post = DraftPost(
                 message.text("text") or "\n".join(files),
                 people.name(creator.id("email"), creator.id("name"), creator.id("email")),
-                message.id("created_date", "updated_date"),
+                _posted(message),
                 id,
-                reply_to(message.id("quoted_message_metadata/message_id")),
+                reply_to(quote.id("message_id") or said.get(_words(quote))),
                 extra=marks(
                     thread=root if root != id else None, bot=creator.text("user_type") == "Bot"
                 ),
             )
             posts.append(post)
+            if message["text"]:  # A quote of words that were said twice names neither.
+                said[_words(message)] = None if _words(message) in said else id
         context.settle_times(posts, source)
         space = next(
             (post.id.partition("/")[0] for post in posts if post.id and "/" in post.id), None
@@ -52,3 +59,13 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         name = f"google-chat-{space}" if space else folder.name or source.name.stem
         private = folder.name.startswith("DM ") and not source.named
         yield Draft(name, posts, titles.get(folder), named_after_file=not space, private=private)
+
+
+def _posted(message: Json) -> str | None:
+    """An edited message may have its first date only in its first version."""
+    versions = (message, *message["previous_message_versions"])
+    return next(filter(None, (x.id("created_date") for x in versions)), message.id("updated_date"))
+
+
+def _words(message: Json) -> tuple[str, str]:
+    return message.text("creator/email", "creator/name"), message.text("text")

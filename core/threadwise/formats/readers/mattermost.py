@@ -9,8 +9,8 @@ from threadwise.formats.source import Source
 
 def recognises(source: Source) -> bool:
     keys = source.keys
-    teams_first = source.head.replace(" ", "").startswith('{"type":"version"') and "team" in keys
-    return teams_first or (
+    is_bulk = bool(keys) and source.head[:100].replace(" ", "").startswith('{"type":"version"')
+    return is_bulk or (
         {"create_at", "message"} <= keys
         and not keys.isdisjoint(("channel", "channel_id", "channel_members"))
     )
@@ -50,7 +50,7 @@ def _post(post: Json, thread: str | None, people: Accounts, bots: set[str | None
     files = (f"[{file.text('path').rpartition('/')[2] or 'file'}]" for file in post["attachments"])
     return DraftPost(
         paragraphs(post.text("message"), attached) or "\n".join(files),
-        people.name(user),
+        post.id("props/override_username") or people.name(user),
         time,
         post.id("id") or time,  # The bulk format has no ids.
         notice=post.text("type").startswith("system_"),

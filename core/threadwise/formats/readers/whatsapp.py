@@ -9,7 +9,7 @@ from threadwise.formats.readers.logs import gathered
 from threadwise.formats.source import Source
 
 _INVISIBLE = re.compile("[\ufeff\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_DATE = r"\d{1,4}[/.-] ?\d\d?[/.-] ?\d{1,4}\.?"
+_DATE = r"\d{1,4}[/.-] ?\d\d?[/.-] ?\d{1,4}(?:\s?[гр])?\.?"
 _WORDS = r"[^\s\d\]:–—-][^\d\]:–—]{0,24}?"  # For the part of the day.
 _CLOCK = (
     rf"(?:(?P<before>{_WORDS})\s?)??\d\d?(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d|\smin\s\d\d\ss)?"

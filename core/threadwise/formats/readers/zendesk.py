@@ -34,6 +34,13 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     drafts: dict[str, Draft] = {}
     openings = {}
     for page, source in pages:
+        for audit in (*page["audits"], *page["ticket_events"]):
+            name = f"zendesk-{audit.id('ticket_id')}"
+            for event in (*audit["events"], *audit["child_events"]):
+                if "public" in event and event.text("body", "html_body"):
+                    post = _post(event, None, people)
+                    post.time = post.time or audit.id("created_at")
+                    drafts.setdefault(name, Draft(name)).posts.append(post)
         for ticket in page.under("tickets", "ticket", "results"):
             if "role" in ticket or not any(key in ticket for key in ("subject", "comments")):
                 continue

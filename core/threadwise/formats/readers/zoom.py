@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from threadwise.formats.assemble import digest
 from threadwise.formats.draft import Draft, DraftPost, ReadContext, marks, named_after
@@ -13,7 +14,7 @@ from threadwise.formats.source import Source
 _TIME = r"(?:(?P<date>\d{4}-\d\d-\d\d)\s+)?(?P<clock>\d\d?:\d\d:\d\d)"
 _TO = {"From": "to|To", "Von": "an|An", "De": "a|A|à|À|para|Para", "Da": "a|A", "Van": "aan|naar"}
 _ADDRESSED = re.compile(
-    rf"{_TIME}\s+(?P<from>{'|'.join(_TO)})\s+(?P<who>.{{1,200}}?)\s?:(?:\s|$)(?P<text>.*)"
+    rf"{_TIME}\s+(?P<from>[^\s:]+)\s+(?P<who>.{{1,200}}?)\s?[:：](?:\s|$)(?P<text>.*)"
 )
 _TABBED = re.compile(rf"{_TIME}\t(?P<from>)(?P<who>[^\t]{{1,100}}):(?:\t|\s*$)(?P<text>.*)")
 _EVERYONE = re.compile(r"(?i)(everyone|all|alle|todos|tout le monde|tous|tutti|iedereen)\b")
@@ -35,7 +36,8 @@ Quotable = defaultdict[str, list[tuple[str, DraftPost]]]
 
 
 def recognises(source: Source) -> bool:
-    return any(map(_start, source.first_lines[:3]))
+    joints = _joints(source)
+    return any(_start(joints, line) for line in source.first_lines[:3])
 
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
@@ -44,8 +46,9 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         posts = []
         repeats: Counter[str] = Counter()
         quotable: Quotable = defaultdict(list)
-        entries = list(gathered(source, _start, context))
-        people = _people([start for start, _ in entries])
+        joints = _joints(source)
+        entries = list(gathered(source, partial(_start, joints), context))
+        people = _people([start for start, _ in entries], joints)
         for (start, more), (author, private) in zip(entries, people, strict=True):
             indented = not start["text"].strip()
             lines = [line.removeprefix("\t") if indented else line for line in more]
@@ -63,29 +66,44 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         yield named_after(source, posts)
 
 
-def _start(line: str) -> re.Match[str] | None:
-    return _TABBED.match(line) or _ADDRESSED.match(line)
+def _joints(source: Source) -> dict[str, str]:
+    """The words for "to", by those for "from". Other languages show theirs in every heading."""
+    headings = [x for x in map(_ADDRESSED.match, source.first_lines) if x]
+    names = [x["who"].split() for x in headings]
+    openings = {x["from"] for x in headings}
+    shared = [x for x in names[0][1:-1] if all(x in n[1:-1] for n in names)] if names else []
+    is_worded = len(openings) == 1 and len({x[0] for x in names if x}) > 1
+    return {openings.pop(): re.escape(shared[-1])} | _TO if is_worded and shared else _TO
 
 
-def _people(starts: list[re.Match[str]]) -> Iterator[tuple[str, bool]]:
+def _start(joints: dict[str, str], line: str) -> re.Match[str] | None:
+    addressed = _ADDRESSED.match(line)
+    return _TABBED.match(line) or (addressed if addressed and addressed["from"] in joints else None)
+
+
+def _people(starts: list[re.Match[str]], joints: dict[str, str]) -> Iterator[tuple[str, bool]]:
     """Each message's author, and whether it went to one person. A name may hold "to" as well."""
-    splits = [_splits(_words(start["who"]), start["from"]) for start in starts]
-    always_addressed = all(splits) and any(not start["text"].strip() for start in starts)
+    splits = [_splits(_words(start["who"]), joints.get(start["from"])) for start in starts]
+    always_addressed = all(splits) and (
+        any(not start["text"].strip() or start["from"] not in _TO for start in starts)
+    )
     authors = {x[-1][0] for x in splits if x and _EVERYONE.match(x[-1][1])}
     for start, ways in zip(starts, splits, strict=True):
         author, to = next(
             (x for x in ways if x[0] in authors and not _EVERYONE.match(ways[-1][1])),
             ways[-1] if ways else ("", ""),
         )
-        private = bool(_DIRECT.search(to)) or to in authors
+        # In any language, a remark in brackets follows the recipient of a direct message.
+        is_marked = always_addressed and to.endswith((")", "）")) and not _EVERYONE.match(to)
+        private = is_marked or bool(_DIRECT.search(to)) or to in authors
         addressed = always_addressed or private or _EVERYONE.match(to) or author in authors
         yield author if addressed else _words(start["who"]), private
 
 
-def _splits(who: str, language: str) -> list[tuple[str, str]]:
+def _splits(who: str, joint: str | None) -> list[tuple[str, str]]:
     """Every way to read "A to B" as a sender and a recipient."""
-    joints = re.finditer(rf"(?<= )(?:{_TO[language]})(?= )", who) if language else ()
-    return [(who[: joint.start() - 1], who[joint.end() + 1 :]) for joint in joints]
+    found = re.finditer(rf"(?<= )(?:{joint})(?= )", who) if joint else ()
+    return [(who[: x.start() - 1], who[x.end() + 1 :]) for x in found]
 
 
 def _link(post: DraftPost, reply: re.Match[str], quotable: Quotable, context: ReadContext) -> None:
