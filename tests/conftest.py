@@ -26,6 +26,15 @@ def downloaded():
         missing("the encoder: run `threadwise download`")
 
 
+@pytest.fixture(scope="session")
+def multilingual():
+    """The name of an encoder for other languages."""
+    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    if not encoder.is_downloaded(name):
+        missing(f"`threadwise download {name}`")
+    return name
+
+
 @pytest.fixture
 def no_encoder(tmp_path, monkeypatch):
     """A user who has downloaded nothing. The processes that a test starts inherit it."""

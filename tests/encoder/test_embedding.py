@@ -9,7 +9,6 @@ from threadwise.encoder import cache
 from threadwise.encoder.bert import save_changes, stock_weights
 
 TEXTS = ["the printer jams", "again", "", "the " * 5000, "half a character: \ud83d", "again"]
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @pytest.fixture
@@ -88,10 +87,7 @@ def test_the_stock_encoder_knows_a_paraphrase(downloaded):
     assert query @ paraphrase > 0.5 > query @ unrelated
 
 
-@pytest.mark.skipif(
-    not encoder.is_downloaded(MULTILINGUAL), reason=f"needs `threadwise download {MULTILINGUAL}`"
-)
-def test_a_multilingual_encoder_matches_across_languages():
+def test_a_multilingual_encoder_matches_across_languages(multilingual):
     texts = ["The printer is broken", "Printeren er i stykker", "Jeg kan godt lide ost"]
-    english, danish, unrelated = encoder.load(MULTILINGUAL).embed(texts)
+    english, danish, unrelated = encoder.load(multilingual).embed(texts)
     assert english @ danish > 0.8 and english @ unrelated < 0.3
