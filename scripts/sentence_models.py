@@ -9,13 +9,12 @@ from typing import TypeVar
 from scripts.sentence_examples import FAILED, before_failure, linked, small_talk
 from threadwise import encoder, sentences
 from threadwise.domain.labels import PROBLEM, RESOLUTION, RICH
-from threadwise.encoder.installed import checksum
 from threadwise.metrics.scores import score
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.discussions import labelled_discussions
 from threadwise.sentences.labeller import SHIPPED
 from threadwise.sentences.stacked.model import Stacked
-from threadwise.sentences.tuned.model import CHANGES, Tuned
+from threadwise.sentences.tuned.model import Tuned
 
 TRAIN, DEV = ("train", "wider.train"), ("dev", "wider.dev")
 CHECKPOINT = Path("build/fine-tuning.pt")
@@ -58,8 +57,8 @@ def export(corpora: Path) -> None:
 
     example = next(labelled_discussions(linked(corpora, DEV[0])))
     features = fine_tuning.export(encoder.download(), CHECKPOINT, example, SHIPPED)
-    weights = checksum(SHIPPED / CHANGES)[:16]
-    choices = [Tuned(weights, features, {}, share) for share in STACKED_SHARES]
+    stacked = Stacked.load(SHIPPED)
+    choices = [Tuned(SHIPPED, stacked, features, {}, share) for share in STACKED_SHARES]
     leaned(choices, corpora).save(SHIPPED)
 
 

@@ -1,8 +1,11 @@
 """A model on disk: a JSON manifest, and NumPy arrays beside it. Neither can run code."""
 
+import hashlib
 import os
+import shutil
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -32,14 +35,25 @@ class Manifest:
     settings: dict[str, Any] = field(default_factory=dict)
     features: tuple[str, ...] = ()  # The names of its inputs, in the order of its weights.
     constants: dict[str, float] = field(default_factory=dict)  # Tuned along with the weights.
+    parts: dict[str, str] = field(default_factory=dict)  # Its other files, with their checksums.
     format: Literal[1, 2] = 2
 
 
-def write_model(folder: Path, name: str, manifest: Manifest, **arrays: Any) -> None:
-    """Write `NAME.json`, and `NAME.npz` if there are arrays."""
+def write_model(
+    folder: Path, name: str, manifest: Manifest, /, *parts: Path, **arrays: Any
+) -> None:
+    """Write `NAME.json`, and `NAME.npz` if there are arrays.
+
+    `parts` are other files that the model needs. They are copied, so that it stays as it is
+    whatever a later release ships.
+    """
     import numpy as np
 
     folder.mkdir(parents=True, exist_ok=True)
+    for part in parts:
+        with suppress(shutil.SameFileError):
+            shutil.copyfile(part, folder / part.name)
+    manifest = replace(manifest, parts={part.name: checksum(part) for part in parts})
     (folder / f"{name}.json").write_bytes(msgspec.json.encode(manifest, enc_hook=_plain) + b"\n")
     if arrays:
         np.savez_compressed(folder / f"{name}.npz", **arrays)
@@ -56,9 +70,17 @@ def read_model(folder: Path, name: str) -> tuple[Manifest, Mapping[str, "np.ndar
             arrays = dict(np.load(file, allow_pickle=False))
     if text.exists() or not arrays:
         content = msgspec.json.decode(text.read_bytes(), type=dict)
-    if "format" in content:
-        return msgspec.convert(content, Manifest), arrays
-    return Manifest(content, format=1), arrays
+    if "format" not in content:
+        return Manifest(content, format=1), arrays
+    manifest = msgspec.convert(content, Manifest)
+    if any(checksum(folder / part) != x for part, x in manifest.parts.items()):
+        raise ValueError("A part of the model does not match its checksum.")
+    return manifest, arrays
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_features(trained_on: Iterable[str], computed: Iterable[str]) -> None:

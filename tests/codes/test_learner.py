@@ -1,4 +1,6 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -13,10 +15,11 @@ from threadwise.domain.answers import codebook_of
 from threadwise.domain.item import Answer
 from threadwise.domain.scheme import UNITS, Code, Scheme
 from threadwise.domain.stream import Span
-from threadwise.encoder import EncoderError, is_downloaded
+from threadwise.encoder import EncoderError, load
 from threadwise.errors import InputError
 from threadwise.evaluation.code_scores import code_scores
 from threadwise.manifest import DamagedModelError
+from threadwise.sentences import SHIPPED_CHANGES
 
 MARKERS = {"Ask": "why", "Thank": "cheers", "Object": "nonsense"}
 FILLER = ["disk", "sound", "wifi", "screen", "again", "update", "today", "cable"]
@@ -94,17 +97,22 @@ def test_the_encoder_finds_a_code_in_words_that_were_never_coded(downloaded):
     learnt = codes.fit("learned", TOPICS, scheme=TOPIC)
     found = [suggested(learnt, TOPIC, x) for x in ("pizza", "basketball", "cheese", "golf")]
     assert found == [[("Food",)], [("Sport",)]] * 2
-    with pytest.raises(DamagedModelError, match="Retrain"):
-        suggested(replace(learnt, tuning=["another release's"]), TOPIC, "pizza")
 
 
-def test_a_multilingual_encoder_carries_codes_into_another_language():
-    name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    if not is_downloaded(name):
-        pytest.skip(f"needs `threadwise download {name}`")
-    learnt = codes.fit("learned", TOPICS, scheme=TOPIC, encoder=name)
+def test_a_model_keeps_its_own_copy_of_the_fine_tuning(downloaded, tmp_path, monkeypatch):
+    shipped = Path(shutil.copy(training.SHIPPED_CHANGES, tmp_path))
+    monkeypatch.setattr(training, "SHIPPED_CHANGES", shipped)
+    codes.fit("learned", TOPICS, scheme=TOPIC).save(tmp_path / "version")
+    shipped.write_bytes(b"A later release's")
+    saved = codes.load("learned", tmp_path / "version")
+    assert suggested(saved, TOPIC, "pizza") == [("Food",)]
+    assert load(changes=saved.changes) is load(changes=SHIPPED_CHANGES)
+
+
+def test_a_multilingual_encoder_carries_codes_into_another_language(multilingual):
+    learnt = codes.fit("learned", TOPICS, scheme=TOPIC, encoder=multilingual)
     found = [suggested(learnt, TOPIC, x) for x in ("ужин с сыром", "баскетбол", "面包", "fodbold")]
-    assert (learnt.encoder, found) == (name, [[("Food",)], [("Sport",)]] * 2)
+    assert (learnt.encoder, found) == (multilingual, [[("Food",)], [("Sport",)]] * 2)
 
 
 def test_a_named_encoder_that_is_absent_is_not_silently_replaced():

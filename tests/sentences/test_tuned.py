@@ -1,4 +1,4 @@
-from dataclasses import replace
+import shutil
 
 import numpy as np
 import pytest
@@ -55,18 +55,22 @@ def test_the_same_advice_is_a_fix_or_a_failure_by_the_reply_to_it():
     assert label("I tried that, but it still drops.") == "RESOLUTION_SUGGESTION"
 
 
-def test_an_adapted_model_keeps_the_outcomes_and_its_version_is_small(tmp_path):
-    sentences.fit("encoder", threads(), base=sentences.load("encoder")).save(tmp_path)
-    adapted = sentences.load("encoder", tmp_path)
-    assert read(QUESTION, ADVICE, labeller=adapted).outcomes == read(QUESTION, ADVICE).outcomes
-    assert adapted.labels >= set(RICH.names)
-    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 100_000
+def test_an_adapted_model_keeps_the_outcomes_and_outlasts_the_release_that_made_it(tmp_path):
+    release, version = tmp_path / "release", tmp_path / "version"
+    shutil.copytree(sentences.SHIPPED, release)
+    trained = sentences.fit("encoder", threads(), base=sentences.load("encoder", release))
+    trained.save(version)
+    before = read(QUESTION, ADVICE, labeller=trained)
+    shutil.rmtree(release)
+    adapted = sentences.load("encoder", version)
+    after = read(QUESTION, ADVICE, labeller=adapted)
+    assert after.suggestions == before.suggestions
+    assert after.outcomes == read(QUESTION, ADVICE).outcomes
+    assert adapted.labels >= set(RICH.names) and adapted.base.folder == version
 
-
-def test_a_version_made_for_other_weights_is_refused(tmp_path):
-    replace(sentences.load("encoder"), weights="older").save(tmp_path)
-    with pytest.raises(DamagedModelError, match="Retrain"):
-        sentences.load("encoder", tmp_path)
+    (version / "encoder-head.onnx").write_bytes(b"cut short")
+    with pytest.raises(DamagedModelError):
+        sentences.load("encoder", version)
 
 
 def test_passages_hold_every_sentence_once_and_stay_short():
@@ -100,5 +104,5 @@ def test_surroundings_stay_inside_each_discussion():
 
 def test_sentence_vectors_do_not_depend_on_links():
     linked, unlinked = (stream_of(QUESTION, ADVICE | {"parents": x}) for x in (("0",), ()))
-    one, other, none = sentences.sentence_vectors([linked, unlinked, stream_of("")])
+    one, other, none = map(sentences.sentence_vectors, [linked, unlinked, stream_of("")])
     assert one.shape == (2, 384) and (one == other).all() and none.shape == (0, 384)

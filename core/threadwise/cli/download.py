@@ -17,10 +17,10 @@ def download(
 ) -> None:
     """Fetch the sentence encoder from huggingface.co, once for each user. Safe to repeat."""
     from threadwise import encoder
-    from threadwise.sentences.tuned.model import tuned_encoder
+    from threadwise.sentences import SHIPPED_CHANGES
 
     name = name or encoder.STOCK
     folder = encoder.download(name, source=source)
     if name == encoder.STOCK:
-        tuned_encoder()  # Applies our changes now, while the folder is sure to be writable.
+        encoder.load(changes=SHIPPED_CHANGES)  # Now, while the folder is sure to be writable.
     print(f"{name} is ready, in {folder}")

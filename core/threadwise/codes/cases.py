@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from math import log1p
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,9 @@ class Case(NamedTuple):
 class CaseSource:
     """Makes the cases of one stream."""
 
-    def __init__(self, stream: Stream, scheme: Scheme) -> None:
+    def __init__(self, stream: Stream, scheme: Scheme, changes: Path | None = None) -> None:
         self.stream, self.scheme = with_sentences(stream), scheme
+        self.changes = changes  # Our fine-tuning of the stock encoder, if that is read with.
         self.messages = self.stream.messages
         self.first_rows = [0, *accumulate(len(m.sentences or ()) for m in self.messages)]
         self._wholes: dict[int, Wording] = {}
@@ -52,7 +54,8 @@ class CaseSource:
     @cached_property
     def tuned_vectors(self) -> np.ndarray:
         """Every sentence as the fine-tuned encoder reads it, in its thread."""
-        return next(iter(sentence_vectors([self.stream])))
+        assert self.changes
+        return sentence_vectors(self.stream, self.changes)
 
     def cases(self, *, answered_only: bool = False) -> Iterator[Case]:
         turns = Counter[str | None]()

@@ -10,7 +10,6 @@ from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from threadwise import encoder as encoders
-from threadwise import sentences
 from threadwise.codes.cases import Case, Wording
 
 BUCKETS = 2**20  # Terms are known by their hashes, so a model holds none of a project's text.
@@ -41,7 +40,7 @@ class Measured:
         texts, column = [x.text for x in wordings], {x: n for n, x in enumerate(wordings)}
         self.counts = {"words": csr_array(_WORDS.transform(texts)), "letters": _letters(texts)}
         self.vectors = {"meaning": encoders.load(encoder).embed(texts)} if encoder else {}
-        if tuning_of(encoder):
+        if wordings[0].source.changes:
             self.vectors["role"] = _tuned_vectors(wordings)
         self.own = np.array([column[case.own] for case in cases])
         links = [(w, n, column[x]) for n, c in enumerate(cases) for x, w in c.context.items()]
@@ -106,11 +105,6 @@ class Scaling:
         weighted = counts.copy()
         weighted.data = (1 + np.log(counts.data)) * by_bucket[counts.indices]
         return self.weights[kind] * csr_array(normalize(weighted))[:, terms]
-
-
-def tuning_of(encoder: str | None) -> list[str]:
-    """The fingerprint of our fine-tuned weights for this encoder. Only the stock one has any."""
-    return [sentences.vectors_fingerprint()] if encoder == encoders.STOCK else []
 
 
 def _letters(texts: Sequence[str]) -> csr_array:

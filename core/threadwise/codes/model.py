@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from threadwise.batching import batched
 from threadwise.codes.cases import Case, CaseSource
-from threadwise.codes.features import Measured, Scaling, tuning_of
+from threadwise.codes.features import Measured, Scaling
 from threadwise.domain.item import Item
 from threadwise.domain.scheme import Scheme
 from threadwise.domain.stream import Stream
@@ -29,7 +29,7 @@ class Coder:
 
     method: str
     encoder: str | None  # The name of the one that it reads with.
-    tuning: list[str]  # See `tuning_of`.
+    changes: Path | None  # Our fine-tuning of that encoder. Only the stock one has any.
     codes: tuple[str, ...]  # Ids, so that it outlasts a rename.
     facts: tuple[str, ...]
     scaling: Scaling
@@ -55,7 +55,7 @@ class Coder:
             pending = (
                 (messages[case.position], case)
                 for messages, stream in zip(found, batch, strict=True)
-                for case in CaseSource(stream, scheme).cases()
+                for case in CaseSource(stream, scheme, self.changes).cases()
             )
             while part := list(islice(pending, CASES_AT_ONCE)):
                 places, cases = zip(*part, strict=True)
@@ -72,7 +72,7 @@ class Coder:
 
     def _suggest(self, cases: Sequence[Case], scheme: Scheme) -> list[CodeSuggestion]:
         """One for each case; or none at all, if no code that was learnt is still on offer."""
-        check_features([*self.facts, *self.tuning], [*cases[0].facts, *tuning_of(self.encoder)])
+        check_features(self.facts, cases[0].facts)
         names, merging = self._today(scheme)
         if not names:
             return []
@@ -106,15 +106,11 @@ class Coder:
         return sorted((x for x in named if x[1]), key=lambda item: -item[1])[:count]
 
     def save(self, folder: Path) -> None:
-        settings = {
-            "encoder": self.encoder,
-            "tuning": self.tuning,
-            "codes": self.codes,
-            "weights": self.scaling.weights,
-        }
+        settings = {"encoder": self.encoder, "codes": self.codes, "weights": self.scaling.weights}
         arrays = {name: getattr(self, name) for name in _ARRAYS} | self.scaling.arrays
         manifest = Manifest(settings, self.facts, self.constants)
-        write_model(folder, f"codes-{self.method}", manifest, **arrays)
+        parts = [self.changes] if self.changes else []
+        write_model(folder, f"codes-{self.method}", manifest, *parts, **arrays)
 
     @classmethod
     def load(cls, method: str, folder: Path) -> "Coder":
@@ -124,7 +120,7 @@ class Coder:
         return cls(
             method,
             settings["encoder"],
-            settings["tuning"],
+            next(map(folder.joinpath, manifest.parts), None),
             tuple(settings["codes"]),
             manifest.features,
             scaling,

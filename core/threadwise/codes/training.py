@@ -15,12 +15,14 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.preprocessing import KernelCenterer
 
 from threadwise.codes.cases import Case, CaseSource
-from threadwise.codes.features import FeatureRows, Measured, Scaling, tuning_of
+from threadwise.codes.features import FeatureRows, Measured, Scaling
 from threadwise.codes.model import NO_CODE, Coder, calibration_inputs
 from threadwise.domain.scheme import Scheme
 from threadwise.domain.stream import Stream
+from threadwise.encoder import STOCK
 from threadwise.errors import InputError
 from threadwise.progress import Progress
+from threadwise.sentences import SHIPPED_CHANGES
 
 PENALTY = 10.0
 CONSTANTS = {"spread_power": 0.75, "rare_code_favour": 0.25}
@@ -39,7 +41,8 @@ def trained(
     progress: Progress,
 ) -> Coder:
     progress(0, "Reading the decisions")
-    cases = [x for s in streams for x in CaseSource(s, scheme).cases(answered_only=True)]
+    changes = SHIPPED_CHANGES if encoder == STOCK else None
+    cases = [x for s in streams for x in CaseSource(s, scheme, changes).cases(answered_only=True)]
     answers = [_ids(case, scheme) for case in cases]
     if not (codes := tuple(sorted(set().union(*answers)))):
         raise InputError(
@@ -60,7 +63,7 @@ def trained(
     coder = Coder(
         method,
         encoder,
-        tuning_of(encoder),
+        changes,
         codes,
         tuple(cases[0].facts),
         scaling,

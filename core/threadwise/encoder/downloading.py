@@ -18,12 +18,12 @@ from threadwise.encoder.installed import (
     WEIGHTS,
     EncoderError,
     Installation,
-    checksum,
     folder_of,
     installation,
     source_folder,
 )
 from threadwise.encoder.model import Encoder, forget_loaded
+from threadwise.manifest import checksum
 from threadwise.progress import Progress, silent
 
 STOCK_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"

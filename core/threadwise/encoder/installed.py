@@ -69,8 +69,3 @@ def require(name: str = STOCK) -> Installation:
 
 def download_command(name: str) -> str:
     return "`threadwise download`" if name == STOCK else f"`threadwise download {name}`"
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -18,11 +18,11 @@ from threadwise.encoder.installed import (
     TOKENIZER,
     EncoderError,
     Installation,
-    checksum,
     download_command,
     folder_of,
     require,
 )
+from threadwise.manifest import checksum
 
 CHARACTERS_A_TOKEN = 12  # Generous. Text beyond the last token read need not be tokenised.
 
@@ -40,12 +40,10 @@ class Passage:
 class Encoder:
     """Turns text into vectors. It may be shared by threads, and sent to other processes."""
 
-    def __init__(
-        self, name: str, graph: Path, installed: Installation, changes: Path | None = None
-    ) -> None:
+    def __init__(self, name: str, graph: Path, installed: Installation) -> None:
         from tokenizers import Tokenizer
 
-        self.name, self._changes, self._installed = name, changes, installed
+        self.name, self._graph, self._installed = name, graph, installed
         self.fingerprint = f"{installed.checksums[GRAPH][:16]}-{graph.stem}"
         """Differs whenever the vectors would."""
         self._tokenizer = Tokenizer.from_file(str(graph.with_name(TOKENIZER)))
@@ -56,7 +54,7 @@ class Encoder:
         self.dimensions: int = self._states(self.tokens("")).shape[1]
 
     def __reduce__(self) -> tuple:
-        return load, (self.name, self._changes)
+        return _by_name, (self.name, self._graph.name)
 
     def tokens(self, text: str) -> list[int]:
         """As much of the text as the encoder reads, between its opening and closing marks."""
@@ -101,8 +99,7 @@ def load(name: str = STOCK, changes: Path | None = None) -> Encoder:
     """The installed encoder of this name, with fine-tuned `changes` to its weights if given."""
     require(name)
     try:
-        with _loading:
-            return _loaded(name, folder_of(name), changes)
+        return _by_name(name, _changed_graph(folder_of(name), changes) if changes else GRAPH)
     except Exception as error:  # The errors of ONNX Runtime and tokenizers have no narrower base.
         advice = f"Run {download_command(name)} to repair it."
         raise EncoderError(f"The encoder {name} cannot be loaded: {error}. {advice}") from error
@@ -112,24 +109,27 @@ def forget_loaded() -> None:
     _loaded.cache_clear()
 
 
+def _by_name(name: str, graph: str) -> Encoder:
+    with _loading:
+        return _loaded(name, folder_of(name) / graph)
+
+
 @lru_cache(maxsize=4)
-def _loaded(name: str, folder: Path, changes: Path | None) -> Encoder:
+def _loaded(name: str, graph: Path) -> Encoder:
     installed = require(name)
-    if not changes:
-        return Encoder(name, folder / GRAPH, installed)
-    graph = _changed_graph(folder, changes)
     try:
-        return Encoder(name, graph, installed, changes)
+        return Encoder(name, graph, installed)
     except Exception:
-        graph.unlink()  # If it is the damaged part, the next try builds it again.
+        if graph.name != GRAPH:
+            graph.unlink()  # If it is the damaged part, the next try builds it again.
         raise
 
 
-def _changed_graph(folder: Path, changes: Path) -> Path:
-    """Built once for each set of changes, so a new release needs no new download."""
+def _changed_graph(folder: Path, changes: Path) -> str:
+    """Built once for each set of changes, and shared by all models that have a copy of them."""
     from filelock import FileLock
 
-    graph = folder / f"tuned-{checksum(changes)[:16]}.onnx"
+    graph = folder / f"tuned-{_digest(changes, changes.stat().st_mtime_ns)}.onnx"
     if not graph.exists():
         from threadwise.encoder.bert import bert_graph
 
@@ -137,4 +137,9 @@ def _changed_graph(folder: Path, changes: Path) -> Path:
             if not graph.exists():
                 graph.with_suffix(".partial").write_bytes(bert_graph(folder, changes))
                 graph.with_suffix(".partial").replace(graph)
-    return graph
+    return graph.name
+
+
+@lru_cache(maxsize=64)
+def _digest(file: Path, modified: int) -> str:
+    return checksum(file)[:16]

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from threadwise.store.project import Project
 
 MOST_BYTES, MOST_FILES = 200_000_000, 50
-_MODEL_FILE = re.compile(rf"{MODEL}/[a-z0-9][a-z0-9_.-]{{0,80}}\.(json|npz|crfsuite)")
+_MODEL_FILE = re.compile(rf"{MODEL}/[a-z0-9][a-z0-9_.-]{{0,80}}\.(json|npz|onnx|crfsuite)")
 _TRIAL_SECONDS = 120
 
 

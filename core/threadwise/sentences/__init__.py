@@ -1,11 +1,8 @@
 """Sentence labellers: the fine-tuned encoder, `stacked`, Raghavan's CRF, and two rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
-
-import numpy as np
 
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Stream
@@ -22,13 +19,14 @@ from threadwise.sentences.phrases import as_phrases, stand_in_share
 from threadwise.sentences.raghavan import PaperOptions, Raghavan, fit_raghavan
 from threadwise.sentences.rules import Rule
 from threadwise.sentences.stacked.model import Stacked
-from threadwise.sentences.tuned.model import Tuned
+from threadwise.sentences.tuned.model import SHIPPED_CHANGES, Tuned, sentence_vectors
 
 __all__ = [
     "METHODS",
     "OUTCOMES",
     "PHRASE_METHOD",
     "RULES",
+    "SHIPPED_CHANGES",
     "Labeller",
     "Labelling",
     "PaperOptions",
@@ -38,7 +36,6 @@ __all__ = [
     "question_groups",
     "sentence_vectors",
     "stand_in_share",
-    "vectors_fingerprint",
 ]
 
 METHODS = ("encoder", "stacked", "paper")
@@ -95,19 +92,6 @@ def fit(
 
         return fit_stacked(batch, labels, glossary, seed, progress)
     return fit_raghavan(batch, labels, options, progress)
-
-
-def sentence_vectors(streams: Iterable[Stream]) -> Iterator[np.ndarray]:
-    """For each stream, the fine-tuned encoder's vector of every sentence, read in its context.
-
-    Rows follow the sentences of `with_sentences(stream)`. They are not of unit length.
-    """
-    return cast(Tuned, load("encoder")).stream_vectors(streams)
-
-
-def vectors_fingerprint() -> str:
-    """Differs whenever `sentence_vectors` would."""
-    return cast(Tuned, load("encoder")).weights
 
 
 @loader

@@ -1,6 +1,6 @@
 """The `encoder` labeller: a head over the fine-tuned encoder's vectors, averaged with `stacked`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from threadwise import encoder
 from threadwise.domain.labels import RICH
 from threadwise.domain.stream import Stream
 from threadwise.encoder import runtime
-from threadwise.manifest import DamagedModelError, Manifest, check_features, read_model, write_model
+from threadwise.manifest import Manifest, check_features, read_model, write_model
 from threadwise.sentences.batch import Batch
 from threadwise.sentences.crf import softmax
 from threadwise.sentences.discussions import Discussion
@@ -26,13 +26,13 @@ from threadwise.sentences.tuned.surroundings import surroundings
 from threadwise.text import with_sentences
 
 CHANGES, HEAD = "encoder-changes.npz", "encoder-head.onnx"
+SHIPPED_CHANGES = SHIPPED / CHANGES
 
 
 @dataclass(frozen=True)
 class Tuned(Labeller):
-    """Its weights are too large to copy into each of a project's versions, which only name them."""
-
-    weights: str  # Names the shipped CHANGES that it was made with.
+    folder: Path  # Holds CHANGES and HEAD.
+    stacked: Stacked
     features: Sequence[str]
     leaning: Leaning
     stacked_share: float
@@ -44,7 +44,7 @@ class Tuned(Labeller):
         stretches = surroundings(batch)
         check_features(self.features, [*columns, *stretches])
         inputs = {
-            "vectors": self.vectors(batch.discussions),
+            "vectors": _vectors(batch.discussions, self.folder / CHANGES),
             "structure": as_matrix(columns),
             "stretches": np.stack(list(stretches.values()), axis=1).astype(np.int64),
         }
@@ -56,7 +56,7 @@ class Tuned(Labeller):
             for start, end in zip([0, *ends], ends, strict=False)
         ]
         own = softmax(np.concatenate([labels for labels, _ in results]))
-        other = self._stacked.estimate(batch, glossary).chances_of(RICH)
+        other = self.stacked.estimate(batch, glossary).chances_of(RICH)
         return Estimate(
             self.states,
             own + self.stacked_share * (other - own),
@@ -64,45 +64,40 @@ class Tuned(Labeller):
             vectors=inputs["vectors"],
         )
 
-    def vectors(self, discussions: Iterable[Discussion]) -> np.ndarray:
-        """One row a sentence."""
-        reader = tuned_encoder()
-        return reader.read([part for each in discussions for part in passages(each, reader)])
-
-    def stream_vectors(self, streams: Iterable[Stream]) -> Iterator[np.ndarray]:
-        """Each stream is read in posting order, so that correcting a link changes no vector."""
-        for stream in map(with_sentences, streams):
-            spoken = tuple(n for n, message in enumerate(stream.messages) if message.sentences)
-            yield self.vectors([Discussion(stream, spoken, {})] if spoken else [])
-
     def top_features(self) -> list[tuple[str, float]]:
         share = self.stacked_share
-        rest = [(name, weight * share) for name, weight in self._stacked.top_features()]
+        rest = [(name, weight * share) for name, weight in self.stacked.top_features()]
         return [("the encoder's reading of the discussion", 1 - share), *rest]
 
     def save(self, folder: Path) -> None:
-        settings = {"weights": self.weights, "leaning": self.leaning}
+        self.stacked.save(folder)
         constants = {"stacked_share": self.stacked_share}
-        write_model(
-            folder, file_name(self.method), Manifest(settings, tuple(self.features), constants)
-        )
+        manifest = Manifest({"leaning": self.leaning}, tuple(self.features), constants)
+        parts = self.folder / CHANGES, self.folder / HEAD
+        write_model(folder, file_name(self.method), manifest, *parts)
 
     @classmethod
     def load(cls, folder: Path) -> "Tuned":
-        saved, shipped = (read_model(x, file_name(cls.method))[0] for x in (folder, SHIPPED))
-        if saved.settings["weights"] != shipped.settings["weights"]:
-            raise DamagedModelError("This model adapts another release's encoder. Retrain it.")
-        share = saved.constants["stacked_share"]
-        return cls(features=saved.features, stacked_share=share, **saved.settings)
+        saved = read_model(folder, file_name(cls.method))[0]
+        leaning, share = saved.settings["leaning"], saved.constants["stacked_share"]
+        return cls(folder, Stacked.load(folder), saved.features, leaning, share)
 
     @cached_property
     def _head(self) -> Any:
-        return runtime.session(SHIPPED / HEAD)
-
-    @cached_property
-    def _stacked(self) -> Stacked:
-        return Stacked.load(SHIPPED)
+        return runtime.session((self.folder / HEAD).read_bytes())
 
 
-def tuned_encoder() -> encoder.Encoder:
-    return encoder.load(changes=SHIPPED / CHANGES)
+def sentence_vectors(stream: Stream, changes: Path = SHIPPED_CHANGES) -> np.ndarray:
+    """The fine-tuned encoder's vector of each sentence of `with_sentences(stream)`, in context.
+
+    The stream is read in posting order, so that correcting a link changes no vector. Rows are not
+    of unit length.
+    """
+    stream = with_sentences(stream)
+    spoken = tuple(n for n, message in enumerate(stream.messages) if message.sentences)
+    return _vectors([Discussion(stream, spoken, {})] if spoken else [], changes)
+
+
+def _vectors(discussions: Iterable[Discussion], changes: Path) -> np.ndarray:
+    reader = encoder.load(changes=changes)
+    return reader.read([part for each in discussions for part in passages(each, reader)])
