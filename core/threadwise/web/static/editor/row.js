@@ -110,7 +110,7 @@ export class Row {
       ? [`↑ ${parents}`, `Replies to ${parents}`]
       : answer
         ? ["starts", "Starts a conversation"]
-        : ["?", "Parent"];
+        : ["↑ ?", "Parent"];
     return chip("link", text, meaning, shown);
   }
 
