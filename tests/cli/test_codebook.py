@@ -3,6 +3,8 @@ from typer.testing import CliRunner
 
 from tests.builders import stream_of
 from threadwise.cli import app
+from threadwise.domain.codebook import Codebook
+from threadwise.domain.scheme import Scheme
 from threadwise.errors import InputError
 from threadwise.formats.codebook_table import read_codes
 from threadwise.store.imports import add_streams
@@ -25,6 +27,24 @@ from threadwise.store.log import Edit, record
 def test_a_codebook_reads_alike_however_it_was_typed(content):
     meanings = {code.name: code.meaning for code in read_codes(content)}
     assert meanings == {"Ask": "Wants to know, or to have", "Tell": "Informs é"}
+
+
+@pytest.mark.parametrize(
+    ("content", "meanings"),
+    [
+        ("Yes, partly: Some\nNo: None", {"Yes, partly": "Some", "No": "None"}),
+        ("Ask\nTell: Says, or shows\nThank:", {"Ask": "", "Tell": "Says, or shows", "Thank": ""}),
+        ("同意\uff1a賛成する", {"同意": "賛成する"}),
+        ("Ask,As in: why\nTell,As in: so", {"Ask": "As in: why", "Tell": "As in: so"}),
+    ],
+)
+def test_a_list_may_have_commas_in_names_and_codes_without_a_meaning(content, meanings):
+    assert {code.name: code.meaning for code in read_codes(content)} == meanings
+
+
+def test_a_code_gets_its_initial_before_an_earlier_one_can_borrow_it():
+    scheme = Scheme("Act", read_codes("Ask\nAgree\nGreet"))
+    assert [code.key for code in Codebook().adding(scheme).own[0].codes] == ["a", "e", "g"]
 
 
 def test_keys_and_colours_are_read_with_or_without_a_header():

@@ -115,9 +115,11 @@ class Codebook:
             aside = unused(f"{namesake.name} (retired)", [x.name for x in self.own])
             return self.renaming(namesake.name, aside).adding(scheme)
         keyed = replace(scheme, id=unused(scheme.id, self.by_id))
-        for code in scheme.offered:
-            if not code.key:
-                keyed = keyed.changing(code.name, key=keyed.free_key(code.name, self._keys))
+        for initials_only in (True, False):
+            for name in [code.name for code in keyed.offered if not code.key]:
+                key = keyed.free_key(name, self._keys)
+                if key == name[0].lower() or not initials_only:
+                    keyed = keyed.changing(name, key=key)
         return replace(self, own=(*self.own, keyed))
 
     def changing(self, task: str, change: Callable[[Any], Scheme]) -> "Codebook":

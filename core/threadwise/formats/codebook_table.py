@@ -22,7 +22,8 @@ _HEADINGS = {
 }
 _FIELD_OF = {word: field for field, words in _HEADINGS.items() for word in words.split()}
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)])\s+")
-_NAME_AND_MEANING = re.compile(r"([^,;\t|]+?)(?::\s|\s[-=\u2013\u2014]\s)(.*)")
+_NAME_AND_MEANING = re.compile(r"(.+?)(?::\s|:$|\uff1a|\s[-=\u2013\u2014]\s)(.*)")
+_BETWEEN_CELLS = re.compile(r"[,;\t|]")
 _RULE = re.compile(r"[-: ]{2,}")  # As under a Markdown table's header. A lone "-" is a code.
 _HEX = re.compile(r"#[0-9a-fA-F]{3}([0-9a-fA-F]{3})?")
 
@@ -53,9 +54,11 @@ def read_codes(content: str | bytes) -> tuple[Code, ...]:
 
 def _rows(text: str) -> Rows:
     lines = [_BULLET.sub("", line) for line in text.splitlines() if line.strip()]
-    pairs = [_NAME_AND_MEANING.fullmatch(line) for line in lines]
-    if 2 * sum(map(bool, pairs)) > len(lines):
-        return [[*pair.groups()] if pair else [x] for x, pair in zip(lines, pairs, strict=True)]
+    listed = [
+        [*x.groups()] if (x := _NAME_AND_MEANING.fullmatch(line)) else [line] for line in lines
+    ]
+    if _is_list(listed):
+        return listed
 
     def split(separator: str) -> Rows:
         reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
@@ -70,6 +73,13 @@ def _rows(text: str) -> Rows:
     except csv.Error as error:
         raise InputError(f"This codebook cannot be read as a table: {error}.") from None
     return [row for row in rows if not _RULE.fullmatch("".join(row))]
+
+
+def _is_list(rows: Rows) -> bool:
+    """Whether more lines can only be "Name: meaning" than can only be a table's rows."""
+    plain_pairs = sum(len(row) == 2 and not _BETWEEN_CELLS.search(row[0]) for row in rows)
+    table_rows = sum(len(row) == 1 and bool(_BETWEEN_CELLS.search(row[0])) for row in rows)
+    return plain_pairs > table_rows
 
 
 def _is_header(row: list[str], *, first: bool) -> bool:
