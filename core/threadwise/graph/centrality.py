@@ -1,5 +1,8 @@
 """Betweenness and communities on sparse matrices, where networkx would take minutes."""
 
+from importlib.util import find_spec
+
+import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
@@ -23,10 +26,16 @@ def betweenness(ties: csr_array, sources: np.ndarray) -> np.ndarray:
 
 def communities(weights: csr_array) -> np.ndarray:
     """Each node's Louvain community, ignoring direction. Numbered from 0, largest first."""
-    from sknetwork.clustering import Louvain
-
     if not weights.nnz:
         return np.arange(weights.shape[0])
+    if not find_spec("sknetwork"):  # It has no wheels for Python 3.14. networkx is 30 times slower.
+        found = nx.community.louvain_communities(nx.Graph(weights + weights.T), seed=0)
+        numbers = np.zeros(weights.shape[0], dtype=int)
+        for number, members in enumerate(sorted(found, key=len, reverse=True)):
+            numbers[list(members)] = number
+        return numbers
+    from sknetwork.clustering import Louvain
+
     louvain = Louvain(modularity="newman", return_probs=False, return_aggregate=False)
     return louvain.fit_predict(csr_matrix(weights + weights.T))
 
