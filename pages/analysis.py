@@ -43,4 +43,4 @@ else:
     codes_view(subject.corpus, scheme)
 
 with status:
-    choosing.predict_the_rest(subject)
+    choosing.finish_reading(subject, blind)

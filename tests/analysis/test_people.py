@@ -84,6 +84,21 @@ def test_a_link_type_keeps_only_its_replies():
     assert pairs.values.tolist() == [["cy", "ann", 1, 0]]
 
 
+def test_a_link_whose_type_is_predicted_counts_as_predicted():
+    item = Item("link", parent="0", scheme="stance")
+    guess = {"codes": {item: Answer(("Agree",))}, "predicted": {item: 0.7}}
+    study = analyse([stream_of(post("ann"), post("bob", 0) | guess)])
+    assert study.table("pairs", link_code="Agree").values.tolist() == [["bob", "ann", 1, 1]]
+    note = study.figure("people", link_code="Agree").note
+    assert "1 link, all predicted. Precision and recall of that code: not measured." in note
+
+
+def test_communities_are_found_without_scikit_network(monkeypatch, network):
+    expected = network.people["community"].tolist()
+    monkeypatch.setattr("threadwise.graph.centrality.find_spec", lambda name: None)
+    assert analyse(seminar()).table("people")["community"].tolist() == expected
+
+
 @pytest.mark.parametrize("format", ["graphml", "gexf"])
 def test_the_network_reads_back_with_any_names_and_columns(format):
     name = "<b>&\x01"

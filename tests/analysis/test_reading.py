@@ -46,6 +46,27 @@ def test_predicted_streams_are_not_taken_for_gold():
     assert "all predicted" in repr(tw.analyse(tw.predict(seminar(), only="links")))
 
 
+def test_a_predicted_stream_does_not_cost_the_others_their_gold():
+    agreed = {"author": "bob", "text": "Yes.", "by": {"Ada": Annotation(("0",))}}
+    streams = [stream_of(post("ann"), agreed, id="gold"), *tw.predict(seminar()[1:], only="links")]
+    assert ["bob", "ann", 1, 0] in pairs(tw.analyse(streams))
+
+
+def test_unanswered_questions_are_neither_quotes_nor_predicted_problems():
+    quoting = post("bob", 0, text="> How do I mount it?\n\nUse mount -a.")
+    broken = post("cy", text="My printer is broken and gives an error.")
+    streams = [stream_of(post("ann", text="How do I mount it?"), quoting, broken)]
+    assert tw.analyse(streams).table("unanswered").empty
+    assert tw.analyse(streams, predictions=True).table("unanswered").empty
+
+
+def test_scores_measured_later_change_the_readings_state(project, monkeypatch):
+    before = ProjectReading(project, GOLD, ["sentences"]).state
+    scores = {"sentences": {"PROBLEM": (0.8, 0.5)}}
+    monkeypatch.setattr("threadwise.analysis.reading._accuracy", lambda project: scores)
+    assert ProjectReading(project, GOLD, ["sentences"]).state != before
+
+
 def test_a_reading_follows_edits_merges_and_deletions(project):
     tw.add_streams(project, seminar())
     assert len(pairs(tw.analyse(project))) == 5
@@ -87,6 +108,13 @@ def test_the_command_prints_csv_and_saves_figures(run, tmp_path):
     assert "Which code answers which" in figure.read_text("utf-8")
     run("analyse", path, "--table", "codes", "--output", table := tmp_path / "codes.csv")
     assert table.read_text("utf-8").startswith("\ufeffcode,count")
+
+
+def test_the_command_writes_no_table_under_a_figures_name(run, tmp_path):
+    tw.write(seminar(), path := tmp_path / "seminar.jsonl")
+    result = run("analyse", path, "--output", output := tmp_path / "people.graphml", check=False)
+    assert "--figure" in result.stderr
+    assert not output.exists()
 
 
 def test_the_commands_help_names_every_table_and_figure():

@@ -10,6 +10,7 @@ from tests.analysis.studies import ACT, post, seminar
 from tests.builders import stream_of
 from threadwise import ThreadwiseError, analyse
 from threadwise.analysis.catalogue import FIGURES, TABLES, Analysis
+from threadwise.domain.item import PARENTS
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +112,37 @@ def test_predicted_counts_come_with_their_codes_precision_and_recall():
     assert "1 predicted, P 0.80 R 0.50" in words(study.figure("codes"))
     assert "9 codes, 1 (11.1%) predicted" in study.figure("transitions").basis
     assert "Tell P 0.80 R 0.50" in study.figure("transitions").note
+
+
+def test_a_predicted_start_or_lack_of_a_code_is_said_to_be_predicted():
+    guess = post("cy", act="") | {"predicted": {PARENTS: 0.9, ACT: 0.9}}
+    basis = analyse([stream_of(post("ann", act="Ask"), guess)]).corpus.basis("act")
+    assert "1 message predicted to have no parent" in basis
+    assert "1 message predicted to have no code" in basis
+
+
+def test_a_filter_hides_no_prediction_that_a_figure_rests_on():
+    guess = post("bob", 0, act="Tell") | {"predicted": {PARENTS: 0.9, ACT: 0.9}}
+    stream = stream_of(post("ann", act="Ask"), guess, post("cy", 1, act="Thank"))
+    study = analyse([stream]).where(authors=["cy"])
+    assert "2 links, 1 (50.0%) predicted" in study.figure("depth").basis
+    assert "1 link, all predicted" in study.figure("transitions").note
+    assert "Tell not measured" in study.figure("transitions").note
+
+
+def test_an_option_that_would_be_ignored_is_refused(study):
+    with pytest.raises(ThreadwiseError, match="groups"):
+        study.table("transitions", by="role")
+    with pytest.raises(ThreadwiseError, match="applies only"):
+        study.figure("depth", link_code="Agree")
+
+
+@pytest.mark.parametrize("column", ["Role\n(2024)", 'a\\"b'])
+def test_any_name_of_a_code_or_a_column_can_be_drawn(column):
+    study = analyse([stream_of(post("ann", act="constructor", **{column: "tutor"}))])
+    assert "tutor (1)" in words(study.figure("codes", by=column))
+    bars = ElementTree.fromstring(study.figure("codes").file("svg"))
+    assert [x for x in bars.iter() if x.get("aria-roledescription") == "bar"]
 
 
 @pytest.mark.parametrize("name", FIGURES)

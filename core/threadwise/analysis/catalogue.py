@@ -44,13 +44,15 @@ class Analysis:
 
     def table(self, name: str, **options: Any) -> pd.DataFrame:
         """One of `TABLES`. The options are `scheme`, `by` and `link_code`."""
-        return look_up(TABLES, name, "table")(Enquiry(self.corpus, **options)).reset_index(
-            drop=True
-        )
+        make, question = look_up(TABLES, name, "table"), Enquiry(self.corpus, **options)
+        question.check(name, is_figure=False)
+        return make(question).reset_index(drop=True)
 
     def figure(self, name: str, **options: Any) -> Figure:
         """One of `FIGURES`, with the same options."""
-        return look_up(FIGURES, name, "figure")(Enquiry(self.corpus, **options))
+        make, question = look_up(FIGURES, name, "figure"), Enquiry(self.corpus, **options)
+        question.check(name, is_figure=True)
+        return make(question)
 
     def network(self, **options: Any) -> PeopleNetwork:
         """Its `graph()` is for networkx, and its `export` for Gephi."""
@@ -80,6 +82,17 @@ class Enquiry:
     def task(self) -> str:
         return self.corpus.scheme(self.scheme).task
 
+    def check(self, name: str, *, is_figure: bool) -> None:
+        """Refuse an option that would be ignored, since the result would seem to follow it."""
+        if self.link_code and name not in ABOUT_PEOPLE:
+            raise InputError(f"A link code applies only to: {', '.join(ABOUT_PEOPLE)}.")
+        if self.by and not (name == "codes" or (name == "people" and is_figure)):
+            raise InputError("Only the codes and the figure of people can be divided into groups.")
+
+
+ABOUT_PEOPLE = ("people", "pairs", "communities")
+ABOUT_CONVERSATIONS = ("conversations", "size", "depth", "branching", "first-reply")
+ABOUT_CODES = ("codes", "transitions", "code-network")
 
 TABLES: dict[str, Callable[[Enquiry], pd.DataFrame]] = {
     "people": lambda q: q.network.people,

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from threadwise.analysis.codes import code_table, transition_table
+from threadwise.analysis.codes import code_table, transition_links, transition_table
 from threadwise.analysis.conversations import activity_table, conversation_table, duration
-from threadwise.analysis.corpus import Corpus
+from threadwise.analysis.corpus import Corpus, how_predicted, scores_in_words
 from threadwise.analysis.diagram import Diagram
-from threadwise.analysis.figure import Figure, Spec, data_of
+from threadwise.analysis.figure import Figure, Spec, axis_title, data_of
 from threadwise.domain.item import SENTENCES
 from threadwise.words import counted
 
@@ -62,7 +62,7 @@ def distribution_figure(corpus: Corpus, measure: str, table: pd.DataFrame | None
         first, median, third = map(word, values.quantile([0.25, 0.5, 0.75]))
         note = f"Median {median}, quartiles {first} and {third}, in "
         note += f"{counted(len(values), 'conversation')}. Later bars span more."
-    return Figure(title, note, corpus.basis(), spec, bins)
+    return Figure(title, note, corpus.whole_conversations.basis(), spec, bins)
 
 
 def activity_figure(corpus: Corpus) -> Figure:
@@ -101,18 +101,17 @@ def code_figure(corpus: Corpus, scheme: str) -> Figure:
     bars = table.sort_values("count", ascending=False, kind="stable")
     bars = bars.assign(
         decided=bars["count"] - bars["predicted"],
+        colour=bars["code"].map(corpus.colours(scheme)),
         label=[
             f"{row.count:,}  ({row.share:.1%}){_trust(row.predicted, row.precision, row.recall)}"
             for row in bars.fillna({"share": 0}).itertuples()
         ],
     )
-    colours = corpus.colours(scheme)
-    scale = {"domain": list(colours), "range": list(colours.values())}
-    colour = {"field": "code", "scale": scale, "legend": None}
+    colour = {"field": "colour", "scale": None}
     unit = corpus.scheme(scheme).unit
     room = max(1, bars["count"].max()) * (2.1 if bars["predicted"].any() else 1.2)
     length = _amount("count", f"{unit.capitalize()}s")
-    length |= {"scale": {"domainMax": float(room)}, "axis": {"grid": False}}
+    length |= {"scale": {"domainMax": float(room)}, "axis": {"grid": False}, "stack": None}
     spec = {
         "width": 640,
         "height": 24 * len(bars),
@@ -158,7 +157,7 @@ def group_figure(corpus: Corpus, scheme: str, by: str) -> Figure:
     spec = _heat_map(
         cells,
         {"field": "code", "title": None},
-        {"field": "name", "title": f"{by.capitalize()} ({unit}s)"},
+        {"field": "name", "title": f"{axis_title(by).capitalize()} ({unit}s)"},
         shade | {"legend": {"format": ".0%"}},
         ["count", "items", "predicted", "precision", "recall"],
     )
@@ -194,7 +193,7 @@ def transition_figure(corpus: Corpus, scheme: str) -> Figure:
     note = (
         "Numbers count reply links, and colour is the adjusted residual. + and − mark more and "
         f"fewer than by chance: a residual beyond ±{SIGNIFICANT} where at least 5 are expected, "
-        f"not corrected for the number of cells.{_trust_note(corpus, scheme)}"
+        f"not corrected for the number of cells.{_links_note(corpus, scheme)}"
     )
     return Figure("Which code answers which", note, corpus.basis(scheme), spec, table)
 
@@ -231,7 +230,7 @@ def transition_network_figure(corpus: Corpus, scheme: str) -> Figure:
     note = (
         "An arrow leads from a parent's code to a code that its replies have more often than by "
         f"chance, and widens with the adjusted residual.{cut} * marks a code that follows itself. "
-        f"Discs grow with frequency.{_trust_note(corpus, scheme)}"
+        f"Discs grow with frequency.{_links_note(corpus, scheme)}"
     )
     return Figure("What follows what", note, corpus.basis(scheme), diagram.spec(620, 470), table)
 
@@ -289,15 +288,18 @@ def _period_names(starts: pd.Series) -> pd.Series:
 
 
 def _trust(predicted: int, precision: float, recall: float) -> str:
-    return f"  ·  {predicted:,} predicted, {_scores(precision, recall)}" if predicted else ""
+    scores = scores_in_words(precision, recall)
+    return f"  ·  {predicted:,} predicted, {scores}" if predicted else ""
 
 
-def _scores(precision: float, recall: float) -> str:
-    known = [f"{n} {x:.2f}" for n, x in (("P", precision), ("R", recall)) if not pd.isna(x)]
-    return " ".join(known) or "not measured"
+def _links_note(corpus: Corpus, scheme: str) -> str:
+    """A parent's code counts even where the filters, and so the basis, leave that parent out."""
+    links = how_predicted(transition_links(corpus, scheme), "link")
+    trust = _trust_note(corpus.whole_conversations, scheme)
+    return f" Counted, with both ends' codes: {links}.{trust}"
 
 
 def _trust_note(corpus: Corpus, scheme: str) -> str:
     guessed = code_table(corpus, scheme).query("predicted > 0")
-    scores = [f"{x.code} {_scores(x.precision, x.recall)}" for x in guessed.itertuples()]
+    scores = [f"{x.code} {scores_in_words(x.precision, x.recall)}" for x in guessed.itertuples()]
     return f" Precision and recall of the predicted codes: {'; '.join(scores)}." if scores else ""

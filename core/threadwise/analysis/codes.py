@@ -49,8 +49,7 @@ def transition_table(corpus: Corpus, scheme: str) -> pd.DataFrame:
     """
     codes = corpus.codes_of(scheme)
     names = codes["code"].cat.categories
-    links = corpus.chosen_links
-    links = links[links["reply"].isin(codes["row"]) & links["parent"].isin(codes["row"])]
+    links = _between(corpus, codes)
 
     def having(given: pd.DataFrame, rows: pd.Series) -> np.ndarray:
         has = np.zeros((len(corpus.messages), len(names)), dtype=bool)
@@ -80,6 +79,19 @@ def transition_table(corpus: Corpus, scheme: str) -> pd.DataFrame:
         accuracy = _accuracy(corpus, scheme, table[f"{end}_code"], table["predicted"])
         table = table.join(accuracy.add_prefix(f"{end}_"))
     return table
+
+
+def transition_links(corpus: Corpus, scheme: str) -> pd.DataFrame:
+    """The N links of `transition_table`, `predicted` where the link or an end's answer is."""
+    codes = corpus.codes_of(scheme)
+    links, guessed = _between(corpus, codes), codes.loc[codes["predicted"], "row"]
+    at_an_end = links["reply"].isin(guessed) | links["parent"].isin(guessed)
+    return links.assign(predicted=links["predicted"] | at_an_end)
+
+
+def _between(corpus: Corpus, codes: pd.DataFrame) -> pd.DataFrame:
+    links = corpus.chosen_links
+    return links[links["reply"].isin(codes["row"]) & links["parent"].isin(codes["row"])]
 
 
 def _groups(corpus: Corpus, by: str) -> pd.Series:

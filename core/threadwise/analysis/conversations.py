@@ -26,7 +26,7 @@ def conversation_table(corpus: Corpus) -> pd.DataFrame:
     """
     messages = corpus.messages
     table = shapes.shapes(messages)
-    table = table[table.index.isin(corpus.chosen_messages["conversation"])]
+    table = table[corpus.whole_conversations.chosen[table.index]]
     conversation = messages["conversation"]
     author, opener = messages["author"], messages["author"].array.take(conversation.to_numpy())
     others = (messages["depth"] > 0) & ((author != opener) | (author == ""))

@@ -67,6 +67,12 @@ class Corpus:
         return replace(self, chosen=chosen)
 
     @cached_property
+    def whole_conversations(self) -> "Corpus":
+        """With every message of a conversation chosen, if any of them is."""
+        conversations = self.messages["conversation"]
+        return replace(self, chosen=conversations.isin(conversations[self.chosen]).to_numpy())
+
+    @cached_property
     def chosen_messages(self) -> pd.DataFrame:
         return self.messages[self.chosen]
 
@@ -123,20 +129,32 @@ class Corpus:
         parts = [f"{size} in {counted(messages['stream'].nunique(), 'stream')}"]
         if unknown := (~messages["known"] & ~messages["notice"]).sum():
             parts[0] += f", {unknown:,} with unknown parents"
-        parts.append(_predicted(links, "link"))
+        parts.append(how_predicted(links, "link"))
+        # To say that there is no link, or no code, is a prediction too.
+        if starts := (messages["predicted"] & (messages["depth"] == 0) & ~messages["notice"]).sum():
+            parts.append(f"{counted(starts, 'message')} predicted to have no parent")
         if scheme:
-            codes = self.codes_of(scheme).dropna(subset="code")
-            parts.append(_predicted(codes[self.chosen[codes["row"]]], "code"))
+            codes = self.codes_of(scheme)
+            codes = codes[self.chosen[codes["row"]]]
+            parts.append(how_predicted(codes.dropna(subset="code"), "code"))
+            if bare := (codes["predicted"] & codes["code"].isna()).sum():
+                parts.append(f"{counted(bare, self.scheme(scheme).unit)} predicted to have no code")
         return f"{self.layer}: {'; '.join(parts)}."
 
 
-def _predicted(rows: pd.DataFrame, noun: str) -> str:
+def how_predicted(rows: pd.DataFrame, noun: str) -> str:
+    """Such as "8 links, 2 (25.0%) predicted"."""
     guesses = int(rows["predicted"].sum())
     if not len(rows):
         return f"no {noun}s"
     if guesses in (0, len(rows)):
         return f"{counted(len(rows), noun)}, {'all' if guesses else 'none'} predicted"
     return f"{counted(len(rows), noun)}, {guesses:,} ({guesses / len(rows):.1%}) predicted"
+
+
+def scores_in_words(precision: float | None, recall: float | None) -> str:
+    known = [f"{n} {x:.2f}" for n, x in (("P", precision), ("R", recall)) if not pd.isna(x)]
+    return " ".join(known) or "not measured"
 
 
 def _unknown(kind: str, name: str, known: Collection[str]) -> NotFoundError:

@@ -203,7 +203,7 @@ def describe(network: PeopleNetwork, diagram: Diagram, size: str) -> str:
         f"The {shown:,} most active of {everyone:,} people with a tie." * (shown < everyone),
         f"Discs grow with {SIZES[size]}.",
         network.sampling * (size == "betweenness"),
-        f"Only links coded {network.link_code[1]}." if network.link_code else "",
+        network.typing,
     ]
     if len(replies):
         notes.append(

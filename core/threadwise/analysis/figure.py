@@ -78,6 +78,11 @@ def data_of(table: pd.DataFrame) -> Spec:
     return {"values": cells.where(table.notna(), None).to_dict("records")}
 
 
+def axis_title(text: str) -> str:
+    """Vega-Lite pastes a field's title into an expression, and escapes only its quotes."""
+    return " ".join(text.replace("\\", "\N{SET MINUS}").split())
+
+
 def _printable(value: Any) -> Any:
     """Without the characters that SVG cannot hold."""
     if isinstance(value, dict):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from threadwise.analysis.corpus import Corpus
+from threadwise.analysis.corpus import Corpus, how_predicted, scores_in_words
 from threadwise.graph import centrality, shapes
 from threadwise.text.html import xml_safe
 
@@ -32,14 +32,14 @@ class PeopleNetwork:
 
     @cached_property
     def exchanges(self) -> pd.DataFrame:
-        """The counted links, with `author` and `replies_to`."""
+        """The counted links, with `author` and `replies_to`. A predicted type is `predicted`."""
         links = self.corpus.chosen_links
         if self.link_code:
             scheme, code = self.link_code
             codes = self.corpus.codes_of(scheme)
-            typed = codes[codes["code"] == code]
-            ends = pd.MultiIndex.from_frame(links[["reply", "parent"]])
-            links = links[ends.isin(pd.MultiIndex.from_frame(typed[["row", "parent"]]))]
+            typed = codes[codes["code"] == code].set_index(["row", "parent"])["predicted"]
+            links = links.join(typed.rename("guessed"), on=["reply", "parent"], how="inner")
+            links["predicted"] |= links.pop("guessed")
         return shapes.exchanges(self.corpus.messages, links)
 
     @cached_property
@@ -64,7 +64,10 @@ class PeopleNetwork:
         sent, received = weights.sum(axis=1), weights.sum(axis=0)
         out_degree, in_degree = ties.sum(axis=1), ties.sum(axis=0)
         mutual = ties.multiply(ties.T).sum(axis=1)
-        pagerank = nx.pagerank(self._graph, weight="replies", tol=1e-10, max_iter=1000)
+        guessed = self._matrix("predicted")
+        graph = nx.from_scipy_sparse_array(weights, create_using=nx.DiGraph)
+        pagerank = nx.pagerank(graph, tol=1e-10, max_iter=1000)
+        community = pd.Series(centrality.communities(weights) + 1, dtype="Int64")
         table = pd.DataFrame(
             {
                 "author": self._names,
@@ -77,11 +80,8 @@ class PeopleNetwork:
                 "betweenness": centrality.betweenness(ties, self._sources),
                 "pagerank": np.fromiter(pagerank.values(), float),
                 "reciprocity": pd.Series(2 * mutual) / (out_degree + in_degree),
-                "community": pd.Series(self._community + 1, dtype="Int64").where(
-                    sent + received > 0
-                ),
-                "predicted_replies": self._matrix("predicted").sum(axis=0)
-                + self._matrix("predicted").sum(axis=1),
+                "community": community.where(sent + received > 0),
+                "predicted_replies": guessed.sum(axis=0) + guessed.sum(axis=1),
             }
         )
         return table.iloc[np.argsort(-(sent + received), kind="stable")].reset_index(drop=True)
@@ -123,6 +123,18 @@ class PeopleNetwork:
         if sources == size:
             return ""
         return f"Betweenness is estimated from the paths of {sources:,} of the {size:,} people."
+
+    @property
+    def typing(self) -> str:
+        """Says which type of link is counted, if only one is, and how far to trust it."""
+        if not self.link_code:
+            return ""
+        scheme, code = self.link_code
+        note = f"Only links coded {code}: {how_predicted(self.exchanges, 'link')}."
+        if self.corpus.codes_of(scheme).query("code == @code")["predicted"].any():
+            scores = self.corpus.accuracy.get(scheme, {}).get(code, (None, None))
+            note += f" Precision and recall of that code: {scores_in_words(*scores)}."
+        return note
 
     def groups(self, column: str) -> pd.Series:
         """By author, the value of an imported column that most of their messages have."""
@@ -176,16 +188,6 @@ class PeopleNetwork:
     @cached_property
     def _weights(self) -> csr_array:
         return self._matrix("replies")
-
-    @property
-    def _graph(self) -> nx.DiGraph:
-        return nx.from_scipy_sparse_array(
-            self._weights, create_using=nx.DiGraph, edge_attribute="replies"
-        )
-
-    @cached_property
-    def _community(self) -> np.ndarray:
-        return centrality.communities(self._weights)
 
     @cached_property
     def _sources(self) -> np.ndarray:

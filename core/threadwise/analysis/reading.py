@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from threadwise.store.activity import annotators
 from threadwise.store.project import Project
 from threadwise.store.streams import list_streams, load_streams, revisions
 from threadwise.store.versions import active_models, active_version, code_scores
+from threadwise.text import with_sentences
 
 TEXT_LENGTH = 200
 
@@ -72,12 +73,13 @@ def read_corpus(
     streams = list(source)
     _check(annotator, {name for stream in streams for name in stream.annotators})
     codebook = codebook_of(streams, project.settings.codebook if project else None)
-    guessed = not annotator and any(m.predicted for stream in streams for m in stream.messages)
+    guessed = {x.id for x in streams if not annotator and any(m.predicted for m in x.messages)}
     models = active_models(project) if project else Models(labels=codebook.labels)
     tasks = _tasks(predictions, models)
-    layered = (x if guessed else in_layer(x, layer, codebook.labels) for x in streams)
-    rows = [_rows(stream, codebook) for stream in _filled(layered, models, tasks)]
-    corpus = _corpus(rows, codebook, _title(layer, filled=guessed or bool(tasks)))
+    layered = (x if x.id in guessed else in_layer(x, layer, codebook.labels) for x in streams)
+    split = map(with_sentences, layered)  # As an import does: a quoted question is no question.
+    rows = [_rows(stream, codebook) for stream in _filled(split, models, tasks)]
+    corpus = _corpus(rows, codebook, _title(layer, filled=bool(guessed or tasks)))
     return replace(corpus, accuracy=_accuracy(project)) if project and not guessed else corpus
 
 
@@ -96,7 +98,9 @@ class ProjectReading:
         current = revisions(project).items()
         self._stamps = {name: (name, stamp) for name, stamp in current if name not in without}
         plain = (project.folder, layer, self.codebook)
-        self._key = (*plain, self.tasks, active_version(project)) if self.tasks else plain
+        predicting = (self.tasks, self.models, active_version(project))
+        self._key = (*plain, *predicting) if self.tasks else plain
+        self._accuracy = _accuracy(project) if self.tasks else {}
         self._plain, self._filled = _kept(plain), _kept(self._key)
         for kept in (self._plain, self._filled):
             for stamp in [stamp for stamp in list(kept) if stamp not in current]:
@@ -111,14 +115,20 @@ class ProjectReading:
     @property
     def state(self) -> int:
         """Changes whenever `corpus` would."""
-        return hash((self._key, tuple(self._stamps.values()), len(self.pending)))
+        stamps = tuple(self._stamps.values())
+        return hash((self._key, stamps, len(self.pending), repr(self._accuracy)))
+
+    def unread_after(self, most_messages: int) -> set[str]:
+        """The streams that would still be unread after this many more messages."""
+        kept = {*self._plain, *self._filled}
+        ends = self._ends([name for name, stamp in self._stamps.items() if stamp not in kept])
+        return {name for name, end in ends.items() if end > most_messages}
 
     def predict(self, most_messages: int | None = None, progress: Progress = silent) -> None:
         """Fill in the pending streams, or as many of the first as fit in `most_messages`."""
         if not (names := self.pending):
             return
-        sizes = {x.id: x.size for x in list_streams(self.project, limit=None)}
-        ends = dict(zip(names, np.cumsum([sizes.get(name, 0) for name in names]), strict=True))
+        ends = self._ends(names)
         total = max(1, ends[names[-1]])
         wanted = [name for name in names if ends[name] <= (most_messages or total)]
         for stream in _filled(self._streams(wanted), self.models, self.tasks):
@@ -135,7 +145,12 @@ class ProjectReading:
             found[stream.id] = self._plain[self._stamps[stream.id]] = _rows(stream, self.codebook)
         title = _title(self.layer, filled=bool(self.tasks))
         corpus = _corpus(list(filter(None, found.values())), self.codebook, title)
-        return replace(corpus, accuracy=_accuracy(self.project)) if self.tasks else corpus
+        return replace(corpus, accuracy=self._accuracy)
+
+    def _ends(self, names: Sequence[str]) -> dict[str, int]:
+        """How many messages there are up to the end of each of these streams."""
+        sizes = {x.id: x.size for x in list_streams(self.project, limit=None)}
+        return dict(zip(names, accumulate(sizes.get(name, 0) for name in names), strict=True))
 
     def _streams(self, names: Collection[str]) -> Iterator[Stream]:
         streams = load_streams(self.project, names)
@@ -185,7 +200,8 @@ def _rows(stream: Stream, codebook: Codebook) -> _StreamRows:
             about = positions[item.parent] if item.parent else -1
             for place, name in enumerate(names or [None]):
                 rows.codes.append((n, about, not place, item.task, name, item in m.predicted))
-            problem |= not item.scheme and codebook.labels.collapse(names[0]) == PROBLEM
+            if not item.scheme and item not in m.predicted:
+                problem |= codebook.labels.collapse(names[0]) == PROBLEM
         words = own_words(m)
         text = (stream.id, m.id, m.author or "", m.time, words[:TEXT_LENGTH])
         flags = (m.notice, m.parents is not None, guessed, shapes.asks(words), problem)

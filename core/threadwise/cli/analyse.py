@@ -57,7 +57,15 @@ def analyse(
     database: DatabaseUrl = None,
 ) -> None:
     """Print who talks to whom, how conversations go, or which code answers which."""
-    from threadwise.analysis.catalogue import FIGURES, TABLES, Enquiry, look_up
+    from threadwise.analysis.catalogue import (
+        ABOUT_CODES,
+        ABOUT_CONVERSATIONS,
+        ABOUT_PEOPLE,
+        FIGURES,
+        TABLES,
+        Enquiry,
+        look_up,
+    )
     from threadwise.analysis.figure import csv_of
     from threadwise.analysis.reading import read_corpus
     from threadwise.store.project import open_project
@@ -67,7 +75,10 @@ def analyse(
     name = figure or table or "people"
     make = look_up(FIGURES, name, "figure") if figure else look_up(TABLES, name, "table")
     columns = _columns(where or [])
-    about_codes = name in ("codes", "transitions", "code-network")
+    about_codes = name in ABOUT_CODES
+    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    if not figure and suffix in ("svg", "png", *NETWORK_FILES):
+        raise InputError(f"A table is written as CSV. For a .{suffix} file, give --figure NAME.")
 
     opened = None
     if project or not path:
@@ -84,7 +95,7 @@ def analyse(
         streams=stream or (), authors=author or (), since=since, until=until, columns=columns
     )
     question = Enquiry(corpus, scheme, by, link_code)
-    suffix = output.suffix.lower().removeprefix(".") if output else ""
+    question.check(name, is_figure=bool(figure))
     if not figure:
         data = csv_of(make(question))
     elif name == "people" and suffix in NETWORK_FILES:
@@ -96,9 +107,12 @@ def analyse(
         sys.stdout.buffer.write(data if output else data.removeprefix(BOM_UTF8))
         sys.stdout.flush()
 
-    notes = [corpus.basis(question.task if about_codes else None)]
-    if name == "people":
-        notes.append(question.network.sampling)
+    measured = corpus.whole_conversations if name in ABOUT_CONVERSATIONS else corpus
+    notes = [measured.basis(question.task if about_codes else None)]
+    if name in ABOUT_PEOPLE:
+        notes += [question.network.typing, question.network.sampling * (name == "people")]
+    if path:
+        notes.append("The file's own answers count as given, even if a model wrote them.")
     if corpus.links.empty and not predictions:
         notes.append("Add --predictions to have the links predicted.")
     typer.echo(printable(" ".join(filter(None, notes))), err=True)

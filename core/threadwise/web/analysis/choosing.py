@@ -11,12 +11,12 @@ from threadwise.domain.item import LINKS
 from threadwise.domain.layers import GOLD, Layer
 from threadwise.store.access import Visitor
 from threadwise.store.activity import annotators, queue
-from threadwise.store.streams import list_streams
+from threadwise.store.streams import list_streams, revisions
 from threadwise.web.widgets import plain, progress_bar
 from threadwise.words import counted
 
-# This many messages are predicted before anything is drawn, and the rest follow.
-FIRST_LINKED, FIRST_CODED = 2_000, 200
+# This many messages are read, or predicted, before anything is drawn, and the rest follow.
+FIRST_READ, FIRST_LINKED, FIRST_CODED = 20_000, 2_000, 200
 MOST_UNKNOWN = 0.1  # With more parents unknown, gold alone would cut conversations to pieces.
 MOST_OPTIONS = 5_000
 FINISHED = "analysis-finished"
@@ -27,6 +27,7 @@ class Subject:
     corpus: Corpus
     state: str  # Changes whenever the corpus does.
     reading: ProjectReading
+    unread: set[str]  # Streams that are left for after the first drawing.
 
 
 def blind_streams(me: Visitor) -> set[str]:
@@ -51,8 +52,13 @@ def pick_scheme(me: Visitor) -> str | None:
 
 def pick_subject(me: Visitor, scheme: str | None, without: set[str]) -> Subject:
     """Draws the choice of answers and the filters. Predictions are for links and for `scheme`."""
+    unread: set[str] = set()
+    # Only on opening: later, a part of the corpus might lack what the filters have chosen.
     if "analysis-unlinked" not in st.session_state:
-        gold = ProjectReading(me.project, GOLD, (), without)
+        unread = ProjectReading(me.project, GOLD, (), without).unread_after(FIRST_READ)
+        if revisions(me.project).keys() <= without | unread:
+            unread = set()
+        gold = ProjectReading(me.project, GOLD, (), without | unread)
         messages = _corpus(gold, gold.state).messages
         unknown = ~messages["known"] & ~messages["notice"]
         st.session_state["analysis-unlinked"] = bool(unknown.mean() > MOST_UNKNOWN)
@@ -69,7 +75,7 @@ def pick_subject(me: Visitor, scheme: str | None, without: set[str]) -> Subject:
     )
     typed = [x.task for x in me.settings.codebook.schemes if x.unit == "link"]
     tasks = [LINKS, *([scheme] if scheme else typed)] if filled else []
-    reading = ProjectReading(me.project, layer, tasks, without)
+    reading = ProjectReading(me.project, layer, tasks, without | unread)
     # What was just predicted is drawn, even if someone has edited since. Else it might never end.
     finished = st.session_state.pop(FINISHED, None)
     if finished and (finished.layer, finished.tasks) == (reading.layer, reading.tasks):
@@ -80,12 +86,14 @@ def pick_subject(me: Visitor, scheme: str | None, without: set[str]) -> Subject:
     whole = _corpus(reading, state := reading.state)
     filters = _pick_filters(me, whole)
     key = f"{state} {hash(repr(filters))}"
-    return Subject(_narrowed(whole, filters, key), key, reading)
+    return Subject(_narrowed(whole, filters, key), key, reading, unread)
 
 
 def say_basis(subject: Subject, scheme: str | None, without: set[str]) -> None:
     notes = [subject.corpus.basis(scheme)]
-    if pending := subject.reading.pending:
+    if subject.unread:
+        notes.append(f"Still to be read: {counted(len(subject.unread), 'stream')}.")
+    elif pending := subject.reading.pending:
         notes.append(f"Still to be predicted: {counted(len(pending), 'stream')}.")
     if scheme and subject.reading.tasks and scheme not in subject.reading.tasks:
         notes.append("This scheme has no model yet.")
@@ -94,8 +102,12 @@ def say_basis(subject: Subject, scheme: str | None, without: set[str]) -> None:
     st.caption(plain(" ".join(notes)))
 
 
-def predict_the_rest(subject: Subject) -> None:
+def finish_reading(subject: Subject, without: set[str]) -> None:
     """Runs under a page that is already drawn. Any click stops it, and no finished work is lost."""
+    if subject.unread:
+        whole = ProjectReading(subject.reading.project, GOLD, (), without)
+        _corpus(whole, whole.state)
+        st.rerun()
     if subject.reading.pending:
         with progress_bar("Predicting what nobody has decided") as progress:
             subject.reading.predict(progress=progress)

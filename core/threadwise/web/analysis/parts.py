@@ -42,15 +42,15 @@ def show_figure(figure: Figure) -> None:
 
 def download_menu(title: str, files: Mapping[str, Callable[[], bytes]]) -> None:
     """`files` has a maker for each suffix. None runs before its button is pressed."""
-    stem = file_stem(title.lower())
-    with st.popover("Download", icon=":material/download:", type="tertiary", key=f"save-{stem}"):
+    stem, key = file_stem(title.lower()), f"save-{title.lower()}"
+    with st.popover("Download", icon=":material/download:", type="tertiary", key=key):
         for suffix, make in files.items():
             st.download_button(
                 "GraphML" if suffix == "graphml" else suffix.upper(),
                 make,
                 f"{stem}.{suffix}",
                 FORMATS.get(suffix, "application/xml"),
-                key=f"save-{stem}-{suffix}",
+                key=f"{key}-{suffix}",
                 on_click="ignore",
                 width="stretch",
             )

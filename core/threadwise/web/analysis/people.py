@@ -179,15 +179,15 @@ def _exchanges(network: PeopleNetwork, picked: Sequence[str]) -> None:
     start = page_offset(len(links), EXCHANGES_A_PAGE, f"exchanges-{hash(title)}")
     page, messages = links.iloc[start : start + EXCHANGES_A_PAGE], network.corpus.messages
     ends = (messages.loc[page[end]].itertuples() for end in ("reply", "parent"))
-    items = "".join(map(_exchange, *ends))
+    items = "".join(map(_exchange, *ends, page["predicted"]))
     listing.html(
         f'<div class="exchanges"><header><b dir="auto">{escape(title)}</b>'
         f"<small>Replies: {len(links):,}.{hint}</small></header>{items}</div>"
     )
 
 
-def _exchange(reply: Any, parent: Any) -> str:
-    facts = ["" if pd.isna(reply.time) else f"{reply.time:%Y-%m-%d}", "predicted" * reply.predicted]
+def _exchange(reply: Any, parent: Any, predicted: bool) -> str:
+    facts = ["" if pd.isna(reply.time) else f"{reply.time:%Y-%m-%d}", "predicted" * predicted]
     return (
         f'<a href="{escape(thread_url(reply.stream, reply.message))}" target="_blank">'
         f"<b><bdi>{escape(reply.author)}</bdi> → <bdi>{escape(parent.author)}</bdi></b> "
