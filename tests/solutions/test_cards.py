@@ -93,7 +93,9 @@ def test_each_conversation_of_a_chat_has_a_card_and_notices_have_none():
     joins = {"text": "bo has joined", "notice": True, "parents": ()}
     reply = {"text": "empty the bin", "parents": ("2",)}
     made = cards(stream_of(joins, *questions, reply, title="#help"))
-    assert [card.title for card in made] == [question["text"] for question in questions]
+    assert [card.title for card in made] == [
+        question["text"].capitalize() for question in questions
+    ]
     assert [card.replies for card in made] == [0, 1, 0, 0, 0, 0]
     assert cards(stream_of(joins)) == []
 
@@ -205,7 +207,19 @@ def test_the_title_names_the_problem(subject):
     vague = ("PROBLEM", "Hello, both of us have this issue.")
     named = ("PROBLEM", "Hi all, the scanner drops off the network overnight:")
     [card] = cards(thread(("ann", vague, named), title=subject))
-    assert card.title == "the scanner drops off the network overnight"
+    assert card.title == "The scanner drops off the network overnight"
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "Call me on 0171 5550123 or ann.lee@example.org",
+        "Call me on user809c935db3 or userbe15b7aba7@example.invalid",
+    ],
+)
+def test_the_title_is_not_the_askers_address(aside):
+    [card] = cards(thread(("ann", ("PROBLEM", aside), ("PROBLEM", "npm hangs overnight."))))
+    assert card.title == "npm hangs overnight."
 
 
 def test_a_block_of_code_stays_whole_where_its_lines_are_sentences():

@@ -52,6 +52,12 @@ def desk(tmp_path_factory):
         yield index
 
 
+def test_an_error_number_is_not_found_inside_a_pseudonym(index):
+    index.update([entry("vpn", "It shows error809"), entry("mail", "Ask user809c935db3")])
+    assert found(index, "809") == ["vpn"]
+    assert found(index, "user809c935db3") == ["mail"]
+
+
 @pytest.mark.parametrize(
     ("query", "expected"),
     [

@@ -22,6 +22,7 @@ _WORD = re.compile(
     rf"|[^\W{_UNSPACED}]{{1,80}}"
 )
 _IDENTIFIER_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_HASH = re.compile(r"[a-z]*[0-9a-f]{10,}")  # Or a pseudonym. Its digits are no error numbers.
 _PLURAL_ACRONYM = re.compile(r"[b-df-hj-np-tv-z]{3,}s")  # Such as PDFs, which the stemmer leaves.
 _NOT_IN_A_TERM = re.compile(r"[^\w.+#]")
 _STOP_WORDS = frozenset(
@@ -87,7 +88,7 @@ def _located_terms(word: str) -> list[tuple[int, int, str]]:
         spans = [(at, at + width) for at in range(size) for width in (1, 2) if at + width <= size]
         return [(start, end, word[start:end]) for start, end in spans]
     spans = [(0, size)]
-    if word.isascii() and not word[0].isdigit():
+    if word.isascii() and not word[0].isdigit() and not _HASH.fullmatch(word):
         spans += [part.span() for part in _IDENTIFIER_PART.finditer(word) if part[0] != word]
     return [(start, end, term) for start, end in spans if (term := _stem(word[start:end]))]
 

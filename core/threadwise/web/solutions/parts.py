@@ -150,14 +150,14 @@ def show_listing(listing: Listing) -> None:
     views = listing.page((state["page"] - 1) * PAGE_SIZE, PAGE_SIZE)
     _show(views, f"?{urlencode(search)}" if search else "")
     if pages > 1:
-        with st.container(horizontal=True, horizontal_alignment="center"):
-            key = f"pager-{state['page']}"
-            st.pagination(
-                pages,
-                default=state["page"],
-                key=key,
-                on_change=lambda: state.update(page=state[key]),
-            )
+        key = f"pager-{state['page']}"
+        st.pagination(
+            pages,
+            default=state["page"],
+            width="stretch",  # Sized by its content, it drops the other pages' numbers.
+            key=key,
+            on_change=lambda: state.update(page=state[key]),
+        )
 
 
 def show_card(me: Visitor, stream_id: str, message_id: str) -> None:
@@ -174,6 +174,7 @@ def show_card(me: Visitor, stream_id: str, message_id: str) -> None:
         return found
 
     _show([view_of(shown := card(), me, unfolded=True)], card_address(shown))
+    st.set_page_config(page_title=shown.title)  # For tabs and bookmarks.
     with toolbar:
         export_menu(me, lambda: [card()], disabled=False)
 
