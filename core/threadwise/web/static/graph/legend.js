@@ -27,9 +27,15 @@ export function codeKeys(nodes, edges) {
     const byName = new Map(marks.map((mark) => [`${mark.scheme} ${mark.name}`, mark]));
     return [...byName.keys()].sort().map((name) => /** @type {Mark} */ (byName.get(name)));
   };
+  /** Codes of two schemes may have one name. @param {Mark[]} marks */
+  const labelled = (marks) =>
+    marks.map(({ scheme, name, colour }) => {
+      const isShared = marks.some((other) => other.name === name && other.scheme !== scheme);
+      return { text: isShared ? `${scheme}: ${name}` : name, colour };
+    });
   return [
-    ...distinct(nodes).map(({ name, colour }) => key({ text: name, shape: "dot", colour })),
-    ...distinct(edges).map(({ name, colour }) => key({ text: name, line: "decided", colour })),
+    ...labelled(distinct(nodes)).map((label) => key({ ...label, shape: "dot" })),
+    ...labelled(distinct(edges)).map((label) => key({ ...label, line: "decided" })),
   ];
 }
 
