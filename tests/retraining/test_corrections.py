@@ -16,7 +16,7 @@ from threadwise.retraining.spot_check import assign_check
 from threadwise.store import log
 from threadwise.store.activity import queue
 from threadwise.store.imports import add_streams
-from threadwise.store.versions import activate, active_models, active_version
+from threadwise.store.versions import activate, active_models, active_version, held_out_answers
 
 UNTRAINED = "links-shipped+sentences-shipped"
 
@@ -97,6 +97,16 @@ def test_correcting_everything_proves_a_gain_and_is_not_forgotten_after_the_take
     # What people left standing is what they saw then, whatever is in use now.
     retrain(project, Recipe(("sentences",), sentence_method="paper"), force=True)
     assert list(sifted(project, "sentences").left_standing.values()) == accepted
+
+
+def test_after_a_takeover_corrected_items_are_still_judged_with_the_uncorrected(project, support):
+    add_streams(project, map(unanswered, support[:25]))
+    work(project, support[:25], "sentences", "corrections")
+    version = retrain(project, Recipe(("sentences",)), force=True)[0].version
+    evidence, known = sifted(project, "sentences"), held_out_answers(project, version).answers
+    judged = {(x.block, x.position) for x in evidence.corrections if x.key in known}
+    beside = [x for x in evidence.left_standing if (x.block, x.position) in judged]
+    assert beside and all(x.key in known for x in beside)
 
 
 def test_a_random_check_settles_what_corrections_cannot(project):

@@ -63,8 +63,8 @@ def models(
     if use:
         versions.activate(opened, *use)
     listed, active = versions.list_versions(opened), versions.active_names(opened)
-    for fault in versions.faults(opened):
-        print(fault, file=sys.stderr)
+    for remark in (*versions.faults(opened), *versions.pauses(opened)):
+        print(remark, file=sys.stderr)
     if as_json:
         print(as_json_text({"active": active, "versions": {x.name: x for x in listed}}))
     else:

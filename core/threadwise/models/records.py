@@ -87,6 +87,7 @@ class Version:
     left_standing: int = 0  # Suggestions around corrections that it also trained on.
     encoder: str = ""  # The one that it cannot run without.
     automatic: bool = False
+    by_default: bool = False  # Its method was the default then, and so nobody's choice.
 
     @property
     def family(self) -> Family:

@@ -16,6 +16,7 @@ from threadwise.retraining.gold import project_blocks, tasks_of
 from threadwise.retraining.incumbent import incumbent_of
 from threadwise.retraining.retrain import train_versions, training_job
 from threadwise.retraining.trial import Learner
+from threadwise.store import versions
 from threadwise.store.activity import queue
 from threadwise.store.people import list_people
 from threadwise.store.project import Project
@@ -68,7 +69,8 @@ class Watch:
         if not settings.learn_by_itself:
             return []
         mark = attempts.mark_of(self.project)
-        return [task.name for task in tasks_of(settings) if self._is_due(task, mark)]
+        paused = {*versions.restored(self.project), *versions.set_aside(self.project)}
+        return [x.name for x in tasks_of(settings) if x.id not in paused and self._is_due(x, mark)]
 
     def _is_due(self, task: ModelTask, mark: attempts.Mark) -> bool:
         last = attempts.last_attempt(self.project, task)
@@ -105,9 +107,10 @@ def learn(project: Project, request: list[str], progress: Progress) -> None:
 def _recipe(project: Project, task: ModelTask) -> Recipe:
     """An owner's choice of method stands. Otherwise it is the default, which may have changed."""
     version = incumbent_of(project, task).version
-    if version is None or (version.automatic and version.start == "shipped"):
+    if version is None:
         return Recipe()
-    return Recipe((), version.method, version.method, version.start, version.seed)
+    method = "" if version.by_default else version.method
+    return Recipe((), method, method, version.start, version.seed)
 
 
 def _awaited(project: Project) -> dict[str, list[tuple[str, range]]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from threadwise import encoder
-from threadwise.errors import InputError
+from threadwise.errors import InputError, ThreadwiseError
 from threadwise.evaluation.blocks import Block
 from threadwise.jobs.runner import Job
 from threadwise.models.records import Recipe, TrainingResult, Version
@@ -89,12 +89,14 @@ def train_versions(
 ) -> list[TrainingResult]:
     """One result a learner. Nothing changes before the last step, so a cancel leaves no trace.
 
-    An `automatic` run keeps only the versions that take over.
+    An `automatic` run keeps only the versions that take over, and skips restored tasks.
     """
     purpose = "learning" if automatic else "training"
     for leftover in models_folder(project).glob(f".{purpose}-*"):
         shutil.rmtree(leftover, ignore_errors=True)
     chosen, drafts = versions.active_names(project), []
+    if automatic:
+        learners = [x for x in learners if x.task.id not in versions.restored(project)]
     with ExitStack() as stack, fitting(project):
         for learner, share in steps(part_of(progress, 0, 0.99), learners):
             task = learner.task
@@ -102,14 +104,16 @@ def train_versions(
             folder = stack.enter_context(versions.draft_folder(project, purpose))
             incumbent = incumbent_of(project, task)
             trial = _trial(project, learner, incumbent, blocks[task.name])
-            draft: Version | InputError
+            draft: Version | ThreadwiseError
             try:
                 draft = replace(trial.run(folder, part_of(share, 0.1, 1)), automatic=automatic)
-            except InputError as error:
+            except (InputError, encoder.EncoderError) as error:
                 draft = error
             drafts.append((task, incumbent, draft, folder))
         progress(1, "Saving")
         results = [_settle(project, *draft, chosen=chosen, force=force) for draft in drafts]
+    if not automatic:
+        versions.resume(project, [x.task.id for x in learners])
     attempts.remember(project, [x.task for x in learners], results, mark, automatic=automatic)
     return results
 
@@ -148,7 +152,7 @@ def _settle(
     project: Project,
     task: ModelTask,
     incumbent: Incumbent,
-    draft: Version | InputError,
+    draft: Version | ThreadwiseError,
     folder: Path,
     *,
     chosen: dict[str, str],
@@ -158,9 +162,12 @@ def _settle(
     wins = isinstance(draft, Version) and (draft.scorecard.better or force)
     if incumbent.stands_in and not wins:
         versions.replace_active(project, task.id, chosen.get(task.id), None)
-    if isinstance(draft, InputError):
+    if isinstance(draft, ThreadwiseError):
         return TrainingResult(task.name, None, False, str(draft))
     reason = draft.scorecard.verdict
+    if wins and not force and (waiting := versions.set_aside(project).get(task.id)):
+        wins = False
+        reason += f" But it could not be compared with {waiting.name}, whose encoder is not here."
     version = versions.keep(project, draft, folder) if wins or not draft.automatic else draft
     if force:
         versions.activate(project, version.name)

@@ -99,7 +99,10 @@ class Trial:
         card = self._scorecard(saved, part_of(progress, 0.4, 1))
         write_json(folder / SEEN, sorted(self._seen))
         stored = evidence.scored_as.stored
-        answers = {x.key: stored(self._found[x]) for x in self._trained_on if x in self._found}
+        # Undecided items too, or the next trial would keep only the corrected ones of a message.
+        answers = {
+            x.key: stored(y) for x, y in self._found.items() if digest(x.message) in self._seen
+        }
         write_json(folder / HELD_OUT, HeldOutAnswers(self._conditions, answers))
         is_own = isinstance(task, SchemeTask)
         return Version(
@@ -116,6 +119,7 @@ class Trial:
             scheme_unit=task.unit if is_own else "",
             left_standing=sum(map(self._is_trained_on, evidence.left_standing)),
             encoder=learner.method.encoder_of(saved),
+            by_default=learner.method == find_method(task.family),
         )
 
     def _is_trained_on(self, question: GoldQuestion) -> bool:

@@ -2,7 +2,8 @@
 
 Each version is a folder that never changes: `version.json`, the model's own files in `model/`,
 `seen.json`, digests of the messages that it trained on, and `held-out.json`, what its stand-ins
-answered for those. `active.json` names the ones in use, and `history.json` says since when.
+answered for those. `active.json` names the ones in use, `history.json` says since when, and
+`restored.json` lists the tasks in which an owner went back to an earlier one.
 """
 
 import hashlib
@@ -10,7 +11,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -30,7 +31,7 @@ from threadwise.store.settings import Settings
 RECORD, SEEN, HELD_OUT, MODEL = "version.json", "seen.json", "held-out.json", "model"
 AUTOMATIC_VERSIONS_KEPT = 5
 
-_ACTIVE, _HISTORY = "active.json", "history.json"
+_ACTIVE, _HISTORY, _RESTORED = "active.json", "history.json", "restored.json"
 _NAME = re.compile(r"(links|sentences|codes)-([0-9]{1,9})")
 _FAMILIES = ("links", "sentences", "codes")
 _REPAIR = "Choose a version on the Models page or with `threadwise models --use`, or retrain."
@@ -68,9 +69,7 @@ def active_version(project: Project) -> str:
 
 def active_names(project: Project) -> dict[str, str]:
     """The name of the version chosen for each task, by the task's id. It never fails."""
-    numbers: dict[str, int] = {}
-    with suppress(ProjectError):
-        numbers = _active_numbers(project)
+    numbers = _sound_numbers(project)
     shipped: dict[str, str] = {task: f"{task}-shipped" for task in TASKS}
     return shipped | {task: f"{family_of(task)}-{number}" for task, number in numbers.items()}
 
@@ -97,6 +96,16 @@ def can_run(version: Version) -> bool:
     from threadwise.encoder import is_downloaded
 
     return not version.encoder or is_downloaded(version.encoder)
+
+
+def set_aside(project: Project) -> dict[str, Version]:
+    """The chosen versions that wait for their encoder, by their task's id."""
+    waiting = {}
+    for task, name in active_names(project).items():
+        with suppress(ThreadwiseError):
+            if not can_run(version := find_version(project, name)):
+                waiting[task] = version
+    return waiting
 
 
 def with_version(
@@ -144,13 +153,13 @@ def faults(project: Project) -> list[str]:
             version_in_use(project, task)
         except ProjectError as error:
             found.append(str(error))
-    readable = {version.name: version for version in list_versions(project)}
+    accounted_for = {*active.values(), *(version.name for version in list_versions(project))}
     for name in _folder_names(project):
-        if name not in readable and name not in active.values():
+        if name not in accounted_for:
             found.append(f"{name} is damaged or from a newer release, and is left out.")
-        elif name in readable and name in active.values() and not can_run(readable[name]):
-            command = download_command(readable[name].encoder)
-            found.append(f"{name} is set aside until its encoder is here: run {command}.")
+    for version in set_aside(project).values():
+        command = download_command(version.encoder)
+        found.append(f"{version.name} is set aside until its encoder is here: run {command}.")
     return list(dict.fromkeys(found))
 
 
@@ -202,7 +211,35 @@ def activate(project: Project, *names: str) -> None:
                 version = find_version(project, name)
                 check_fit(version, book)
                 chosen[version.task] = version.number
+        # Format 1 kept no history, so what is in use now counts too.
+        used = [(task, x) for _, task, x in _history(project)] + [*_sound_numbers(project).items()]
+        back = {task for task, x in used if task in chosen and (x or 0) > (chosen[task] or 0)}
+        _write_restored(project, (restored(project) - chosen.keys()) | back)
         _choose(project, chosen)
+
+
+def restored(project: Project) -> set[str]:
+    """The ids of the tasks in which an owner went back. Automatic learning leaves those alone."""
+    with suppress(ProjectError):
+        return read_json(models_folder(project) / _RESTORED, set[str]) or set()
+    return set()
+
+
+def resume(project: Project, task_ids: Collection[str]) -> None:
+    """Let automatic learning take up these tasks again."""
+    with _exclusively(project):
+        _write_restored(project, restored(project).difference(task_ids))
+
+
+def pauses(project: Project) -> list[str]:
+    """What an owner should know of the tasks that are `restored`."""
+    book, paused = project.settings.codebook, restored(project)
+    return [
+        f"Automatic learning leaves “{task}” alone, as you went back to an earlier choice. "
+        "To resume it, retrain or use the latest version."
+        for task in book.tasks
+        if book.task_id(task) in paused and project.settings.learn_by_itself
+    ]
 
 
 def replace_active(project: Project, task_id: str, old: str | None, new: Version | None) -> bool:
@@ -297,6 +334,12 @@ def _active_numbers(project: Project) -> dict[str, int]:
         ) from error
 
 
+def _sound_numbers(project: Project) -> dict[str, int]:
+    with suppress(ProjectError):
+        return _active_numbers(project)
+    return {}
+
+
 def _history(project: Project) -> list[tuple[float, str, int | None]]:
     with suppress(ProjectError):
         return (
@@ -316,6 +359,10 @@ def _choose(project: Project, chosen: dict[str, int | None]) -> None:
     write_json(models_folder(project) / _HISTORY, earlier + changes)
     active = {task: number for task, number in (numbers | chosen).items() if number}
     write_json(models_folder(project) / _ACTIVE, active)
+
+
+def _write_restored(project: Project, task_ids: set[str]) -> None:
+    write_json(models_folder(project) / _RESTORED, sorted(task_ids))
 
 
 @contextmanager
