@@ -8,6 +8,7 @@ import pytest
 from tests.builders import stream_of
 from threadwise import formats
 from threadwise.domain.stream import Annotation, Span
+from threadwise.errors import InputError
 
 CASES = Path(__file__).parent / "cases"
 
@@ -148,3 +149,38 @@ def test_no_address_of_a_mail_archive_is_left(shared):
 def test_a_shared_first_name_means_whoever_spoke_last():
     posts = [("Sam Roe", "A"), ("Ada", "Thanks Sam"), ("Sam Poe", "B"), ("Ada", "Thanks Sam")]
     assert texts(*posts)[1::2] == ["Thanks user1", "Thanks user3"]
+
+
+@pytest.mark.parametrize(
+    ("author", "text", "expected"),
+    [
+        ("Mira Holt", "Miras Rechner", "user1 Rechner"),
+        ("Иван Петров", "спроси у Ивана", "спроси у user1"),
+        ("王小明", "小明你好", "user1你好"),
+        ("Zoë O'Neil", "gitlab.com/zoneil/x", "gitlab.com/user1/x"),
+        ("Mark Young", "mark's idea, past the mark", "user1's idea, past the mark"),
+        ("Ada", "It is 555 123 4567", "It is user2"),
+        ("Ada", "zed AT example DOT org", "user2@example.invalid"),
+    ],
+)
+def test_other_forms_of_names_and_addresses(author, text, expected):
+    assert texts((author, text)) == [expected]
+
+
+def test_a_nickname_that_is_everybodys_word_is_replaced_only_where_it_addresses():
+    talk = [(f"p{n}", "I run Ubuntu or ubuntu") for n in range(9)]
+    found = texts(("ubuntu", "help"), ("p0", "ubuntu: ask away"), *talk)
+    assert found[1:3] == ["user1: ask away", "I run Ubuntu or ubuntu"]
+
+
+def test_who_wrote_only_in_private_is_replaced_too(seen):
+    chat = "09:00:00 From Ada to Everyone: ask quentin\n09:00:01 From Quentin to Ada(Privately): x"
+    assert seen(chat, "text", pseudonyms=True) == ["ask user2"]
+
+
+def test_neither_errors_nor_the_summary_quote_cells(load, report):
+    load("Export by Priya Shah\nauthor,text\nAda,Hi\n", name="a.csv", pseudonyms=True)
+    assert "Priya" not in "".join(report.remarks())
+    line = json.dumps({"stream": "a", "id": "1", "text": "Hi", "parents": ["mira@example.org"]})
+    with pytest.raises(InputError, match="line 1: the parent '…' is not"):
+        load(line, name="a.jsonl", pseudonyms=True)

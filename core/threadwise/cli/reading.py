@@ -71,7 +71,7 @@ def _reading(
         list[str] | None, _option("Replace this name too. Repeat it for more.", "NAME")
     ] = None,
     private: Annotated[
-        bool, _option("Also read direct messages, private channels and hidden sheets.")
+        bool, _option("Also read direct messages, private channels and hidden cells.")
     ] = False,
     encoding: Annotated[
         str | None, _option("Such as cp1252, where it is misjudged.", "NAME")
@@ -95,6 +95,12 @@ def _reading(
         list[str] | None,
         _option("A table column of codes. Repeat it for more.", "NAME[=SCHEME[/CODER]]"),
     ] = None,
+    sentence_code_column: Annotated[
+        list[str] | None, _option("The same, in a table with a row a sentence.", "NAME[=…]")
+    ] = None,
+    link_code_column: Annotated[
+        list[str] | None, _option("The same, with codes of the link to the parent.", "NAME[=…]")
+    ] = None,
     coder_column: Annotated[str | None, _column("who gave that row's codes")] = None,
     code_separator: Annotated[
         str | None, _option("Between the codes in a cell; '' for none.", "TEXT")
@@ -114,6 +120,7 @@ def _reading(
         "coder": coder_column,
     }
     columns = {name: column for name, column in named.items() if column is not None}
+    coded = {"message": code_column, "sentence": sentence_code_column, "link": link_code_column}
     return Reading(
         ReadOptions(
             format,
@@ -125,7 +132,7 @@ def _reading(
             private=private,
             sheet=sheet,
             header_row=header_row,
-            codes=list(map(_code_column, code_column or ())),
+            codes=[_code_column(x, unit) for unit, given in coded.items() for x in given or ()],
             code_separator=code_separator,
             separator="\t" if separator in ("tab", "\\t") else separator,
         ),
@@ -133,12 +140,12 @@ def _reading(
     )
 
 
-def _code_column(given: str) -> "CodeColumn":
+def _code_column(given: str, unit: Any) -> "CodeColumn":
     from threadwise.formats import CodeColumn
 
     name, _, meaning = given.rpartition("=") if "=" in given else (given, "", "")
     scheme, _, coder = meaning.partition("/")
-    return CodeColumn(name, scheme.strip() or name, coder.strip())
+    return CodeColumn(name, scheme.strip() or name, coder.strip(), unit)
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

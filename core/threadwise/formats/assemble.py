@@ -5,10 +5,12 @@ import heapq
 import re
 import unicodedata
 from collections import Counter, defaultdict, deque
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
 
+from threadwise.domain.answers import Answers
 from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
@@ -24,19 +26,24 @@ _LONGEST_ID = 500  # Characters. PostgreSQL cannot index a value of more than ab
 def assemble(draft: Draft, report: Report) -> Stream:
     """The stream of a draft whose times are already in ISO 8601."""
     name = _name(draft.id, report)
+    authors = {x: _name(x, report) or None for x in {post.author: 0 for post in draft.posts} if x}
     for post in draft.posts:
         if len(post.text) > limits.MESSAGE_LENGTH:
             raise InputError(
                 f"stream {name!r} has a message of {len(post.text):,} characters; the limit is "
                 f"{limits.MESSAGE_LENGTH:,}."
             )
-        post.text = _clean(post.text, report)
-        post.author = _name(post.author or "", report) or None
+        if post.sentences is None:
+            post.text = clean_text(post.text, report)
+        post.author = authors.get(post.author or "")
         if post.extra:
             post.extra = {_storable(key): _storable(value) for key, value in post.extra.items()}
     posts = _with_unique_ids(draft.posts if draft.in_order else _by_time(draft.posts), report)
     if _resolve_parents(posts, report):
         posts = _parents_first(posts, report)
+    for post in posts:
+        if post.codes or post.by:
+            _keep_to_links(post, report)
     messages = tuple(
         Message(
             str(p.id),
@@ -45,6 +52,7 @@ def assemble(draft: Draft, report: Report) -> Stream:
             p.time,
             p.notice,
             p.parents,
+            p.sentences,
             by=p.by,
             extra=p.extra,
             codes=p.codes,
@@ -100,7 +108,7 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-def _clean(text: str, report: Report) -> str:
+def clean_text(text: str, report: Report) -> str:
     if "\0" in text or not text.isascii():
         text, removed = _UNSTORABLE.subn("", text)
         if removed:
@@ -113,7 +121,7 @@ def _clean(text: str, report: Report) -> str:
 
 def _name(name: str, report: Report) -> str:
     """Without the escapes that a terminal would obey."""
-    name = _clean(name, report)
+    name = clean_text(name, report)
     return name if name.isprintable() else _CONTROLS.sub(" ", name).strip()
 
 
@@ -145,7 +153,7 @@ def _with_unique_ids(posts: list[DraftPost], report: Report) -> list[DraftPost]:
     uses: Counter[str] = Counter()
     contents: set[tuple[str, str | None, str]] = set()
     for post in posts:
-        given = post.id and _indexable(_clean(post.id, report))
+        given = post.id and _indexable(clean_text(post.id, report))
         if given:
             if (given, post.author, post.text) in contents:
                 report.leave_out("repeats of a message, with the same id and text", given)
@@ -167,6 +175,12 @@ def _resolve_parents(posts: list[DraftPost], report: Report) -> bool:
     positions = {post.id: position for position, post in enumerate(posts)}
     late = False
     for position, post in enumerate(posts):
+        if (
+            post.parents
+            and len(post.parents) == 1
+            and positions.get(post.parents[0], position) < position
+        ):
+            continue  # The usual case.
         if post.parents:
             others = [
                 parent
@@ -180,6 +194,23 @@ def _resolve_parents(posts: list[DraftPost], report: Report) -> bool:
                 report.leave_out("links to messages that are not in the stream", example, missing)
                 post.parents = post.parents or None
     return late
+
+
+def _keep_to_links(post: DraftPost, report: Report) -> None:
+    """What was said of a link goes with it."""
+
+    def kept(codes: Answers) -> Answers:
+        left = {i: x for i, x in codes.items() if i.kind != "link" or i.parent in parents}
+        if lost := len(codes) - len(left):
+            report.leave_out("codes of links that the stream lacks", f"message {post.id}", lost)
+        return left
+
+    parents = post.parents or ()
+    post.codes = kept(post.codes)
+    for coder, answers in post.by.items():
+        if answers.codes:
+            drawn = tuple(parent for parent in answers.parents or () if parent in parents) or None
+            post.by[coder] = replace(answers, parents=drawn, codes=kept(answers.codes))
 
 
 def _parents_first(posts: list[DraftPost], report: Report) -> list[DraftPost]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from threadwise.domain.item import Answer, Item
-from threadwise.domain.stream import Annotation
+from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError
 from threadwise.formats.dates import read_times
 from threadwise.formats.options import ReadOptions
@@ -26,6 +26,7 @@ class DraftPost:
     extra: dict[str, Any] = field(default_factory=dict)
     by: dict[str, Annotation] = field(default_factory=dict)
     codes: Mapping[Item, Answer] = field(default_factory=dict)
+    sentences: tuple[Span, ...] | None = None  # With these, the text is final.
     private: bool = False
     settled: bool = False  # The time is in ISO 8601 by now.
 
@@ -106,9 +107,14 @@ def marks(
     accepted: object = None,
 ) -> dict[str, Any]:
     """A post's `extra`. A `thread` is its first post's id; a topic of many has another name."""
-    url = url if url and url.startswith(("https://", "http://")) else None
-    stated = {"thread": thread, "url": url, "bot": bool(bot), "accepted": bool(accepted)}
-    return {key: value for key, value in stated.items() if value}
+    stated: dict[str, Any] = {"thread": thread} if thread else {}
+    if url and url.startswith(("https://", "http://")):
+        stated["url"] = url
+    if bot:
+        stated["bot"] = True
+    if accepted:
+        stated["accepted"] = True
+    return stated
 
 
 def paragraphs(*parts: str) -> str:

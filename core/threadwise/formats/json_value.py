@@ -40,23 +40,25 @@ class Json:
 
     def text(self, *paths: str) -> str:
         """The first text at these paths. Words that are wrapped in a list or an object count."""
+        fields = self.value if type(self.value) is dict else {}
         for path in paths:
-            value = self._at(path)
+            value = self._at(path) if "/" in path else fields.get(path)
             if value is not None and (text := value if type(value) is str else _text(value)):
                 return text
         return "" if paths else _text(self.value)
 
     def id(self, *paths: str) -> str | None:
         """The first id, name or time at these paths."""
-        return self.text(*paths).strip() or None
+        value = self.value.get(paths[0]) if paths and type(self.value) is dict else None
+        return (value if value and type(value) is str else self.text(*paths)).strip() or None
 
     def number(self, path: str) -> int:
         digits = self.text(path)
         return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
 
-    def texts(self, keys: Collection[str]) -> Iterator[str]:
+    def texts(self, keys: Collection[str]) -> list[str]:
         """Every string under one of these keys, at any depth, in the file's order."""
-        return _texts(self.value, keys)
+        return _texts(self.value, keys, [])
 
     def _at(self, path: str) -> Any:
         value = self.value
@@ -85,14 +87,17 @@ def _items(value: Any) -> Iterator[Any]:
             yield item
 
 
-def _texts(value: Any, keys: Collection[str]) -> Iterator[str]:
-    for key, inner in (
-        value.items() if type(value) is dict else enumerate(value) if type(value) is list else ()
-    ):
-        if type(inner) is not str:
-            yield from _texts(inner, keys)
-        elif inner and key in keys:
-            yield inner
+def _texts(value: Any, keys: Collection[str], found: list[str]) -> list[str]:
+    if type(value) is list:
+        for inner in value:
+            _texts(inner, keys, found)
+    elif type(value) is dict:
+        for key, inner in value.items():
+            if type(inner) is not str:
+                _texts(inner, keys, found)
+            elif inner and key in keys:
+                found.append(inner)
+    return found
 
 
 def _text(value: Any) -> str:

@@ -31,6 +31,7 @@ class CodeColumn:
     name: str
     scheme: str
     coder: str = ""  # Whose codes they are, where each coder has a column.
+    unit: Literal["message", "sentence", "link"] = "message"  # With sentences, each row is one.
 
 
 @dataclass(frozen=True)

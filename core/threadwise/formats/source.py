@@ -19,7 +19,7 @@ from threadwise.formats.report import Report
 SAMPLE_SIZE = 256 * 1024
 _BEYOND_ASCII = re.compile(rb"(?=([\x80-\xff].))")
 _BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-_KEY = re.compile(r'(?<!\\)"([\w .-]{1,40})"\s*:')
+_KEY = re.compile(r'"(?<!\\")([\w .-]{1,40})"\s*:')
 _JSON_START = re.compile(r'(?://.*\n\s*)*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 _BETWEEN_VALUES = re.compile(r"(?:\s+|//.*)*")
 _FENCED = re.compile(r"```\w*\n(.*\n)```\s*", re.DOTALL)
@@ -114,7 +114,10 @@ class Source:
     def json(self) -> Iterator[Json]:
         """The JSON values, with lists opened up."""
         for value in self.values():
-            yield from Json(value)
+            if type(value) is dict:
+                yield Json(value)
+            else:
+                yield from Json(value)
 
     def _note_damage(self, line: int) -> None:
         self.report.note(

@@ -29,7 +29,7 @@ class Merged:
 
 def in_stored_terms(found: Counterparts) -> Stream:
     """The newly read stream with the stored one's ids and authors' names."""
-    stored, incoming = found.stored, found.incoming
+    stored, incoming = found.stored, _with_whole_texts(found)
     ids, taken = {}, {*stored.positions, *incoming.positions}
     for position, message in enumerate(incoming.messages):
         if position in found.pairs:
@@ -54,6 +54,18 @@ def in_stored_terms(found: Counterparts) -> Stream:
         for m in incoming.messages
     )
     return replace(incoming, messages=tuple(messages))
+
+
+def _with_whole_texts(found: Counterparts) -> Stream:
+    """A table of sentences has blanks where quotes and line breaks stood. That is no edit."""
+    messages = list(found.incoming.messages)
+    for position, there in found.pairs.items():
+        new, whole = messages[position], found.stored.messages[there]
+        if new.text != whole.text and new.sentences and {*cut_of(new)} <= {*cut_of(whole)}:
+            words = (word for x in new.sentences for word in whole.text[x.start : x.end].split())
+            if list(words) == new.text.split():
+                messages[position] = replace(new, text=whole.text)
+    return replace(found.incoming, messages=tuple(messages))
 
 
 def merged(

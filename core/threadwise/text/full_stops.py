@@ -6,6 +6,7 @@ painted over: dots inside names and addresses, list numbers, and quotation marks
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from sentencex import get_sentence_boundaries
 
@@ -16,9 +17,16 @@ _LETTERED = "drive disk partition volume plan option type column port slot key b
 _ABBREVIATED = """appr resp esp al ver rev min max avg etc fig sec hrs misc std sect ch eq vol pp
     ref tel ext est usw"""
 _NEVER_LAST = "approx ca incl excl cf vs bzw ggf evtl"
-_AFTER_LETTERED = "|".join(rf"(?<={word}[ ][A-Z]\.)" for word in _LETTERED.split())
-_AFTER_ABBREVIATED = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATED.split())
-_AFTER_NEVER_LAST = "|".join(rf"(?<=\b{word}\.)" for word in _NEVER_LAST.split())
+
+
+def _after(words: str, ending: str) -> str:
+    """A look back for any of the words. Each length needs its own, and fewer are faster."""
+    alike = groupby(sorted(words.split(), key=len), key=len)
+    return "|".join(rf"(?<=\b(?:{'|'.join(same)}){ending}\.)" for _, same in alike)
+
+
+_AFTER_LETTERED = _after(_LETTERED, "[ ][A-Z]")
+_AFTER_ABBREVIATED, _AFTER_NEVER_LAST = _after(_ABBREVIATED, ""), _after(_NEVER_LAST, "")
 _MISLEADING = re.compile(  # It starts with the mark, which makes the search several times faster.
     rf"""[.?!"'] (?:
         (?P<glued> (?<=[a-z]{{2}}[.?!]) (?={_OPENER}[ ,']) )                 # It fails.Then I

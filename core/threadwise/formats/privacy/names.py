@@ -2,10 +2,11 @@
 
 import calendar
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from threadwise.domain.stream import Message
 from threadwise.formats.privacy.addresses import addresses
 from threadwise.formats.privacy.words import bare, is_ordinary
 
@@ -16,6 +17,7 @@ _CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")  # A family name, and two chara
 _ENDING = re.compile("(?:s|[аеиуыюя]|[ое][ийм]|ым)$")  # Of "Miras", and of Russian's cases.
 _SPOKEN_TO = re.compile(r"(?i)\b(ask(ed)?|tell|told|ping(ed)?|thank(ed)?) $")
 _SPOKEN_OF = re.compile(r"['’]s\b| (said|says|wrote|thinks|asked|suggest(ed|s)|mentioned|knows)\b")
+_MANY = 8  # Writers who use a word in the middle of their messages.
 _NUMBER = re.compile(r"\d+")
 _GREETING = re.compile(
     r"(?i)\b(hi|hey|hello|dear|thanks|thx|thank you|regards|cheers|cc|mrs?|ms|dr)[,.:]?\s+$"
@@ -72,6 +74,9 @@ class Names:
         self._parts: defaultdict[str, set[str]] = defaultdict(set)  # By person.
         self._personal: set[str] = set()  # Parts of real names and mailboxes, not of nicknames.
         self._speakers: set[str] = set()
+        self.everyday: set[str] = (
+            set()
+        )  # Nicknames that name somebody only where they address them.
         self._latest_bearers: dict[str, str] = {}
         # By a name's first word: how far before that word it starts, and its length.
         self._shapes: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
@@ -90,6 +95,18 @@ class Names:
     def personal_parts(self) -> dict[str, str]:
         """The parts of real names and mailboxes, with their bearers."""
         return {part: self._bearers[part] for part in self._personal}
+
+    def learn_everyday(self, messages: Iterable[Message]) -> None:
+        """Find nicknames such as "ubuntu", which many use and its bearer's posts cannot explain."""
+        nicks = {name for name in self._whole if name.isalpha()} - self._personal
+        users: defaultdict[str, set[str | None]] = defaultdict(set)
+        own: Counter[str] = Counter()
+        for message in messages if nicks else ():
+            first, *others = LETTERS.findall(bare(message.text)) or [""]
+            own.update([bare(message.author or ""), first])
+            for word in nicks.intersection(others):
+                users[word].add(message.author)
+        self.everyday = {x for x, who in users.items() if len(who) >= _MANY + own[x] // 4}
 
     def has_plain_part(self, id: str) -> bool:
         """Whether an id holds a name that is no ordinary word. It is the same in every stream."""
@@ -142,6 +159,8 @@ class Names:
                     known_here = (
                         person in self._speakers and len(name) > 2 and name not in self._common
                     )
+                    if name in self.everyday:
+                        known_here = False
                     if not is_one_word or known_here or self._used_as_name(text, *word.span()):
                         yield Mention(start, end, person)
 
@@ -172,6 +191,8 @@ class Names:
         ends_clause = after in ("", "\n", ",", ".", "!", "?")
         if _GREETING.search(before) and (ends_clause or not common):
             return True
+        if text[start:end].lower() in self.everyday:
+            return False
         if _ASIDE.search(before) and ends_clause and not common:
             return True
         is_word = text[start:end].lower() in self._common

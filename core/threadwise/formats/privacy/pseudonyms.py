@@ -51,6 +51,8 @@ def with_pseudonyms(streams: list[Stream], context: ReadContext) -> Iterator[Str
     people = added | context.aliases | {author: author for author in authors}
     people = {name: person for name, person in people.items() if not _KEYED.fullmatch(name)}
     names = Names(people | _met_before(streams, people, pseudonyms, options.known_names))
+    names.learn_everyday(m for stream in streams for m in stream.messages if not m.notice)
+    report.likely_names.update(sorted(names.everyday))
     for part, person in names.personal_parts.items() if options.pseudonym_key else ():
         report.known_names[pseudonyms.hashed(f"part {part}")] = pseudonyms.of(person)
     for stream in streams:
@@ -174,7 +176,7 @@ class _StreamRewriter:
         moved = {}
         for item, answer in codes.items():
             if item.kind == "card":
-                rewrite = self._id if item.scheme == "approved" else self.plain
+                rewrite = self._id if item.scheme in ("approved", "hidden") else self.plain
                 answer = answer._replace(value=rewrite(answer.value))
             for span in _moved((Span(item.start, item.end),), edits) if item.end else [Span(0, 0)]:
                 parent = item.parent and self._id(item.parent)

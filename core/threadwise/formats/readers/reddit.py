@@ -46,20 +46,21 @@ def _items(things: Iterable[Json], context: ReadContext) -> Iterator[Json]:
             yield from _items(inner, context)
         else:
             yield thing
-            replies = (*thing["replies"], *thing["comments"])
-            yield from _items(filter(Json.values, replies), context)
+            if "replies" in thing or "comments" in thing:
+                replies = (*thing["replies"], *thing["comments"])
+                yield from _items(filter(Json.values, replies), context)
 
 
 def _post(
     item: Json, text: str, root: str, kind: str, parents: tuple[str, ...] | None
 ) -> DraftPost:
-    author, id = item.id("author"), _full_name(item.text("id"), kind)
+    author, id = item.id("author"), _full_name(given := item.text("id"), kind)
     url = f"https://www.reddit.com/comments/{root[3:]}" + (f"/_/{id[3:]}" if kind == "t1" else "")
     return DraftPost(
         _decoded(text),
         None if author == "[deleted]" else author,
         item.id("created_utc"),
-        id if item["id"] else None,
+        id if given else None,
         parents,
         extra=marks(url=url, bot=author == "AutoModerator"),
     )

@@ -42,6 +42,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                     {"id": channel.id("id"), "name": channel.id("name"), "is_private": private}
                 )
                 listed[source.name.parent] |= {channel.text(key): about for key in ("id", "name")}
+    met: dict[str | None, object] = {}  # Each user's latest profile, which all their posts repeat.
     channels: dict[object, tuple[Draft, list[Json], dict[str, Json]]] = {}
     for done, source in enumerate(x for x in sources if not COMPANIONS.fullmatch(x.name.name)):
         context.progress(done / len(sources), f"Reading {source}")
@@ -51,7 +52,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         for page in source.json():
             if (key := folder if by_day else source) not in channels:
                 channels[key] = _channel(name, known.get(name, page), source), [], known
-            channels[key][1].extend(_messages(page, people, source))
+            channels[key][1].extend(_messages(page, people, met, source))
     for draft, messages, known in channels.values():
         draft.posts = [_post(message, draft, people, known) for message in messages]
         yield draft
@@ -72,18 +73,26 @@ def _channel(name: str, about: Json, source: Source) -> Draft:
     )
 
 
-def _messages(page: Json, people: Accounts, source: Source) -> Iterator[Json]:
+def _messages(
+    page: Json, people: Accounts, met: dict[str | None, object], source: Source
+) -> Iterator[Json]:
     """Guests are named only in their own posts, so names are learnt before any text is read."""
     for message in page.under("messages"):
-        if message.text("subtype") in ("message_changed", "message_deleted"):
+        if "subtype" in message and message.text("subtype") in (
+            "message_changed",
+            "message_deleted",
+        ):
             source.report.leave_out("records of edits and deletions", str(source))
             continue
         if "user_profile" in message or "bot_profile" in message:
-            _name(message.id("user"), people, message["user_profile"], message["bot_profile"])
+            user, profile = message.id("user"), message["user_profile"] or message["bot_profile"]
+            if met.get(user) != profile.value:
+                met[user] = profile.value
+                _name(user, people, profile, message["bot_profile"])
         yield message
         for reply in message["slackdump_thread_replies"]:
             if reply.id("ts") != message.id("ts"):
-                yield from _messages(reply, people, source)
+                yield from _messages(reply, people, met, source)
 
 
 def _name(user: str | None, people: Accounts, *profiles: Json) -> None:
@@ -109,7 +118,7 @@ def _post(message: Json, draft: Draft, people: Accounts, channels: dict[str, Jso
     )
     channel = (draft.source_id or "").removeprefix("slack:")
     url = f"https://slack.com/archives/{channel}/p{ts.replace('.', '')}" if channel and ts else None
-    bot = bool(message["bot_id"]) or subtype == "bot_message" or user == "USLACKBOT"
+    bot = message.id("bot_id") or subtype == "bot_message" or user == "USLACKBOT"
     return DraftPost(
         unescaped(_MARKUP.sub(shown, _text(message))),
         people.name(user) or message.id("username", "bot_profile/name", "bot_id"),
@@ -123,6 +132,9 @@ def _post(message: Json, draft: Draft, people: Accounts, channels: dict[str, Jso
 def _text(message: Json) -> str:
     """`text` may repeat the blocks or only sum them up. Shares and previews become quotes."""
     text = message.text("text")
+    has_more = "attachments" in message or not _is_repeated(message["blocks"], text)
+    if text.strip() and not has_more:
+        return text
     parts = [text]
     for block in message["blocks"]:
         if not text or not _is_repeated(block, text):

@@ -6,18 +6,26 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from datetime import date, time
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.options import ColumnsError, ReadOptions
 from threadwise.formats.source import Source
-from threadwise.formats.tabular.columns import SURE, header_score
-from threadwise.formats.tabular.grid import Row, header_row, to_grid
+from threadwise.formats.tabular.columns import SURE, gives_structure, header_score, plain
+from threadwise.formats.tabular.grid import Grid, Row, header_row, to_grid
 from threadwise.formats.tabular.table import read_grid
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # How a workbook spells control characters.
+_HIDDEN = re.compile(rb"""<(?:\w+:)?(?:row|col)\b[^<>]*? hidden=["'](?:1|true)["'][^<>]*>""")
+_NUMBERS = re.compile(rb""" (r|min|max)=["'](\d+)""")
+
+
+class _Hidden(NamedTuple):
+    rows: set[int]
+    columns: list[range]
 
 
 def recognises(source: Source) -> bool:
@@ -26,7 +34,7 @@ def recognises(source: Source) -> bool:
 
 def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream]:
     for source in sources:
-        sheets, hidden = _sheets(source)
+        sheets, hidden, folded = _sheets(source)
         layout = context.report.layout(source)
         layout.sheets = list(sheets)
         if (stated := source.options.sheet) and stated not in sheets:
@@ -45,7 +53,33 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft | Stream
         for position, title in enumerate(chosen):
             layout.sheet = title
             name = f"{source.name.stem} {title}" if position else source.name.stem
-            yield from read_grid(to_grid(sheets[title], source), name, source, context)
+            grid = _visible(to_grid(sheets[title], source), folded[title], source)
+            yield from read_grid(grid, name, source, context)
+
+
+def _visible(grid: Grid, hidden: _Hidden, source: Source) -> Grid:
+    """Hidden ids, parents, streams and times still count, as do columns that the user names."""
+    options = source.options
+    named = {plain(x) for x in (*options.columns.values(), *(code.name for code in options.codes))}
+    columns = {
+        name
+        for number, (name, cells) in enumerate(grid.columns.items(), 1)
+        if any(number in span for span in hidden.columns)
+        and any(cells)
+        and not (plain(name) in named or gives_structure(name))
+    }
+    rows = hidden.rows.intersection(grid.numbers)
+    source.report.private += len(rows) + len(columns)
+    if options.private or not (rows or columns):
+        return grid
+    for what, found in (("hidden or filtered rows", rows), ("hidden columns", columns)):
+        if found:
+            source.report.leave_out(what, str(source), len(found), "--private reads them.")
+    shown = [number not in rows for number in grid.numbers]
+    return Grid(
+        {x: list(compress(cells, shown)) for x, cells in grid.columns.items() if x not in columns},
+        list(compress(grid.numbers, shown)),
+    )
 
 
 def _likeliest(sheets: dict[str, list[Row]], options: ReadOptions) -> list[str]:
@@ -74,13 +108,13 @@ def _likeliest(sheets: dict[str, list[Row]], options: ReadOptions) -> list[str]:
     return sorted(scores, key=sizes.__getitem__)[-1:]
 
 
-def _sheets(source: Source) -> tuple[dict[str, list[Row]], set[str]]:
-    """The rows of each sheet that has any, and which of those are hidden."""
+def _sheets(source: Source) -> tuple[dict[str, list[Row]], set[str], dict[str, _Hidden]]:
+    """The rows of each sheet that has any, which sheets are hidden, and what is within each."""
     import openpyxl
 
     source.check_size()
     sheets: dict[str, list[Row]] = {}
-    hidden = set()
+    hidden, folded = set(), {}
     with source.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
@@ -88,6 +122,7 @@ def _sheets(source: Source) -> tuple[dict[str, list[Row]], set[str]]:
                 rows = enumerate(sheet.iter_rows(values_only=True), 1)
                 if filled := [(n, list(map(_cell, row))) for n, row in rows if any(row)]:
                     sheets[sheet.title] = [*filled]
+                    folded[sheet.title] = _hidden_in(sheet)
                     hidden |= set() if sheet.sheet_state == "visible" else {sheet.title}
         except (
             zipfile.BadZipFile,
@@ -101,7 +136,21 @@ def _sheets(source: Source) -> tuple[dict[str, list[Row]], set[str]]:
             raise InputError(
                 f"{source} is a damaged workbook. Open it and save it again."
             ) from None
-    return sheets, hidden
+    return sheets, hidden, folded
+
+
+def _hidden_in(sheet: Any) -> _Hidden:
+    """openpyxl tells this only of a workbook that is loaded whole, at many times the memory."""
+    with sheet._get_source() as file:
+        markup = file.read()
+    hidden = _Hidden(set(), [])
+    for tag in _HIDDEN.findall(markup) if b" hidden=" in markup else ():
+        numbers = {name: int(number) for name, number in _NUMBERS.findall(tag)}
+        hidden.rows.add(numbers.get(b"r", 0))
+        hidden.columns.extend(
+            [range(numbers[b"min"], numbers[b"max"] + 1)] if b"min" in numbers else []
+        )
+    return hidden
 
 
 def _cell(value: Any) -> str:

@@ -15,7 +15,7 @@ _NAMES = {
         postcontent postmessage commenttext commentbody fulltext textoriginal textdisplay plaintext
         bodytext selftext utterance comment post msg tweet raw cooked replytext description preview
         contents snippet reply response nachricht beitrag inhalt mensaje
-        texto texte contenu mensagem""",
+        texto texte contenu mensagem sentence sentencetext""",
     "author": """author authorname username userfullname postauthor commentauthor displayname
         authordisplayname screenname sender sendername from fromname speaker poster postedby
         createdby creator creatorname user nick nickname authorusername authorlogin userlogin
@@ -98,6 +98,20 @@ def guess_columns(
     if "author" not in found and "account" in found:
         found["author"] = found.pop("account")
     return found
+
+
+def sentence_columns(columns: Mapping[str, list[str]], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Where each row is a sentence, a column "message" says which one it belongs to."""
+    free = {plain(name): name for name in columns if name not in chosen.values()}
+    worded = {key: name for key, name in free.items() if any(" " in x for x in columns[name])}
+    text = next((worded[x] for x in ("sentence", "sentencetext") if x in worded), None)
+    ids = (free[x] for x in ("messageid", "message", "post") if x in free.keys() - worded)
+    return {field: name for field, name in {"text": text, "id": next(ids, None)}.items() if name}
+
+
+def gives_structure(name: str) -> bool:
+    """Whether a column of this name orders or links the messages, and says nothing itself."""
+    return any(plain(name) in _RANKED[field] for field in ("id", "parent", "stream", "time"))
 
 
 def column_named(name: str, columns: Collection[str], where: object) -> str:

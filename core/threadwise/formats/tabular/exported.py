@@ -1,6 +1,7 @@
 """Reading back a table that was exported from here, spans and all."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from threadwise.domain.stream import Stream
 from threadwise.errors import InputError
 from threadwise.formats.dates import read_times
 from threadwise.formats.draft import ReadContext
+from threadwise.formats.options import CodeColumn, ReadOptions
 from threadwise.formats.readers.jsonl import exact_streams
 from threadwise.formats.record import KNOWN_KEYS, Record
 from threadwise.formats.source import Source
@@ -16,6 +18,7 @@ from threadwise.formats.tabular.grid import Grid
 from threadwise.formats.tabular.rows import TRUE
 from threadwise.formats.tabular.spreadsheet import unguarded
 from threadwise.formats.writers.cells import (
+    BETWEEN_CODES,
     BETWEEN_LINKS,
     CONFIDENCE,
     OF_LINK,
@@ -23,13 +26,49 @@ from threadwise.formats.writers.cells import (
     SOURCE,
     from_text,
 )
-from threadwise.formats.writers.tables import MESSAGE_COLUMNS
+from threadwise.formats.writers.tables import MESSAGE_COLUMNS, SENTENCE_COLUMNS
 
 _DESCRIPTIONS = ("parent", "notes", "flagged by", "codes", "link_codes")
+_STATED_PARENT = "stated parent"  # Under this name, an empty cell is an unknown parent.
 
 
 def is_exported(grid: Grid) -> bool:
     return grid.columns.keys() >= set(MESSAGE_COLUMNS)
+
+
+def is_exported_by_sentence(grid: Grid) -> bool:
+    return grid.columns.keys() >= set(SENTENCE_COLUMNS)
+
+
+def as_coded_table(grid: Grid, options: ReadOptions) -> tuple[Grid, ReadOptions]:
+    """The table of sentences as any coded one, with the user's choices on top."""
+    names = list(grid.columns)
+    of_messages = names.index("time") if "time" in names else len(names)
+    codes = {"label": CodeColumn("label", "", unit="sentence")}
+    for position, name in enumerate(names):
+        if name + SOURCE in grid.columns and name not in ("label", "parent"):
+            scheme = name.removesuffix(OF_LINK)
+            unit: Any = "sentence" if position < of_messages else "message"
+            codes[name] = CodeColumn(name, scheme, unit="link" if scheme != name else unit)
+    codes |= {column.name: column for column in options.codes}
+    columns = {
+        _STATED_PARENT if name == "parent" else name: list(map(unguarded, cells))
+        for name, cells in grid.columns.items()
+        if not name.endswith((SOURCE, CONFIDENCE))
+    }
+    fields = {
+        "text": "sentence",
+        "id": "message",
+        "parent": _STATED_PARENT,
+        "title": "",
+        "coder": "",
+    }
+    mapped = {field: x for field, x in fields.items() if not x or x in columns} | dict(
+        options.columns
+    )
+    separator = options.code_separator if options.codes else BETWEEN_CODES.strip()
+    options = replace(options, columns=mapped, codes=[*codes.values()], code_separator=separator)
+    return Grid(columns, grid.numbers), options
 
 
 def exported_streams(grid: Grid, source: Source, context: ReadContext) -> Iterator[Stream]:

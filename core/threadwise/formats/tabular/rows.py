@@ -14,6 +14,7 @@ from threadwise.formats.source import Source
 from threadwise.formats.tabular.coded import add_codes, join_rows
 from threadwise.formats.tabular.columns import plain
 from threadwise.formats.tabular.grid import Grid
+from threadwise.formats.tabular.sentences import join_sentences
 from threadwise.text.html import html_to_text
 
 Columns = dict[str, list[str]]
@@ -39,8 +40,8 @@ _PRIVATE: dict[str, Callable[[str], bool]] = {
 }
 _LINKS = ("url", "link", "permalink", "htmlurl", "weburl")
 _MARKS = ("thread", "url", "bot", "accepted", "outcome")  # Keys that have a meaning here.
-# Discourse and chat programs fill these in only when somebody pressed "reply".
-_OPTIONAL_REPLY = ("replytopostnumber", "replytomessageid", "replytomsgid")
+# An empty cell under these says nothing: Discourse and chats fill them in only for "reply".
+_OPTIONAL_REPLY = ("replytopostnumber", "replytomessageid", "replytomsgid", "statedparent")
 _REPLY_PREFIX = re.compile(r"^\w+: ")
 
 
@@ -58,12 +59,18 @@ def drafts_of(
     others = defaultdict(lambda: blank, {plain(x): cells for x, cells in grid.columns.items()})
     posts = _posts(fields, others, source, context)
     taken = {*found.values(), *(column.name for column in options.codes)}
+    by_sentence = any(column.unit == "sentence" for column in options.codes)
+    is_placed = by_sentence and {"start", "end"} <= grid.columns.keys() - taken
+    starts = grid.columns["start"] if is_placed and _are_offsets(grid, found["text"]) else blank
+    taken |= {"start", "end"} if starts is not blank else set()
     _keep_columns({x: cells for x, cells in grid.columns.items() if x not in taken}, posts, context)
     streams, titles = _streams(fields, posts, source), fields["title"]
     repeats: set[int] = set()
     if coded := {column: grid.columns[column.name] for column in options.codes}:
         add_codes(posts, coded, fields["coder"], options, source)
-        repeats = join_rows(posts, streams, fields["coder"])
+        repeats = join_rows(posts, streams, fields["coder"], sentences=by_sentence)
+    if by_sentence:
+        repeats |= join_sentences(posts, streams, starts, repeats, context.report)
     threaded = any(streams)
     if not threaded and len({_REPLY_PREFIX.sub("", title) for title in titles if title}) > 1:
         context.report.leave_out(
@@ -81,7 +88,9 @@ def drafts_of(
         if threaded and not streams[row]:
             context.report.note(f"rows that name no stream went to {name!r}", f"row {numbers[row]}")
         if (key := streams[row] or name) not in drafts:
-            drafts[key] = Draft(key, named_after_file=not streams[row])
+            drafts[key] = Draft(
+                key, named_after_file=not streams[row], in_order=starts is not blank
+            )
         draft = drafts[key]
         if not draft.title or _REPLY_PREFIX.sub("", draft.title) == titles[row]:
             draft.title = titles[row]
@@ -93,6 +102,13 @@ def drafts_of(
         if post.text.strip() or not opening:
             draft.posts.append(post)
     yield from drafts.values()
+
+
+def _are_offsets(grid: Grid, text: str) -> bool:
+    """Whether "start" and "end" count characters, and not the seconds of a recording."""
+    rows = zip(grid.columns["start"], grid.columns["end"], grid.columns[text], strict=True)
+    bounded = ((a, b, x) for a, b, x in rows if a.isdecimal() and b.isdecimal() and len(a + b) < 15)
+    return 2 * sum(int(b) - int(a) == len(x) for a, b, x in bounded) > len(grid.numbers)
 
 
 def _posts(
@@ -204,7 +220,9 @@ def _parents(
     if not any(map(str.strip, cells)):
         return [None] * len(cells)
     return [
-        (whole,) if whole and whole in ids else _listed(cell, ids) or (None if optional else ())
+        (whole,)
+        if whole and whole in ids
+        else _listed(cell, ids) or (None if optional and cell != "[]" else ())
         for cell, whole in zip(cells, _ids(cells, source), strict=True)
     ]
 

@@ -7,8 +7,13 @@ from threadwise.domain.stream import Stream
 from threadwise.formats.draft import Draft, ReadContext
 from threadwise.formats.options import FIELDS, ColumnsError
 from threadwise.formats.source import Source
-from threadwise.formats.tabular.columns import column_named, guess_columns
-from threadwise.formats.tabular.exported import exported_streams, is_exported
+from threadwise.formats.tabular.columns import column_named, guess_columns, sentence_columns
+from threadwise.formats.tabular.exported import (
+    as_coded_table,
+    exported_streams,
+    is_exported,
+    is_exported_by_sentence,
+)
 from threadwise.formats.tabular.grid import Grid
 from threadwise.formats.tabular.rows import drafts_of
 
@@ -25,6 +30,10 @@ def read_grid(
     if mapped := options.columns or options.codes:
         context.choices[header] = options
     options = context.choices.get(header, options)
+    if is_exported_by_sentence(grid):
+        grid, options = as_coded_table(grid, options)
+        header = tuple(grid.columns)
+        context.report.note("tables of sentences lack quotes, signatures and notices", str(source))
     layout = context.report.layout(source)
     layout.columns = {x: [cell[:200] for cell in cells[:5]] for x, cells in grid.columns.items()}
     if is_exported(grid) and not mapped:
@@ -35,7 +44,14 @@ def read_grid(
         raise ColumnsError(f"{source}: a coder column needs code columns.", "Add --code-column.")
     coded = {column.name for column in codes} - set(options.columns.values())
     uncoded = {x: cells for x, cells in grid.columns.items() if x not in coded}
-    found = guess_columns(uncoded, {**({} if codes else {"coder": ""}), **options.columns}, source)
+    usual = {} if codes else {"coder": ""}
+    if any(column.unit == "sentence" for column in codes):
+        usual = sentence_columns(uncoded, options.columns)
+    found = guess_columns(uncoded, {**usual, **options.columns}, source)
+    if "parent" not in found and any(column.unit == "link" for column in codes):
+        raise ColumnsError(
+            f"{source}: codes of links need a parent column.", "Add --parent-column."
+        )
     layout.mapping = {field: found[field] for field in FIELDS if field in found}
     if "text" not in found:
         raise ColumnsError(

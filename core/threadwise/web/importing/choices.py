@@ -46,6 +46,11 @@ CODE_SEPARATORS: dict[str | None, str] = {
     " ": "Space",
     "": "Nothing",
 }
+UNITS = {
+    "message": "The message",
+    "sentence": "The row, as a sentence",
+    "link": "The link to the parent",
+}
 PLACINGS_A_PAGE = 9
 MOST_FILES = 200  # In the menu of files.
 
@@ -74,7 +79,7 @@ def general_choices(upload: Upload) -> None:
                 "Include what is private",
                 shared.get("private", False),
                 partial(shared.__setitem__, "private"),
-                help="Direct messages, private channels, staff notes and hidden sheets.",
+                help="Direct messages, private channels, staff notes and hidden cells.",
             )
 
 
@@ -216,7 +221,7 @@ def _codes(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
         choose(codes=[codes.get(name, CodeColumn(name, name)) for name in names], columns=columns)
 
     def describe(name: str, field: str, value: str) -> None:
-        changes = {field: value.strip() or (name if field == "scheme" else "")}
+        changes: dict[str, Any] = {field: value.strip() or (name if field == "scheme" else "")}
         choose(codes=list((codes | {name: replace(codes[name], **changes)}).values()))
 
     with st.container(horizontal=True):
@@ -241,6 +246,8 @@ def _codes(layout: FileLayout, options: ReadOptions, choose: Callable[..., None]
             _control(
                 st.text_input, plain(f"Coder of “{name}”"), column.coder, coder, placeholder=whose
             )
+            unit = partial(describe, name, "unit")
+            _menu(plain(f"“{name}” codes"), UNITS, column.unit, unit, width=240)
 
 
 def _or_none(label: str, names: Mapping[str, str]) -> dict[str | None, str]:

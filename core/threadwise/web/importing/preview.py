@@ -1,5 +1,6 @@
 """The first messages of an upload, as they will be stored."""
 
+from collections import defaultdict
 from itertools import islice
 
 import streamlit as st
@@ -31,15 +32,15 @@ def remarks(lines: list[str]) -> None:
 def _row(stream: Stream, message: Message) -> dict[str, str]:
     parents = (stream.messages[stream.positions[id]] for id in message.parents or ())
     coded = {"file": message.codes} | {name: answers.codes for name, answers in message.by.items()}
+    cells = defaultdict(list)
+    for whose, codes in coded.items():
+        for item, answer in codes.items():
+            if item.is_coded:
+                cells[f"{item.scheme} ({whose})"].append(", ".join(answer.value) or "none")
     return {
         "Stream": stream.title or stream.id,
         "Author": message.author or "",
         "Time": (message.time or "")[:16].replace("T", " "),
         "Replies to": ", ".join(parent.author or parent.id for parent in parents),
         "Text": " ".join(message.text[:300].split()),
-    } | {
-        f"{item.scheme} ({whose})": ", ".join(answer.value) or "none"
-        for whose, codes in coded.items()
-        for item, answer in codes.items()
-        if item.kind == "message"
-    }
+    } | {name: " | ".join(codes) for name, codes in cells.items()}

@@ -1,0 +1,122 @@
+"""Other inputs of the kinds that the cases stand for."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+
+from threadwise.text import split_sentences
+
+TALK = {
+    "cp1252": ["Grüße, das Café ist zu.", "Schön, danke für die Info.", "Señor, ¿qué pasó?"],
+    "cp1251": ["Принтер не печатает.", "Перезагрузи его, пожалуйста.", "Спасибо, всё работает."],
+    "gbk": ["打印机坏了，怎么办？", "请重新启动一下试试。", "谢谢，已经好了。"],
+}
+
+
+@pytest.mark.parametrize("place", [0, 2, 6])
+@pytest.mark.parametrize("encoding", TALK)
+def test_a_stray_line_anywhere_spoils_no_other(seen, encoding, place):
+    talk = TALK[encoding] * 2
+    lines = [f"Ada: {words}".encode() for words in talk]
+    lines.insert(place, f"Ben: {' '.join(talk)}".encode(encoding))
+    texts = seen(b"\n".join(lines), "text")
+    assert texts[:place] + texts[place + 1 :] == talk
+    assert seen("".join(f"Ada: {x}\nBen: OK\n" for x in talk).encode(encoding), "text")[::2] == talk
+
+
+@pytest.mark.parametrize(
+    ("opening", "joint", "everyone", "direct"),
+    [("Od", "do", "Wszyscy", "(Wiadomość bezpośrednia)"), ("从", "对", "所有人", "（私聊）")],
+)
+def test_zoom_in_an_unlisted_language(seen, opening, joint, everyone, direct):
+    posts = [
+        ("Ada Lin", everyone, "Hi"),
+        ("Ada Lin", f"Ben{direct}", "Psst"),
+        ("Ben", everyone, "Yo"),
+    ]
+    chat = "".join(f"09:00:00 {opening} {a} {joint} {b}:\n\t{text}\n" for a, b, text in posts)
+    assert seen(chat, "author text") == [("Ada Lin", "Hi"), ("Ben", "Yo")]
+
+
+def test_hidden_rows_and_columns_are_private_but_hidden_ids_still_link(load, report):
+    book = openpyxl.Workbook()
+    rows = [[1, None, "Why?", "Mira Holt"], [2, 1, "Psst", "Omar"], [3, 1, "So.", "Omar"]]
+    for row in (["id", "parent", "text", "name"], *rows):
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = book.active.column_dimensions["D"].hidden = True
+    book.active.column_dimensions.group("A", "B", hidden=True)
+    book.save(file := io.BytesIO())
+
+    def read(**options):
+        [stream] = load(file.getvalue(), name="a.xlsx", **options)
+        return [(m.text, m.parents, m.author, *m.extra) for m in stream.messages]
+
+    assert read() == [("Why?", (), None), ("So.", ("1",), None)]
+    assert report.left_out.keys() == {"hidden or filtered rows", "hidden columns"}
+    assert read(private=True)[1] == ("Psst", ("1",), "Omar")
+    assert read(columns={"author": "Name"})[0] == ("Why?", (), "Mira Holt")
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Dari: A <a@example.org>\nDikirim: 3 Juni 2024 09.00\nKepada: B\nSubjek: P",
+        "From: A\n\nSent: Monday\n\nTo: B\n\nSubject: P",
+        "Am 03.06.2024 um 09:00 schrieb Ada:",
+        "On Mon, Jun 3, 2024 at 9:00 AM Ada Lin <\na@example.org> wrote:",
+        '在 2024-06-03 09:00:00，"Ada" <a@example.org> 写道：',
+        "Odesláno z iPhonu\n\nOn 3 June at 9:00, Ada wrote:",
+    ],
+)
+def test_an_earlier_mail_is_not_the_writers(opening):
+    assert len(split_sentences(f"Restart it.\n\n{opening}\n\nIt jams. Please help.")) == 1
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "It costs approx. EUR 20 incl. VAT.",
+        "See Sect. 4 on std. settings.",
+        "Run chmod +x . && ./run.sh now.",
+        "Use foo?.Bar here.",
+        "TypeError: no 'x'\n    at Object.<anonymous> (/a/b.js:3:1)\n    at /a/c.js:4:2",
+        "panic: index out of range\ngoroutine 1 [running]:\nmain.main()\n\t/a/main.go:8 +0x1d",
+    ],
+)
+def test_one_sentence(middle):
+    text = f"It fails.\n{middle}\nWhy?"
+    assert [text[x.start : x.end] for x in split_sentences(text)] == ["It fails.", middle, "Why?"]
+
+
+def test_google_chats_edits_keep_their_place_and_quotes_find_their_original(seen):
+    ada = {"creator": {"name": "Ada"}, "text": "Why?"}
+    first = [{"created_date": "Monday, June 3, 2024 at 9:00:00 AM UTC"}]
+    later = "Monday, June 3, 2024 at {}:00:00 PM UTC".format
+    messages = [
+        ada | {"message_id": "a", "updated_date": later(5), "previous_message_versions": first},
+        {
+            "message_id": "b",
+            "created_date": later(1),
+            "text": "So.",
+            "quoted_message_metadata": ada,
+        },
+    ]
+    assert seen({"messages": messages}, "time parents") == [
+        ("2024-06-03T09:00:00Z", None),
+        ("2024-06-03T13:00:00Z", ("a",)),
+    ]
+
+
+def test_zendesks_audits(seen):
+    events = [{"author_id": 3, "body": x, "public": x == "Hi"} for x in ("Hi", "Psst")]
+    audit = {"ticket_id": 5, "created_at": "2024-01-01T09:00:00Z", "events": events}
+    assert seen({"audits": [audit]}, "time text") == [("2024-01-01T09:00:00Z", "Hi")]
+
+
+def test_mattermosts_posts_far_below_its_roles(seen):
+    post = {"channel": "help", "user": "ada", "message": "Hi", "create_at": 1700000000000}
+    roles = [{"type": "role", "role": {"name": "x" * 300}}] * 1000
+    lines = [{"type": "version"}, *roles, {"type": "post", "post": post}]
+    assert seen("\n".join(map(json.dumps, lines)), "author text") == [("ada", "Hi")]
