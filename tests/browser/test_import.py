@@ -96,6 +96,32 @@ def test_each_table_gets_its_own_sheet_header_and_columns(project, serve, visit)
     assert times["day-and-hour"] == times["no-header"] == "2024-04-14T14:05:00"
 
 
+def test_tables_below_a_cover_a_title_or_a_header_like_row(project, serve, visit):
+    page = visit(serve(project))
+    names = "first-row-like-header.csv", "cover-sheet.xlsx", "title-row.xlsx"
+    add_case(page, *names)
+    for name in names[:2]:  # The third has the second's header.
+        expect(page.get_by_text(f"{name}: no column looks like")).to_be_visible()
+        choose(page, "Text", "What was said")
+    expect(page.get_by_text("Read 9 messages")).to_be_visible()
+    press_import(page)
+    assert [len(stream.messages) for stream in load_streams(project)] == [3, 3, 3]
+
+
+def test_a_row_for_each_sentence(project, serve, visit):
+    page = visit(serve(project))
+    upload(page, "coded.csv", b"id,text,act\n1,Hi.,Greet\n1,Why?,Ask\n")
+    choose(page, "Code columns", "act")
+    page.keyboard.press("Escape")
+    choose(page, "“act” codes", "The row, as a sentence")
+    expect(page.get_by_text("Read 1 message,")).to_be_visible()
+    page.screenshot(path="/tmp/files-scratch/shot.png", full_page=True)
+    press_import(page)
+    [stream] = load_streams(project)
+    codes = {(x.start, x.end): answer.value for x, answer in stream.messages[0].codes.items()}
+    assert codes == {(0, 3): ("Greet",), (4, 8): ("Ask",)}
+
+
 def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, serve, visit):
     page = visit(serve(project))
     table = "time,text,First,Second\n2024-01-01 09:00,Why?,Ask,Ask;Moan\n"
