@@ -105,7 +105,8 @@ def test_tables_below_a_cover_a_title_or_a_header_like_row(project, serve, visit
         choose(page, "Text", "What was said")
     expect(page.get_by_text("Read 9 messages")).to_be_visible()
     press_import(page)
-    assert [len(stream.messages) for stream in load_streams(project)] == [3, 3, 3]
+    # The two workbooks hold the same messages, so they are one stream.
+    assert [len(stream.messages) for stream in load_streams(project)] == [3, 3]
 
 
 def test_a_row_for_each_sentence(project, serve, visit):
@@ -115,7 +116,6 @@ def test_a_row_for_each_sentence(project, serve, visit):
     page.keyboard.press("Escape")
     choose(page, "“act” codes", "The row, as a sentence")
     expect(page.get_by_text("Read 1 message,")).to_be_visible()
-    page.screenshot(path="/tmp/files-scratch/shot.png", full_page=True)
     press_import(page)
     [stream] = load_streams(project)
     codes = {(x.start, x.end): answer.value for x, answer in stream.messages[0].codes.items()}
