@@ -190,9 +190,11 @@ def test_a_bots_notice_is_no_answer(bot):
     assert (card.outcome, card.resolution, card.answers, card.replies) == ("open", (), (), 0)
 
 
-def test_no_card_leaves_a_stated_thread():
+# A question that is first answered in next month's export was stored without a thread.
+@pytest.mark.parametrize("roots", ["0101", [None, None, "0", "1"]])
+def test_no_card_leaves_a_stated_thread(roots):
     stream = thread(ASKS, ASKS, FIXES, FIXES, title="general")
-    for position, root in enumerate("0101"):
+    for position, root in enumerate(roots):
         stream = with_message(stream, position, parents=None, extra={"thread": root})
     made = cards(stream)
     assert [{x.message for x in card.problem + card.resolution} for card in made] == [

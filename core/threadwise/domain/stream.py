@@ -127,11 +127,19 @@ class Stream:
         }
 
     @cached_property
+    def thread_at(self) -> list[str | None]:
+        """Each message's stated thread. A root may have been exported before it had one."""
+        stated = [message.thread for message in self.messages]
+        roots = set(stated)
+        pairs = zip(self.messages, stated, strict=True)
+        return [thread or (m.id if m.id in roots else None) for m, thread in pairs]
+
+    @cached_property
     def threads(self) -> dict[str | None, list[int]]:
         """The positions in each stated thread, and under None those in no thread."""
         found: dict[str | None, list[int]] = {}
-        for position, message in enumerate(self.messages):
-            found.setdefault(message.thread, []).append(position)
+        for position, thread in enumerate(self.thread_at):
+            found.setdefault(thread, []).append(position)
         return found
 
     @cached_property

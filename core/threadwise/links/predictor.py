@@ -98,7 +98,7 @@ def _by_thread(query: LinkQuery) -> dict[str | None, LinkQuery]:
     if stream.threads.keys() == {None}:
         return {None: query}
     parts = {}
-    for thread in dict.fromkeys(stream.messages[position].thread for position in asked):
+    for thread in dict.fromkeys(stream.thread_at[position] for position in asked):
         positions = stream.threads[thread]
         part, moved = excerpt(stream, positions)
         within = range(bisect_left(positions, asked.start), bisect_left(positions, asked.stop))

@@ -92,7 +92,7 @@ def _refined(own: LabelSuggestion, shipped: LabelSuggestion) -> LabelSuggestion:
 
 def _is_one_thread(stream: Stream, groups: list[list[int]]) -> bool:
     """A thread's title states its first problem. A channel's name states none."""
-    threads = {stream.messages[group[0]].thread for group in groups}
+    threads = {stream.thread_at[group[0]] for group in groups}
     if len(threads) > 1 or (stream.title or "").startswith("#"):
         return False
     sizes = [len(group) for group in groups]
@@ -113,7 +113,7 @@ def _conversations(stream: Stream, links: Links) -> list[list[int]]:
             homes[n] = homes[kept]
         elif parent is not None:
             homes[n] = homes[parent]
-        members[homes[n], messages[n].thread].append(n)
+        members[homes[n], stream.thread_at[n]].append(n)
     return list(members.values())
 
 
