@@ -47,11 +47,11 @@ def test_every_message_gets_earlier_parents_and_a_reason(predictor, messages):
 def test_no_suggestion_leaves_a_stated_thread(predictor, messages):
     stream = stream_of(*(post | {"extra": {"thread": thread}} for post, thread in messages))
     suggestions = predictor.predict(stream)
-    for position, (message, suggestion) in enumerate(
-        zip(stream.messages, suggestions, strict=True)
+    for position, (thread, suggestion) in enumerate(
+        zip(stream.thread_at, suggestions, strict=True)
     ):
         offered = [x.parent for x in suggestion.candidates if x.parent is not None]
-        assert all(n < position and stream.messages[n].thread == message.thread for n in offered)
+        assert all(n < position and stream.thread_at[n] == thread for n in offered)
         assert set(suggestion.parents) <= set(offered)
     assert parents(predictor.predict(stream, span=range(3, 6))) == parents(suggestions[3:6])
     assert list(map(parents, predictor.predict_many([stream] * 2))) == [parents(suggestions)] * 2
