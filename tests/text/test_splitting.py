@@ -59,6 +59,18 @@ def test_regions_name_what_was_set_apart():
     ]
 
 
+@pytest.mark.parametrize("before", ["Then run ", "Run:", "Not ```ls``` but ", ""])
+@pytest.mark.parametrize("after", [" See the wiki.", "\nSee the wiki.", ""])
+def test_a_chats_block_of_code_may_open_and_close_within_a_line(before, after):
+    block = "```ipconfig /flushdns\nnetsh winsock reset```"
+    expected = [part.strip() for part in (before, block, after) if part]
+    assert sentences(before + block + after) == expected
+
+
+def test_a_fence_that_is_only_talked_about_opens_no_block():
+    assert sentences(f"Type ``` like so:\n{FENCED}") == ["Type ``` like so:", FENCED]
+
+
 def test_a_long_text_under_two_dashes_is_no_signature():
     assert len(sentences("Intro\n--\n" + "A real point.\n" * 20)) == 21
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 from threadwise.text.mail_headers import WROTE_WORDS, mail_opening
@@ -14,6 +14,8 @@ LINE_LIMIT = 300  # Patterns see no more of a line than this, which keeps time l
 SIGNATURE_LINES = 15
 
 FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,4}(?=\w*$)|\[code\]|\[quote(?=[]=]))", re.I)
+CHAT_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+LINE_END = re.compile(r"\s*$", re.MULTILINE)
 CLOSING_TAGS = {"[code]": "[/code]", "[quote": "[/quote]"}
 WROTE = re.compile(
     rf"\b({WROTE_WORDS})\b.*:$"
@@ -76,14 +78,14 @@ def regions(text: str) -> tuple[Region, ...]:
     """
     if "\n" not in text:
         return ()
-    raw = text.split("\n")
+    raw = _lines(text)
     lines = [line.strip()[:LINE_LIMIT] for line in raw]
     kinds: Kinds = [None] * len(lines)
     for mark in (_mark_fences, _mark_quotes, _mark_original, _mark_signatures):
         mark(lines, kinds)
     _mark_code(raw, lines, kinds)
 
-    starts = [0, *accumulate(len(line) + 1 for line in raw)]
+    starts = [0, *accumulate(map(len, raw))]
     found = []
     for kind, run in groupby((n for n, line in enumerate(lines) if line), key=kinds.__getitem__):
         if kind:
@@ -104,6 +106,19 @@ def looks_like_code(line: str) -> bool:
     )
     is_code = has_marks and not PROSE.search(COMMENT_OR_STRING.sub("", line))
     return bool(is_code or TRACE.match(line))
+
+
+def _lines(text: str) -> list[str]:
+    """With their line breaks. Chats open and close a block of code in the middle of a line."""
+    cuts = {0, len(text), *(match.end() for match in re.finditer("\n", text))}
+    if text.count("```") % 2 == 0 and "````" not in text:
+        for block in CHAT_BLOCK.finditer(text):
+            if "\n" in block[0]:
+                before = text[text.rfind("\n", 0, block.start()) + 1 : block.start()].strip()
+                if not before.startswith(QUOTE_MARKS):
+                    cuts |= {block.start()} if before else set()
+                    cuts |= set() if LINE_END.match(text, block.end()) else {block.end()}
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]
 
 
 def _mark_fences(lines: list[str], kinds: Kinds) -> None:
@@ -193,7 +208,7 @@ def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:
     """Unfenced code: lines that look like it, and the indented lines and comments among them."""
     for n, line in enumerate(lines):
         if line and not kinds[n]:
-            continues = n > 0 and kinds[n - 1] == "code" and not FENCE.match(lines[n - 1])
+            continues = n > 0 and kinds[n - 1] == "code" and not _has_fence(lines[n - 1])
             is_inside = continues and (raw[n][0] in " \t" or line.startswith(("#", "//", ")")))
             is_inside = is_inside or (continues and bool(LAST_OF_TRACE.match(line)))
             is_wrapped_prose = n > 0 and not kinds[n - 1] and _breaks_off(lines[n - 1])
@@ -204,6 +219,10 @@ def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:
                     LAST_OF_TRACE.match(above) and line.startswith("at ")
                 ):
                     kinds[n - 1] = "code"
+
+
+def _has_fence(line: str) -> bool:
+    return bool(FENCE.match(line)) or line.endswith("```")
 
 
 def _breaks_off(line: str) -> bool:
