@@ -146,6 +146,7 @@ def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, s
     press_import(page)
     assert len(list(load_streams(project))) == 2
     page.get_by_role("button", name="Undo the last import").click()
+    page.get_by_role("button", name="Undo it").click()
     expect(page.get_by_text("New messages")).to_be_hidden()
     assert len(list(load_streams(project))) == 1
 

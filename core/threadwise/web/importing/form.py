@@ -1,5 +1,6 @@
 """The part of the Streams page that takes files or pasted text, previews them and imports them."""
 
+from datetime import UTC, datetime
 from io import BytesIO
 from typing import IO, Any
 
@@ -119,19 +120,18 @@ def _summary(report: Report, summary: ImportSummary) -> None:
 
 
 def _undo_button(project: Project, latest: PastImport) -> None:
+    """It asks first: the import before takes this one's place, right under a double click."""
     effects = {"removes": latest.new_streams, "puts back": latest.extended_streams}
     said = " and ".join(f"{what} {counted(n, 'stream')}" for what, n in effects.items() if n)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        # The key holds the number, so that a click never undoes a later import than was on show.
-        pressed = st.button(
-            "Undo the last import",
-            icon=":material/undo:",
-            key=f"undo-{latest.number}-{latest.time}",
-        )
-        st.caption(f"This {said}, unless somebody has worked on what it added.")
-    if pressed:
-        with errors_shown():
-            undo_import(project, latest.number)
-            st.session_state.pop("import-done", None)
-            st.toast("The import was undone.")
-            st.rerun()
+    when = datetime.fromtimestamp(latest.time, UTC)
+    # The keys hold the number, so that a click never undoes a later import than was on show.
+    key = f"undo-{latest.number}-{latest.time}"
+    with st.popover("Undo the last import", icon=":material/undo:", key=f"{key}-question"):
+        st.text(f"Undoing the import of {when:%Y-%m-%d, %H:%M} UTC {said}.")
+        st.caption("It stays if somebody has worked on what it added.")
+        if st.button("Undo it", type="primary", key=key):
+            with errors_shown():
+                undo_import(project, latest.number)
+                st.session_state.pop("import-done", None)
+                st.toast("The import was undone.")
+                st.rerun()
