@@ -64,6 +64,7 @@ def test_hidden_rows_and_columns_are_private_but_hidden_ids_still_link(load, rep
     [
         "Dari: A <a@example.org>\nDikirim: 3 Juni 2024 09.00\nKepada: B\nSubjek: P",
         "From: A\n\nSent: Monday\n\nTo: B\n\nSubject: P",
+        "Begin forwarded message:\n\nFrom: A\nSubject: P\nDate: 3 June\nTo: B",
         "Am 03.06.2024 um 09:00 schrieb Ada:",
         "On Mon, Jun 3, 2024 at 9:00 AM Ada Lin <\na@example.org> wrote:",
         '在 2024-06-03 09:00:00，"Ada" <a@example.org> 写道：',
@@ -120,3 +121,28 @@ def test_mattermosts_posts_far_below_its_roles(seen):
     roles = [{"type": "role", "role": {"name": "x" * 300}}] * 1000
     lines = [{"type": "version"}, *roles, {"type": "post", "post": post}]
     assert seen("\n".join(map(json.dumps, lines)), "author text") == [("ada", "Hi")]
+
+
+def test_a_writers_own_labelled_lines_are_no_mail():
+    form = "Contact: help@example.org\nWhen: 2024-06-03 09:00\nWhere: Here\nWhat: A jam"
+    assert len(split_sentences(f"Hi.\n\n{form}\n\nPlease help.")) == 6
+
+
+def test_telegrams_private_groups_and_channels_stay_out_of_an_account(seen):
+    kinds = ("private_group", "private_channel", "public_supergroup")
+    chats = [
+        {"id": x, "type": x, "messages": [{"id": 1, "from_id": "a", "text": x}]} for x in kinds
+    ]
+    assert seen({"about": "", "chats": {"list": chats}}, "text") == ["public_supergroup"]
+
+
+def test_a_service_desks_internal_comment_stays_out(seen):
+    note = {"body": "Psst", "properties": [{"value": {"internal": True}}]}
+    issue = {"key": "A-1", "fields": {"summary": "Why?", "comment": {"comments": [note]}}}
+    assert seen(issue, "text") == ["Why?"]
+
+
+def test_a_matrix_sync(load):
+    event = {"sender": "@a:x", "origin_server_ts": 1700000000000, "content": {"body": "Hi"}}
+    rooms = {id: {"timeline": {"events": [event]}} for id in ("!a", "!b")}
+    assert [x.id for x in load({"rooms": {"join": rooms}})] == ["matrix-!a", "matrix-!b"]

@@ -159,6 +159,7 @@ def test_a_shared_first_name_means_whoever_spoke_last():
         ("王小明", "小明你好", "user1你好"),
         ("Zoë O'Neil", "gitlab.com/zoneil/x", "gitlab.com/user1/x"),
         ("Mark Young", "mark's idea, past the mark", "user1's idea, past the mark"),
+        ("@mira:example.org", "mira, see x.org", "user1, see x.org"),
         ("Ada", "It is 555 123 4567", "It is user2"),
         ("Ada", "zed AT example DOT org", "user2@example.invalid"),
     ],
@@ -168,9 +169,13 @@ def test_other_forms_of_names_and_addresses(author, text, expected):
 
 
 def test_a_nickname_that_is_everybodys_word_is_replaced_only_where_it_addresses():
-    talk = [(f"p{n}", "I run Ubuntu or ubuntu") for n in range(9)]
-    found = texts(("ubuntu", "help"), ("p0", "ubuntu: ask away"), *talk)
+    talk = [(f"p{n}", "I run Ubuntu or ubuntu") for n in range(20)]
+    found = texts(("Ubuntu", "help"), ("p0", "ubuntu: ask away"), *talk)
     assert found[1:3] == ["user1: ask away", "I run Ubuntu or ubuntu"]
+    fans = [(f"p{n}", "I like priya") for n in range(40)]
+    assert texts(("Priya Shah", "Hi"), *fans)[1] == "I like user1"
+    marks = [(f"p{n}", "They mark it, like Mark") for n in range(40)]
+    assert texts(("Mark", "Hi"), *marks)[1] == "They mark it, like user1"
 
 
 def test_who_wrote_only_in_private_is_replaced_too(seen):

@@ -187,7 +187,7 @@ def _written_time(
             day = worded_date(rest) if worded and _looks_worded(rest) else None
         if day is None:
             return None, None
-        hour, minute, second = (int(x or 0) for x in clock.groups()) if clock else (0, 0, 0)
+        hour, minute, second = map(int, clock.groups("0")) if clock else (0, 0, 0)
         hour = hour_in(period, hour) if period and hour <= 12 else hour
         offset = _zone(zone[0].strip()) if zone else None
         moment = datetime.combine(day, time(hour, minute, second), offset)

@@ -28,7 +28,7 @@ def _after(words: str, ending: str) -> str:
 _AFTER_LETTERED = _after(_LETTERED, "[ ][A-Z]")
 _AFTER_ABBREVIATED, _AFTER_NEVER_LAST = _after(_ABBREVIATED, ""), _after(_NEVER_LAST, "")
 _MISLEADING = re.compile(  # It starts with the mark, which makes the search several times faster.
-    rf"""[.?!"'] (?:
+    rf"""[.?!"'] (?:(?!\Z)|(?<=["'])) (?:
         (?P<glued> (?<=[a-z]{{2}}[.?!]) (?={_OPENER}[ ,']) )                 # It fails.Then I
       | (?P<inside> (?<=\.) (?<!\.\.) (?:(?<!\w\.)\.)? (?=[\w/\\*])          # ASP.NET, ../a
                     (?![A-Za-z]\.(?!\w)) )                                   # But not e.g.
@@ -85,10 +85,12 @@ def _painted(mark: re.Match[str]) -> str:
 
 def _without_list_numbers(passage: str) -> str:
     """Numbers that count up, as in "1. Stop it. 2. Start it.", begin sentences and end none."""
-    numbers = {int(number) for number in _LIST_NUMBER.findall(passage)}
+    if len(found := _LIST_NUMBER.findall(passage)) < 2:
+        return passage
+    numbers = set(map(int, found))
 
     def painted(number: re.Match[str]) -> str:
         counts = not numbers.isdisjoint((int(number[1]) - 1, int(number[1]) + 1))
         return "X" * len(number[0]) if counts else number[0]
 
-    return _LIST_NUMBER.sub(painted, passage) if len(numbers) > 1 else passage
+    return _LIST_NUMBER.sub(painted, passage)

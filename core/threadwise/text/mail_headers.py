@@ -24,6 +24,7 @@ _ORIGINAL = re.compile(
     r"|mensagem original|messaggio originale|oorspronkelijk bericht|исходное сообщение|原始邮件"
     r"|oprindelig meddelelse|opprinnelig melding|ursprungligt meddelande|oryginalna wiadomość"
     r"|forwarded message|weitergeleitete nachricht|message transféré|mensaje reenviado)"
+    r"|begin forwarded message:$"
 )
 _DATED_ATTRIBUTION = re.compile(
     r"On .*\d:\d\d.* wrote:$|-{2,} On .*\d:\d\d.* wrote ?-{2,}$"
@@ -31,6 +32,7 @@ _DATED_ATTRIBUTION = re.compile(
     rf".*(< ?\S+@\S+>[^:]{{0,20}}|\b({WROTE_WORDS})\b[^:]{{0,40}})[:：]$"
 )
 _OPENS_ATTRIBUTION = re.compile(r".{0,25}\b20\d\d\b.{0,12}\d:\d\d")
+_SENDER = re.compile(r"(<|\[mailto:)\S+@")
 _DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d).*\d[:.]\d\d")
 _MOST_LINES = 12
 
@@ -51,7 +53,8 @@ def mail_opening(lines: list[str], start: int) -> Opening | None:
     announced = bool(_ORIGINAL.match(lines[start]))
     if not announced and not _field(lines[start]) and not _is_unlisted_block(lines, start):
         return None
-    end, fields = start + announced, set()
+    end = start + announced
+    fields: set[str | None] = set()
     for n in range(end, min(end + _MOST_LINES, len(lines))):
         is_header = _HEADER.match(lines[n])
         is_whole = fields >= {"subject", "from"}
@@ -74,7 +77,7 @@ def _is_unlisted_block(lines: list[str], start: int) -> bool:
     return (
         len(block) == 4
         and all(map(_HEADER.match, block))
-        and ("@" in block[0] or _field(block[0]) == "from")
+        and (bool(_SENDER.search(block[0])) or _field(block[0]) == "from")
         and bool(_DATED.search(block[1]))
     )
 

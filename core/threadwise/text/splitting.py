@@ -73,12 +73,15 @@ def _split_prose(text: str, start: int, end: int) -> Iterator[Span]:
 def _passages(prose: str, offset: int) -> Iterator[tuple[int, str]]:
     """Lines with their offsets, joined again where they were only wrapped. Rules are left out."""
     lines = prose.replace("\r", " ").split("\n")
+    if len(lines) == 1:
+        yield from [(offset, lines[0])] if prose.strip() else ()
+        return
     held: list[str] = []
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         held.append(line)
         if not _is_wrapped(line.rstrip(), following):
             passage = " ".join(held)
-            if passage.strip() and (len(lines) == 1 or passage.strip(" \t-=_*~#+|")):
+            if passage.strip() and passage.strip(" \t-=_*~#+|"):
                 yield offset, passage
             offset += len(passage) + 1
             held = []

@@ -17,7 +17,7 @@ _CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")  # A family name, and two chara
 _ENDING = re.compile("(?:s|[аеиуыюя]|[ое][ийм]|ым)$")  # Of "Miras", and of Russian's cases.
 _SPOKEN_TO = re.compile(r"(?i)\b(ask(ed)?|tell|told|ping(ed)?|thank(ed)?) $")
 _SPOKEN_OF = re.compile(r"['’]s\b| (said|says|wrote|thinks|asked|suggest(ed|s)|mentioned|knows)\b")
-_MANY = 8  # Writers who use a word in the middle of their messages.
+_MANY = 20  # Writers, and more where the bearer posts enough to be much spoken of.
 _NUMBER = re.compile(r"\d+")
 _GREETING = re.compile(
     r"(?i)\b(hi|hey|hello|dear|thanks|thx|thank you|regards|cheers|cc|mrs?|ms|dr)[,.:]?\s+$"
@@ -45,9 +45,11 @@ def parts_of(name: str) -> set[str]:
     """What else people write for a name: "mira", "holt", "miraholt", "mholt", or its mailbox."""
     parts = set()
     for spelling in {bare(name), bare(name.lower().translate(_SPELT_OUT))}:
-        words = LETTERS.findall(spelling.lstrip("@").partition("@")[0].replace("'", ""))
+        words = LETTERS.findall(
+            spelling.lstrip("@").replace(":", "@").partition("@")[0].replace("'", "")
+        )
         parts |= set(re.findall(r"'(\w{3,})", spelling))  # Of O'Neil.
-        if "@" in name:  # Of "print-help@", the parts name nobody.
+        if "@" in name[1:]:  # Of "print-help@", the parts name nobody.
             words = [word for word in words if not is_ordinary(word)]
         elif len(words) > 1:
             first = words[0]
@@ -96,17 +98,23 @@ class Names:
         """The parts of real names and mailboxes, with their bearers."""
         return {part: self._bearers[part] for part in self._personal}
 
-    def learn_everyday(self, messages: Iterable[Message]) -> None:
-        """Find nicknames such as "ubuntu", which many use and its bearer's posts cannot explain."""
-        nicks = {name for name in self._whole if name.isalpha()} - self._personal
+    def learn_everyday(self, messages: Iterable[Message], certain: Iterable[str]) -> None:
+        """Find nicknames such as "ubuntu", which many write in small letters amid their words.
+
+        Full names, addresses and the `certain` names are never taken for such words.
+        """
+        full = (name for name in self._whole if " " in name or "@" in name)
+        nicks = {*self._whole, *self._bearers} - {
+            x for n in (*full, *certain) for x in parts_of(n.title())
+        }
         users: defaultdict[str, set[str | None]] = defaultdict(set)
-        own: Counter[str] = Counter()
-        for message in messages if nicks else ():
-            first, *others = LETTERS.findall(bare(message.text)) or [""]
-            own.update([bare(message.author or ""), first])
-            for word in nicks.intersection(others):
+        posts: Counter[str] = Counter()
+        for message in messages:
+            posts[bare(message.author or "")] += 1
+            for word in nicks.intersection(LETTERS.findall(message.text)[1:]):
                 users[word].add(message.author)
-        self.everyday = {x for x, who in users.items() if len(who) >= _MANY + own[x] // 4}
+        self.everyday = {x for x, who in users.items() if len(who) >= _MANY + posts[x] // 4}
+        self._personal -= self.everyday
 
     def has_plain_part(self, id: str) -> bool:
         """Whether an id holds a name that is no ordinary word. It is the same in every stream."""
@@ -159,8 +167,7 @@ class Names:
                     known_here = (
                         person in self._speakers and len(name) > 2 and name not in self._common
                     )
-                    if name in self.everyday:
-                        known_here = False
+                    known_here &= name not in self.everyday
                     if not is_one_word or known_here or self._used_as_name(text, *word.span()):
                         yield Mention(start, end, person)
 
@@ -191,12 +198,11 @@ class Names:
         ends_clause = after in ("", "\n", ",", ".", "!", "?")
         if _GREETING.search(before) and (ends_clause or not common):
             return True
-        if text[start:end].lower() in self.everyday:
+        if (word := text[start:end].lower()) in self.everyday and not is_ordinary(word):
             return False
         if _ASIDE.search(before) and ends_clause and not common:
             return True
-        is_word = text[start:end].lower() in self._common
-        if not is_word and (_SPOKEN_TO.search(before) or _SPOKEN_OF.match(text, end)):
+        if word not in self._common and (_SPOKEN_TO.search(before) or _SPOKEN_OF.match(text, end)):
             return not before.lower().endswith(("the ", " a "))
         mid_sentence = bool(re.search(r"[\w,] $", before)) and end - start > 1
         return not text[start].islower() and (mid_sentence or not common)

@@ -10,7 +10,7 @@ from threadwise.domain.answers import Answers
 from threadwise.domain.stream import Annotation, Message, Span, Stream
 from threadwise.formats.draft import ReadContext
 from threadwise.formats.privacy.names import LETTERS, Mention, Names, likely_names, parts_of
-from threadwise.formats.privacy.words import bare
+from threadwise.formats.privacy.words import bare, is_ordinary
 from threadwise.formats.record import INNER_KEYS
 from threadwise.formats.report import Report
 
@@ -50,9 +50,10 @@ def with_pseudonyms(streams: list[Stream], context: ReadContext) -> Iterator[Str
     added = {name.strip().title(): name.strip() for name in options.more_names}
     people = added | context.aliases | {author: author for author in authors}
     people = {name: person for name, person in people.items() if not _KEYED.fullmatch(name)}
-    names = Names(people | _met_before(streams, people, pseudonyms, options.known_names))
-    names.learn_everyday(m for stream in streams for m in stream.messages if not m.notice)
-    report.likely_names.update(sorted(names.everyday))
+    earlier = _met_before(streams, people, pseudonyms, options.known_names)
+    names = Names(people | earlier)
+    names.learn_everyday((m for s in streams for m in s.messages if not m.notice), added | earlier)
+    report.likely_names.update(sorted(x for x in names.everyday if not is_ordinary(x)))
     for part, person in names.personal_parts.items() if options.pseudonym_key else ():
         report.known_names[pseudonyms.hashed(f"part {part}")] = pseudonyms.of(person)
     for stream in streams:
@@ -69,7 +70,9 @@ def unquoted(message: str, context: ReadContext) -> str:
     """Without the words that it quotes from a file, whose authors may not be known yet."""
     layouts = context.report.layouts.values()
     options = [context.options, *context.options.by_file.values()]
-    own = {name for layout in layouts for name in (*layout.columns, *layout.sheets)}
+    own: set[str | None] = {
+        name for layout in layouts for name in (*layout.columns, *layout.sheets)
+    }
     own |= {name for x in options for name in (x.sheet, x.encoding, x.format, *x.columns.values())}
     own |= {name for x in options for code in x.codes for name in (code.name, code.scheme)}
 

@@ -76,7 +76,9 @@ def _comment(comment: Json, url: str | None, people: Accounts) -> DraftPost:
         extra=marks(
             url=url and f"{url}?focusedCommentId={id}", bot=author.text("accountType") == "app"
         ),
-        private=bool(comment["visibility"]) or comment["jsdPublic"].value is False,
+        private=bool(comment["visibility"])
+        or comment["jsdPublic"].value is False
+        or any(x["value/internal"] for x in comment["properties"]),
     )
 
 

@@ -18,7 +18,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
     people = Accounts(context)
     drafts: dict[str, Draft] = {}
     for source in sources:
-        pages = list(source.json())
+        pages = [page for value in source.json() for page in _pages(value)]
         events = [(x, page) for page in pages for x in page.under("messages", "chunk", "events")]
         events.sort(key=lambda event: event[0].number("origin_server_ts"))
         edits = {}
@@ -37,12 +37,29 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                 relation.text("rel_type") != "m.replace"
                 or (relation.id("event_id"), sender) not in known
             ):
-                room = event.id("room_id")
+                room = event.id("room_id") or page.id("room_id")
                 name = f"matrix-{room}" if room else source.name.stem
                 draft = Draft(name, title=page.id("room_name"), named_after_file=not room)
                 post = _post(event, edits.get((event.id("event_id"), sender)), people)
                 drafts.setdefault(name, draft).posts.append(post)
     return iter(drafts.values())
+
+
+def _pages(value: Json) -> list[Json]:
+    """The answer to a sync holds several rooms, and names each only above its events."""
+    rooms = value["rooms/join"].value
+    if type(rooms) is not dict:
+        return [value]
+    return [
+        Json(
+            {
+                "room_id": id,
+                "events": Json(x)["timeline/events"].value,
+                "state": Json(x)["state/events"].value,
+            }
+        )
+        for id, x in rooms.items()
+    ]
 
 
 def _post(event: Json, edited: str | None, people: Accounts) -> DraftPost:

@@ -17,8 +17,7 @@ from threadwise.text.html import quoted
 
 _MESSAGE_KEYS = ("from_id", "actor_id", "text_entities", "date_unixtime")
 _MEDIA_KEYS = ("photo", "file", "location_information", "contact_information")
-# A "private_group" is only one without a public link, as most groups are.
-_PRIVATE = ("personal_chat", "saved_messages", "bot_chat", "replies", "verification_codes")
+_PERSONAL = ("personal_chat", "saved_messages", "bot_chat", "replies", "verification_codes")
 
 
 def recognises(source: Source) -> bool:
@@ -36,7 +35,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                 number, title = chat.id("id"), chat.id("name")
                 name = f"telegram-{number}" if number else title or source.name.stem
                 posts = list(_posts(chat, people, context))
-                private = bool(chats) and chat.text("type") in _PRIVATE
+                private = bool(chats) and chat.text("type").startswith(("private_", *_PERSONAL))
                 yield Draft(name, posts, title, True, named_after_file=not number, private=private)
 
 
