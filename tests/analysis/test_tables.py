@@ -75,6 +75,31 @@ def test_adjusted_residuals_worked_out_on_paper(study):
     assert cells.loc["Thank"]["residual"].isna().all()
 
 
+def test_a_rare_pair_is_marked_only_if_the_exact_test_agrees():
+    pairs = [("Ask", "Tell")] * 4 + [("Joke", "Laugh")] + [("Chat", "Chat")] * 15
+    streams = [
+        stream_of(post("ann", act=first), post("bob", 0, act=second), id=str(n))
+        for n, (first, second) in enumerate(pairs)
+    ]
+    cells = analyse(streams).table("transitions").set_index(["parent_code", "reply_code"])
+    # Both residuals are √20. By chance the first comes once in 4,845 times, the second once in 20.
+    assert cells.loc[("Ask", "Tell"), "versus_chance"] == "more"
+    assert cells.loc[("Joke", "Laugh"), ["versus_chance"]].isna().all()
+    assert cells.loc[("Ask", "Chat"), "versus_chance"] == "fewer"
+
+
+def test_a_heat_map_keeps_its_rows_in_order_whatever_their_shade():
+    acts = {"ann": ["X", "Y", "Z"], "bob": ["X", "X"], "cy": ["Y"]}
+    posts = [post(name, act=act) for name, each in acts.items() for act in each]
+    figure = analyse([stream_of(*posts)]).figure("codes", by="author")
+    assert "ann (3) bob (2) cy (1)" in words(figure)
+
+
+def test_a_figure_names_its_filters(study):
+    figure = study.where(authors=["ann", "bob"], since=date(2024, 1, 1)).figure("codes")
+    assert "Filtered by: author = ann or bob; since 2024-01-01." in words(figure)
+
+
 def test_a_link_with_several_codes_counts_once_in_the_total():
     posts = [post("a", act="X Y"), post("b", 0, act="X Y"), post("c", 1, act="Y")]
     posts += [post("d", 2, act=""), post("e", 3)]
@@ -88,7 +113,7 @@ def test_filters_choose_replies_and_keep_conversations_whole(study):
     tutors = study.where(columns={"role": ["tutor"]})
     assert rows(tutors.table("pairs"), "author", "replies_to") == [["bob", "ann"], ["eve", "di"]]
     assert tutors.table("conversations")["messages"].tolist() == [6, 3]
-    assert repr(tutors) == "Gold: 3 of 10 messages in 2 streams; 3 links, none predicted."
+    assert repr(tutors).startswith("Gold: 3 of 10 messages in 2 streams; 3 links, none predicted.")
     assert len(study.where(streams=["two"], authors=["di"]).table("people")) == 2
     day = date(2024, 3, 1)
     assert study.where(since=day, until=day).corpus.chosen.all()
@@ -127,7 +152,7 @@ def test_a_filter_hides_no_prediction_that_a_figure_rests_on():
     study = analyse([stream]).where(authors=["cy"])
     assert "2 links, 1 (50.0%) predicted" in study.figure("depth").basis
     assert "1 link, all predicted" in study.figure("transitions").note
-    assert "Tell not measured" in study.figure("transitions").note
+    assert "are not measured" in study.figure("transitions").note
 
 
 def test_an_option_that_would_be_ignored_is_refused(study):

@@ -82,6 +82,8 @@ def test_views_follow_filters_and_edits_and_speak_of_no_problems(visit, site):
     page.mouse.click(700, 900)
     page.get_by_text("Codes", exact=True).click()
     expect(page.get_by_text("None of these messages has a code")).to_be_visible()
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_text("Gold: 12 messages in 3 streams")).to_be_visible()
 
     page.goto("/analysis?view=Codes")
     expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from threadwise.analysis.codes import code_table, transition_links, transition_table
+from threadwise.analysis.codes import SIGNIFICANT, code_table, transition_links, transition_table
 from threadwise.analysis.conversations import activity_table, conversation_table, duration
 from threadwise.analysis.corpus import Corpus, how_predicted, scores_in_words
 from threadwise.analysis.diagram import Diagram
@@ -23,9 +23,10 @@ DISTRIBUTIONS: dict[str, tuple[str, str, list[float]]] = {
     ),
 }
 MOST_GROUPS = 20
-SIGNIFICANT = 1.96
 ARROWS_A_CODE = 2
 CELL = 30
+MARKS = {"more": " ▲", "fewer": " ▼"}
+UNMEASURED = " The predicted codes' precision and recall are not measured."
 
 
 def distribution_figure(corpus: Corpus, measure: str, table: pd.DataFrame | None = None) -> Figure:
@@ -43,11 +44,11 @@ def distribution_figure(corpus: Corpus, measure: str, table: pd.DataFrame | None
         elif measure == "branching":
             names.append(f"{low}–{high}")
         else:
-            names.append(f"< {word(high)}")
+            names.append(_wait_name(low, high))
     bins = pd.DataFrame({measure: names[: len(counts)], "conversations": counts})
     bins["share"] = bins["conversations"] / len(values)
     spec = {
-        "width": 440,
+        "width": 560 if measure == "first_reply_seconds" else 440,
         "height": 190,
         "data": data_of(bins),
         "mark": {"type": "bar", "cornerRadiusEnd": 3},
@@ -129,7 +130,11 @@ def code_figure(corpus: Corpus, scheme: str) -> Figure:
     items = int(table["items"].max()) if len(table) else 0
     note = f"Shares are of the {counted(items, unit)} with an answer."
     if bars["predicted"].any():
-        note += " Pale parts are predicted; P and R are that code's held-out precision and recall."
+        note += " Pale parts are predicted"
+        if bars[["precision", "recall"]].notna().any(axis=None):
+            note += "; P and R are that code's held-out precision and recall."
+        else:
+            note += f".{UNMEASURED}"
     return Figure(_scheme_title(corpus, scheme), note, corpus.basis(scheme), spec, table)
 
 
@@ -176,9 +181,9 @@ def transition_figure(corpus: Corpus, scheme: str) -> Figure:
         & table["reply_code"].isin(seen["reply_code"])
     ]
     reach = float(np.clip(cells["residual"].abs().fillna(0).to_numpy().max(initial=0), 4, 12))
-    sign = np.select([_beyond_chance(cells, 1), _beyond_chance(cells, -1)], ["+", "−"], "")
+    marks = [MARKS.get(x, "") for x in cells["versus_chance"]]
     cells = cells.assign(
-        label=[f"{count:,}{mark}" for count, mark in zip(cells["count"], sign, strict=True)],
+        label=[f"{count:,}{mark}" for count, mark in zip(cells["count"], marks, strict=True)],
         strong=cells["residual"].abs() > 0.6 * reach,
     )
     scale = {"range": "diverging", "domain": [-reach, reach], "domainMid": 0, "clamp": True}
@@ -191,8 +196,8 @@ def transition_figure(corpus: Corpus, scheme: str) -> Figure:
     )
     spec["height"] = max(spec["height"], 360)
     note = (
-        "Numbers count reply links, and colour is the adjusted residual. + and − mark more and "
-        f"fewer than by chance: a residual beyond ±{SIGNIFICANT} where at least 5 are expected, "
+        "Numbers count reply links, and colour is the adjusted residual. ▲ and ▼ mark more and "
+        "fewer than by chance, at the 5% level, "
         f"not corrected for the number of cells.{_links_note(corpus, scheme)}"
     )
     return Figure("Which code answers which", note, corpus.basis(scheme), spec, table)
@@ -201,7 +206,7 @@ def transition_figure(corpus: Corpus, scheme: str) -> Figure:
 def transition_network_figure(corpus: Corpus, scheme: str) -> Figure:
     """The codes on a ring, with an arrow where one is answered by another more than by chance."""
     table = transition_table(corpus, scheme)
-    table = table[_beyond_chance(table, 1)].sort_values("residual", ascending=False)
+    table = table[table["versus_chance"] == "more"].sort_values("residual", ascending=False)
     counts = code_table(corpus, scheme).query("count > 0")
     names = pd.Index(counts["code"])
     ring = np.exp(2j * np.pi * np.arange(len(names)) / max(1, len(names)))
@@ -247,19 +252,23 @@ def _amount(field: str, title: str | None = None) -> Spec:
     return {"field": field, "type": "quantitative", "title": title or field.capitalize()}
 
 
-def _beyond_chance(cells: pd.DataFrame, sign: int) -> pd.Series:
-    """With fewer than five expected, a residual is too far from normal to be read as a test."""
-    return (sign * cells["residual"] > SIGNIFICANT) & (cells["expected"] >= 5)
+def _wait_name(low: float, high: float) -> str:
+    """Both bounds, since upper ones alone would read as a running total."""
+    size, unit = next(x for x in ((86400, "d"), (3600, "h"), (60, "min")) if max(low, 60) >= x[0])
+    return f"{low / size:g}–{high / size:g} {unit}"
 
 
 def _heat_map(cells: pd.DataFrame, x: Spec, y: Spec, shade: Spec, details: list[str]) -> Spec:
     """`cells` has a `label`, and is `strong` where that must be white."""
     tips = [_amount(name) | {"format": ",.2~f"} for name in details]
-    words = {"mark": "text", "encoding": {"text": {"field": "label"}}}
+    words = {
+        "text": {"field": "label"},
+        "color": {"condition": {"test": "datum.strong", "value": "white"}},
+    }
     columns = cells[x["field"]].nunique()
     names = {"orient": "top", "labelAngle": -35 if columns > 4 else 0, "labelOverlap": False}
     return {
-        "width": max(440, 46 * columns),
+        "width": max(440, 50 * columns),
         "height": max(80, CELL * cells[y["field"]].nunique()),
         "data": data_of(cells),
         "encoding": {
@@ -269,10 +278,7 @@ def _heat_map(cells: pd.DataFrame, x: Spec, y: Spec, shade: Spec, details: list[
         },
         "layer": [
             {"mark": {"type": "rect", "style": "parted"}, "encoding": {"color": shade}},
-            words | {"transform": [{"filter": {"field": "strong", "equal": False}}]},
-            words
-            | {"mark": {"type": "text", "color": "white"}}
-            | {"transform": [{"filter": {"field": "strong", "equal": True}}]},
+            {"mark": "text", "encoding": words},
         ],
     }
 
@@ -301,5 +307,7 @@ def _links_note(corpus: Corpus, scheme: str) -> str:
 
 def _trust_note(corpus: Corpus, scheme: str) -> str:
     guessed = code_table(corpus, scheme).query("predicted > 0")
+    if len(guessed) and guessed[["precision", "recall"]].isna().all(axis=None):
+        return UNMEASURED
     scores = [f"{x.code} {scores_in_words(x.precision, x.recall)}" for x in guessed.itertuples()]
     return f" Precision and recall of the predicted codes: {'; '.join(scores)}." if scores else ""

@@ -7,6 +7,8 @@ from threadwise.analysis.conversations import periods
 from threadwise.analysis.corpus import Corpus
 
 MOST_PERIODS = 40
+SIGNIFICANT, TAIL = 1.96, 0.025
+FEWEST_EXPECTED = 5  # With fewer, a residual is too far from normal to be read as a test.
 
 
 def code_table(corpus: Corpus, scheme: str, by: str | None = None) -> pd.DataFrame:
@@ -44,8 +46,8 @@ def transition_table(corpus: Corpus, scheme: str) -> pd.DataFrame:
         (count - expected) / sqrt(expected (1 - R/N) (1 - C/N))
 
     Each link counts once in N, so this also holds where a message has several codes. The residual
-    is missing where a code is on no link or on all. `predicted` counts the links that rest on a
-    model, for the link itself or for either code.
+    is missing where a code is on no link or on all. `versus_chance` is "more", "fewer" or
+    missing. `predicted` counts the links that rest on a model, for the link itself or either code.
     """
     codes = corpus.codes_of(scheme)
     names = codes["code"].cat.categories
@@ -65,16 +67,20 @@ def transition_table(corpus: Corpus, scheme: str) -> pd.DataFrame:
     rows, columns = parents.sum(axis=0, dtype=float)[:, None], replies.sum(axis=0, dtype=float)
     expected = rows * columns / total
     spread = np.sqrt(expected * (1 - rows / total) * (1 - columns / total))
+    residual = (count - expected) / np.where(spread, spread, np.nan)
+    beyond = (abs(residual) > SIGNIFICANT) & ~_too_few(count, rows, columns, total)
     cells = pd.MultiIndex.from_product([names, names], names=["parent_code", "reply_code"])
     table = pd.DataFrame(
         {
             "count": count.ravel(),
             "expected": expected.ravel(),
-            "residual": ((count - expected) / np.where(spread, spread, np.nan)).ravel(),
+            "residual": residual.ravel(),
             "predicted": (count - by_people).ravel(),
         },
         index=cells,
     ).reset_index()
+    direction = table["residual"].gt(0).map({True: "more", False: "fewer"})
+    table.insert(5, "versus_chance", direction.where(beyond.ravel()))
     for end in ("parent", "reply"):
         accuracy = _accuracy(corpus, scheme, table[f"{end}_code"], table["predicted"])
         table = table.join(accuracy.add_prefix(f"{end}_"))
@@ -87,6 +93,17 @@ def transition_links(corpus: Corpus, scheme: str) -> pd.DataFrame:
     links, guessed = _between(corpus, codes), codes.loc[codes["predicted"], "row"]
     at_an_end = links["reply"].isin(guessed) | links["parent"].isin(guessed)
     return links.assign(predicted=links["predicted"] | at_an_end)
+
+
+def _too_few(count: np.ndarray, rows: np.ndarray, columns: np.ndarray, total: int) -> np.ndarray:
+    """Which cells expect few links, and do not pass Fisher's exact test either."""
+    from scipy.stats import hypergeom  # Slow to load.
+
+    few = rows * columns / total < FEWEST_EXPECTED
+    seen, *margins = (x[few] for x in np.broadcast_arrays(count, rows, columns))
+    tails = hypergeom.cdf(seen, total, *margins), hypergeom.sf(seen - 1, total, *margins)
+    few[few.copy()] = ~(np.minimum(*tails) < TAIL)
+    return few
 
 
 def _between(corpus: Corpus, codes: pd.DataFrame) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from threadwise.errors import InputError, NotFoundError
 from threadwise.words import counted
 
 UNKNOWN_CODE = "#8a8f98"
+MOST_NAMED = 3  # Of a filter's values.
 MOST_GROUPS = 200  # A column with more values than this names messages rather than groups them.
 
 
@@ -38,6 +39,7 @@ class Corpus:
     accuracy: Mapping[str, Mapping[str, tuple[float | None, float | None]]] = field(
         default_factory=dict
     )
+    filters: tuple[str, ...] = ()  # In words, such as "role = tutor".
 
     def where(
         self,
@@ -52,25 +54,31 @@ class Corpus:
 
         A link counts if its reply is chosen, and a conversation if any of its messages is.
         """
-        messages, chosen = self.messages, self.chosen
+        messages, chosen, filters = self.messages, self.chosen, list(self.filters)
         wanted = [(messages["stream"], streams), (messages["author"], authors)]
         wanted += [(self.column(name), values) for name, values in (columns or {}).items()]
         for column, values in wanted:
             if values:
                 names = [values] if isinstance(values, str) else list(map(str, values))
                 chosen = chosen & column.isin(names).to_numpy()
+                rest = len(names) - MOST_NAMED
+                listed = " or ".join(names[:MOST_NAMED] + [counted(rest, "other")] * (rest > 0))
+                filters.append(f"{column.name} = {listed}")
         day = messages["time"].dt.normalize()
         if since:
             chosen = chosen & (day >= pd.Timestamp(since)).to_numpy()
         if until:
             chosen = chosen & (day <= pd.Timestamp(until)).to_numpy()
-        return replace(self, chosen=chosen)
+        filters += [f"{word} {x}" for word, x in (("since", since), ("until", until)) if x]
+        return replace(self, chosen=chosen, filters=tuple(filters))
 
     @cached_property
     def whole_conversations(self) -> "Corpus":
         """With every message of a conversation chosen, if any of them is."""
         conversations = self.messages["conversation"]
-        return replace(self, chosen=conversations.isin(conversations[self.chosen]).to_numpy())
+        chosen = conversations.isin(conversations[self.chosen]).to_numpy()
+        filters = (*self.filters, "with their whole conversations") if self.filters else ()
+        return replace(self, chosen=chosen, filters=filters)
 
     @cached_property
     def chosen_messages(self) -> pd.DataFrame:
@@ -139,7 +147,8 @@ class Corpus:
             parts.append(how_predicted(codes.dropna(subset="code"), "code"))
             if bare := (codes["predicted"] & codes["code"].isna()).sum():
                 parts.append(f"{counted(bare, self.scheme(scheme).unit)} predicted to have no code")
-        return f"{self.layer}: {'; '.join(parts)}."
+        only = f" Filtered by: {'; '.join(self.filters)}." if self.filters else ""
+        return f"{self.layer}: {'; '.join(parts)}.{only}"
 
 
 def how_predicted(rows: pd.DataFrame, noun: str) -> str:

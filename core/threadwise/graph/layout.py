@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 WIDTH, HEIGHT = 900, 600
-MARGIN = 36
+MARGIN = 48  # Room for the largest disc and its name.
 GAP = 7
 MOST_NAMES = 36
 LETTER, LINE = 6.3, 13  # The room that a name takes, for each letter and in height.

@@ -86,7 +86,7 @@ def pick_stream(project: Project, default: str | None = None) -> StreamSummary:
         st.selectbox(
             "Stream",
             list(choices),
-            format_func=lambda name: _described(choices[name]),
+            format_func=lambda name: stream_label(choices[name]),
             key=key,
             on_change=lambda: st.query_params.from_dict({"stream": st.session_state[key]}),
             label_visibility="collapsed",
@@ -103,7 +103,7 @@ def page_offset(total: int, size: int, key: str) -> int:
     return 0 if pages <= 1 else (st.pagination(pages, key=f"{key}-{pages}") - 1) * size
 
 
-def _described(stream: StreamSummary) -> str:
+def stream_label(stream: StreamSummary) -> str:
     return (
         f"{stream.title}  ·  {stream.id}"
         if stream.title

@@ -12,7 +12,7 @@ from threadwise.domain.layers import GOLD, Layer
 from threadwise.store.access import Visitor
 from threadwise.store.activity import annotators, queue
 from threadwise.store.streams import list_streams, revisions
-from threadwise.web.widgets import plain, progress_bar
+from threadwise.web.widgets import plain, progress_bar, stream_label
 from threadwise.words import counted
 
 # This many messages are read, or predicted, before anything is drawn, and the rest follow.
@@ -20,6 +20,7 @@ FIRST_READ, FIRST_LINKED, FIRST_CODED = 20_000, 2_000, 200
 MOST_UNKNOWN = 0.1  # With more parents unknown, gold alone would cut conversations to pieces.
 MOST_OPTIONS = 5_000
 FINISHED = "analysis-finished"
+CLEARINGS = "analysis-clearings"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,13 @@ def pick_subject(me: Visitor, scheme: str | None, without: set[str]) -> Subject:
     whole = _corpus(reading, state := reading.state)
     filters = _pick_filters(me, whole)
     key = f"{state} {hash(repr(filters))}"
-    return Subject(_narrowed(whole, filters, key), key, reading, unread)
+    corpus = _narrowed(whole, filters, key)
+    if corpus.filters:
+        clearing = {CLEARINGS: st.session_state.get(CLEARINGS, 0) + 1}
+        st.button(
+            "Clear", icon=":material/close:", on_click=lambda: st.session_state.update(clearing)
+        )
+    return Subject(corpus, key, reading, unread)
 
 
 def say_basis(subject: Subject, scheme: str | None, without: set[str]) -> None:
@@ -135,7 +142,7 @@ def _answers_title(choice: tuple[Layer, bool]) -> str:
 def _pick_filters(me: Visitor, corpus: Corpus) -> dict[str, Any]:
     messages = corpus.messages
     with st.popover("Filter", icon=":material/filter_list:"), st.container(width=420):
-        names = {x.id: x.name for x in list_streams(me.project, limit=MOST_OPTIONS)}
+        names = {x.id: stream_label(x) for x in list_streams(me.project, limit=MOST_OPTIONS)}
         streams = _pick_many("Streams", names, format_func=lambda id: names.get(id, id))
         authors = messages["author"].value_counts().index.drop("", errors="ignore")
         filters: dict[str, Any] = {"streams": streams}
@@ -144,22 +151,27 @@ def _pick_filters(me: Visitor, corpus: Corpus) -> dict[str, Any]:
             days = {"min_value": times.min().date(), "max_value": times.max().date()}
             for name, place in zip(("since", "until"), st.columns(2), strict=True):
                 filters[name] = place.date_input(
-                    name.capitalize(), None, format="YYYY-MM-DD", key=f"analysis-{name}", **days
+                    name.capitalize(), None, format="YYYY-MM-DD", key=_filter_key(name), **days
                 )
         if corpus.group_columns:
             column = st.selectbox("Column", corpus.group_columns, key="analysis-column")
             values = sorted(corpus.column(column).dropna().unique())
-            filters["columns"] = {column: st.multiselect("Values", values, placeholder="All")}
+            filters["columns"] = {column: _pick_many("Values", values, column)}
     return filters
 
 
-def _pick_many(title: str, options: Any, **looks: Any) -> list[str]:
+def _filter_key(name: str) -> str:
+    """New keys are what empties the filters."""
+    return f"analysis-{name}-{st.session_state.get(CLEARINGS, 0)}"
+
+
+def _pick_many(title: str, options: Any, column: str = "", **looks: Any) -> list[str]:
     """Where there are too many to list, the rest can be typed."""
     return st.multiselect(
         title,
         list(options),
         placeholder="All",
-        key=f"analysis-{title}",
+        key=_filter_key(title + column),
         accept_new_options=len(options) == MOST_OPTIONS,
         **looks,
     )

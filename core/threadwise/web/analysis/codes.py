@@ -16,6 +16,8 @@ def codes_view(corpus: Corpus, scheme: str | None) -> None:
         st.info("None of these messages has a code of this scheme yet.")
         return
     show_figure(frequencies)
+    if frequencies.table["predicted"].any() and not corpus.accuracy.get(scheme):
+        st.caption("For precision and recall, review whole threads and retrain on the Models page.")
 
     transitions = charts.transition_figure(corpus, scheme)
     if transitions.table["count"].any():
