@@ -231,6 +231,11 @@ def test_a_block_of_code_stays_whole_where_its_lines_are_sentences():
     assert [(x.plain, x.code) for x in card.resolution] == [("cd /srv\nmake clean", True)]
 
 
+def test_commands_keep_their_lines_inside_a_stored_sentence():
+    [card] = cards(thread(ASKS, ("cy", ("RESOLUTION_STEP", "Run ```cd /srv\nmake``` as root."))))
+    assert "cd /srv\nmake" in card.resolution[0].plain
+
+
 @pytest.mark.parametrize(
     ("url", "kept"), [("https://example.org/t/1", True), ("javascript:alert(1)", False), (7, False)]
 )

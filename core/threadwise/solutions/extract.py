@@ -110,7 +110,8 @@ def shown_part(post: LabelledPost, sentence: LabelledSentence, outcome: Outcome)
 
 def _reads_as_code(text: str) -> bool:
     lines = text.splitlines()[:10]
-    if text.startswith("```"):
+    # Stored boundaries may hold a block amid prose. On one line its commands would run together.
+    if text.startswith("```") or any("\n" in code for code in text.split("```")[1:-1:2]):
         return True
     return "`" not in text and 2 * sum(map(looks_like_code, lines)) > len(lines)
 
