@@ -30,11 +30,15 @@ def main() -> None:
             title=title,
             icon=f":material/{icon}:",
             visibility="visible" if offered else "hidden",
-            default=title == ("Streams" if me.annotates else "Solutions"),
+            default=title == "Streams",
         )
         for title, icon, offered in pages
     ]
-    st.navigation([*menu, account_page(me)], position="top").run()
+    page = st.navigation([*menu, account_page(me)], position="top")
+    # Solutions cannot be a reader's default page, which would lose the path in cards' addresses.
+    if not page.url_path and not me.annotates:
+        st.switch_page("pages/solutions.py")
+    page.run()
 
 
 # A function, not a script: with a script, a deep link into pages/ would skip this file.

@@ -101,6 +101,8 @@ def test_a_card_is_corrected_on_the_card_and_a_reader_only_reads(project, serve,
     add_person(project, "Rae", Role.READER)
     reader = visit(server, "Rae", card.locator("h3 a").get_attribute("href"))
     expect(reader.locator(".card .summary")).to_have_text("Old firmware.")
+    expect(reader.get_by_role("dialog")).to_have_count(0)
+    assert "/solutions?card=" in reader.url
     expect(reader.locator(".card :is(button, [href^='/annotate'])")).to_have_count(0)
     place = {"stream": "printer", "message": "0"}
     hide = place | {"request": "a" * 8, "correction": {"field": "hidden", "value": "yes"}}
@@ -114,6 +116,8 @@ def test_a_card_is_corrected_on_the_card_and_a_reader_only_reads(project, serve,
     expect(reader.get_by_text("This card has been hidden")).to_be_visible()
     reader.goto("/solutions?hidden=True")
     expect(reader.get_by_text("No cards")).to_be_visible()
+    reader.goto("/")
+    expect(reader.get_by_label("Search")).to_be_visible()
 
     page.goto(card.locator("h3 a").get_attribute("href"))
     card.get_by_role("button", name="Correct").click()

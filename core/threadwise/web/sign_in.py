@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from threadwise.errors import InputError
-from threadwise.store.people import Person, add_person, find_person, holder_of, list_people
+from threadwise.store.people import Person, Role, add_person, find_person, holder_of, list_people
 from threadwise.web.hosting import hosting
 from threadwise.web.routing import read_body
 
@@ -57,7 +57,8 @@ def _join(request: Request) -> Response:
     person = holder_of(hosting().project, token)
     if person is None:
         return sign_in_page(problem="This invitation has been revoked or replaced.")
-    return _admitted(request, token if hosting().team else quote(person.name), "/")
+    home = "/solutions" if person.role is Role.READER else "/"
+    return _admitted(request, token if hosting().team else quote(person.name), home)
 
 
 def _sign_out(request: Request) -> Response:
