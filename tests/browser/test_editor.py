@@ -15,17 +15,19 @@ from tests.browser.editor import Editor, address
 from tests.builders import stream_of
 from tests.server import Server
 from threadwise.domain.layers import Layer, in_layer
+from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Span
 from threadwise.store.access import Visitor
 from threadwise.store.activity import queue
 from threadwise.store.assignments import Assignment, assign
+from threadwise.store.codebook import revise, undo_revision
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 from threadwise.store.people import Person, Role, add_person
 from threadwise.store.project import open_project
 from threadwise.store.schema import decisions
 from threadwise.store.streams import delete_stream, load_stream
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import identity_of
 
 THREAD = (
     {"author": "ann", "text": "Hello all. My printer jams. It is new."},
@@ -33,6 +35,8 @@ THREAD = (
     {"author": "ann", "text": "That worked."},
 )
 CHAT = [{"author": f"user{n % 7}", "text": f"line {n} of the chat"} for n in range(420)]
+QUIET = """() => performance.now() - performance.getEntriesByType("resource")
+  .findLast(({ name }) => name.includes("/api/editor/")).responseEnd > 500"""
 names = (f"stream-{n}" for n in count())
 
 
@@ -350,6 +354,42 @@ def test_keys_behind_a_jump_that_fails_are_dropped_and_search_goes_on(edit):
     assert editor.stored().links == {800: (790,)}
 
 
+@pytest.mark.parametrize("opener", ["/", "Shift+N"])
+def test_words_typed_for_a_field_behind_a_slow_jump_decide_nothing(edit, opener):
+    editor = edit(*CHAT, message="420")
+    held = []
+    editor.page.route("**/messages?*", lambda request: held.append(request))
+    with editor.page.expect_request("**/messages?*"):
+        editor.press(f"Home ArrowDown {opener}").type("print 1").shows(".saved", "Waiting")
+    editor.page.route("**/messages?*", lambda request: request.continue_())
+    for request in held:
+        request.continue_()
+    editor.shows(".warning", "7 keys").is_at(1)
+    assert not any(message.by for message in editor.stored().messages)
+
+
+def test_work_that_becomes_blind_loses_its_suggestions_in_an_open_tab(edit, server):
+    editor = edit(*THREAD, who="Di", message="1").shows("[aria-current] [data-source=suggested]")
+    assign(server.project, [Assignment("Di", editor.stream, 1, 2, blind=True)])
+    editor.page.evaluate("dispatchEvent(new Event('focus'))")
+    editor.shows(".warning", "blind work").shows("[data-position='2'] [data-source=suggested]")
+    expect(editor.current.locator("[data-source=suggested]")).to_have_count(0)
+    assert not editor.press("1").stored().messages[1].by["Di"].assisted
+
+
+def test_a_stream_is_not_called_complete_while_a_newer_scheme_is_wanted(edit, server):
+    def hand_out(name, task="links"):
+        assign(server.project, [Assignment("Ed", name, 1, 2, blind=True, tasks=(task,))])
+
+    editor = edit(*THREAD, before=hand_out, who="Ed").is_at(1)
+    tone = Scheme("Tone", (Code("Warm"),), "message")
+    revise(server.project, "Add Tone", lambda book: book.adding(tone))
+    hand_out(editor.stream, "Tone")
+    editor.press("1").shows(".warning", "The codebook has changed")
+    expect(editor.page.get_by_role("dialog")).to_have_count(0)
+    undo_revision(server.project)
+
+
 def test_any_page_sends_and_mentions_what_the_first_release_left_waiting(edit, server):
     editor = edit(*THREAD)
     page, identity = (
@@ -377,8 +417,11 @@ def test_any_page_sends_and_mentions_what_the_first_release_left_waiting(edit, s
 
 def test_a_tab_on_a_deleted_stream_says_so(edit, server):
     editor = edit(*THREAD, message="1")
+    editor.page.evaluate("performance.setResourceTimingBufferSize(1e5)")
     delete_stream(server.project, editor.stream)
     editor.press("1").shows(".saved", "Stream deleted").shows(".notices", "has been deleted")
+    # Nor does the request that failed set off another, without end.
+    editor.page.wait_for_function(QUIET)
 
 
 def test_a_colleagues_join_costs_only_what_no_longer_fits(edit, server):

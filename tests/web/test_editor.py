@@ -13,7 +13,7 @@ from threadwise import queueing
 from threadwise.domain.labels import IGNORE
 from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Message, Span
-from threadwise.errors import ForbiddenError
+from threadwise.errors import ForbiddenError, InputError
 from threadwise.progress import silent
 from threadwise.retraining.learning import learn
 from threadwise.store.access import Visitor
@@ -22,14 +22,14 @@ from threadwise.store.codebook import revise
 from threadwise.store.imports import add_streams
 from threadwise.store.people import add_person
 from threadwise.store.schema import decisions
-from threadwise.store.streams import load_stream
+from threadwise.store.streams import delete_stream, load_stream
 from threadwise.text import split_sentences
 from threadwise.web.editor.blocks import blocks_of
-from threadwise.web.editor.document import About, Between, messages
+from threadwise.web.editor.document import About, Between, identity_of, messages
 from threadwise.web.editor.finding import Around, Search, conversation, doubts, search
 from threadwise.web.editor.opening import Opened, opening
 from threadwise.web.editor.queueing import following, resumed_stream
-from threadwise.web.editor.saving import Action, Outbox, SentChange, identity_of, save
+from threadwise.web.editor.saving import Action, Outbox, SentChange, save
 from threadwise.web.editor.standing import Status, Work, pulse
 from threadwise.web.editor.suggesting import Wanted, suggestions
 
@@ -128,6 +128,28 @@ def test_one_persons_outbox_is_never_replayed_as_anothers(owner, ada):
     with pytest.raises(ForbiddenError):
         save(owner, Outbox(identity_of(ada), [action(("1", "flag", None, True))]))
     assert not log(ada.project)
+
+
+def test_a_label_that_the_project_lacks_does_not_cost_the_link(ada):
+    [told] = send(ada, action(("1", "sentence:0-19", None, "GONE"), ("1", "parents", None, ["0"])))
+    assert told == "was applied only in part. This project has no such label."
+    assert seen(ada)[1]["decided"] == {"parents": [0]}
+
+
+def test_a_tab_is_not_sent_the_view_of_whoever_signed_in_after_it(owner, ada):
+    assert seen(ada, identity=identity_of(ada))
+    with pytest.raises(ForbiddenError, match="another name"):
+        seen(owner, identity=identity_of(ada))
+
+
+def test_a_tab_is_not_sent_positions_of_another_order_even_of_the_same_length(ada):
+    order = opening(ada, Opened(stream="s"))["order"]
+    send(ada, action(("0", "boundaries", [[0, 16], [17, 26]], [[0, 26]])))
+    assert seen(ada, order=order)
+    delete_stream(ada.project, "s")
+    add_streams(ada.project, [stream_of(*({"id": id, "text": id} for id in "1023"))])
+    with pytest.raises(InputError, match="import has changed"):
+        seen(ada, order=order)
 
 
 def test_an_annotator_cannot_adjudicate(ada):

@@ -9,8 +9,7 @@ from threadwise.store.access import Visitor
 from threadwise.store.activity import remarks
 from threadwise.store.streams import list_streams
 from threadwise.web.components import show_module
-from threadwise.web.editor.document import Mode
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import Mode, identity_of
 from threadwise.web.widgets import plain
 from threadwise.words import counted
 

@@ -1,5 +1,6 @@
 """One stream as one person's editor receives it."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from threadwise.domain.answers import answers_of
 from threadwise.domain.item import SENTENCES, Item
 from threadwise.domain.layers import GOLD, REFERENCE, answers_in
 from threadwise.domain.stream import Annotation, Message
+from threadwise.errors import ForbiddenError, InputError
 from threadwise.store.access import Visitor, require
 from threadwise.web.editor.blocks import blocks_of
 
@@ -25,6 +27,9 @@ class About:
     stream: str
     task: Mode = "annotate"
     unassigned: bool = False  # The person works as if without assignments. Blind ones stay blind.
+    # What the tab was opened with. Since then another tab may have signed in, or imported.
+    identity: str = ""
+    order: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +38,15 @@ class Between(About):
     stop: int
 
 
+def identity_of(visitor: Visitor) -> str:
+    """Names one person in one project. It grants nothing: the sign-in does that."""
+    return _stamp(f"{visitor.settings.id} {visitor.first_name}")
+
+
 class Document:
     def __init__(self, visitor: Visitor, about: About) -> None:
+        if about.identity not in ("", identity_of(visitor)):
+            raise ForbiddenError("This tab was opened under another name. Reload the page.")
         self.adjudicating = about.task == "adjudicate"
         require(visitor.adjudicates or not self.adjudicating)
         self.visitor = visitor
@@ -43,6 +55,10 @@ class Document:
         self.assigned = () if self.adjudicating or about.unassigned else self.view.assigned
         self.codebook = self.stream.codebook
         self.size = len(self.stream.messages)
+        # The browser knows messages by position, so it cannot mix answers about two orders.
+        self.order = _stamp("\0".join(self.stream.positions))
+        if about.order not in ("", self.order):
+            raise InputError("An import has changed this stream's messages. Reload the page.")
 
     def within(self, start: int, stop: int) -> range:
         return range(self.size)[max(0, start) : max(0, stop)][:MOST_MESSAGES]
@@ -120,13 +136,17 @@ def messages(visitor: Visitor, asked: Between) -> Payload:
     found = [document.message(n) for n in document.within(asked.start, asked.stop)]
     named = (n for message in found for x in ("decided", "given") for n in positions_in(message[x]))
     quotes = document.quotes({*named, *(message["position"] for message in found)})
-    return {"messages": found, "quotes": quotes, "size": document.size}
+    return {"messages": found, "quotes": quotes}
 
 
 def positions_in(answers: Payload) -> list[int]:
     """The messages that these answers point to, whose quotes the browser will need."""
     linked = (name[5:].partition("@")[0] for name in answers if name.startswith("link:"))
     return [*(answers.get("parents") or ()), *map(int, linked)]
+
+
+def _stamp(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _quote(position: int, message: Message) -> Payload:

@@ -50,7 +50,7 @@ def search(visitor: Visitor, asked: Search) -> Payload:
     matches = ((n, _match(document, n, words)) for n in reversed(earlier))
     found = dict(islice(((n, match) for n, match in matches if match), PAGE))
     quotes = [quote | found[quote["position"]] for quote in document.quotes(found)]
-    return {"quotes": quotes, "more": len(quotes) == PAGE, "size": document.size}
+    return {"quotes": quotes, "more": len(quotes) == PAGE}
 
 
 def doubts(visitor: Visitor, asked: Around) -> Payload:

@@ -40,6 +40,7 @@ def opening(visitor: Visitor, asked: Opened) -> Payload:
     standing = standing_of(document)
     return standing | {
         "unassigned": unassigned,
+        "order": document.order,
         "schemes": scheme_payloads(document.codebook),
         "codebook": codebook_stamp(document.codebook),
         "guidelines": visitor.settings.guidelines,

@@ -1,6 +1,5 @@
 """Taking in a browser's outbox."""
 
-import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from threadwise.domain.item import Kind
 from threadwise.errors import ForbiddenError
 from threadwise.store.access import Visitor
 from threadwise.store.log import Edit, Receipt, Step, record
-from threadwise.web.editor.document import Mode, Payload
+from threadwise.web.editor.document import Mode, Payload, identity_of
 
 ITEM = r"(?s)^([a-z]+)(?::([0-9]{1,9})-([0-9]{1,9}))?(?:@(.+))?$"
 STALE = "It was changed elsewhere, perhaps in another tab, and that answer stands."
@@ -50,11 +49,6 @@ class Outbox:
     edits: Annotated[list[Action], Meta(max_length=1000)]
 
 
-def identity_of(visitor: Visitor) -> str:
-    """Names the outbox of one person in one project. It grants nothing: the sign-in does that."""
-    return hashlib.sha256(f"{visitor.settings.id} {visitor.first_name}".encode()).hexdigest()[:16]
-
-
 def save(visitor: Visitor, outbox: Outbox) -> Payload:
     """Settle every action, and say what became of it, or None if all of it is in force.
 
@@ -62,23 +56,27 @@ def save(visitor: Visitor, outbox: Outbox) -> Payload:
     """
     if outbox.identity != identity_of(visitor):
         raise ForbiddenError("These edits were made under another name or in another project.")
-    refusals = {(a.client, a.number): _objection(visitor, a) for a in outbox.edits}
-    allowed = [action for action in outbox.edits if not refusals[action.client, action.number]]
-    for client, actions in groupby(allowed, lambda action: action.client):
+    refusals: list[str | None] = []
+    for client, group in groupby(outbox.edits, lambda action: action.client):
+        actions = list(group)
         edits = [_edit(action, change) for action in actions for change in action.changes]
-        receipt = record(visitor.project, visitor.name, edits, client=f"{outbox.identity}-{client}")
-        refusals |= {(client, number): told for number, told in _reports(edits, receipt).items()}
-    return {"refusals": [refusals[action.client, action.number] for action in outbox.edits]}
+        judged = [(edit, _objection(visitor, edit)) for edit in edits]
+        allowed = [edit for edit, objection in judged if not objection]
+        sender = f"{outbox.identity}-{client}"
+        receipt = record(visitor.project, visitor.name, allowed, client=sender)
+        receipt.refused += [(edit, objection) for edit, objection in judged if objection]
+        reports = _reports(edits, receipt)
+        refusals += [reports.get(action.number) for action in actions]
+    return {"refusals": refusals}
 
 
-def _objection(visitor: Visitor, action: Action) -> str | None:
-    if action.task == "adjudicate" and not visitor.adjudicates:
-        return "was not applied. Your role in this project does not allow adjudicating."
-    edits = (_edit(action, change) for change in action.changes)
-    labels = [edit.value for edit in edits if edit.end and not edit.scheme and edit.value]
+def _objection(visitor: Visitor, edit: Edit) -> str | None:
+    if edit.adjudication and not visitor.adjudicates:
+        return "Your role in this project does not allow adjudicating."
+    is_label = edit.end and not edit.scheme and edit.value
     # Undoing may bring back a label that only an imported file knew.
-    if action.step == "do" and not all(visitor.settings.labels.find(str(x)) for x in labels):
-        return "was not applied. This project has no such label."
+    if is_label and edit.step == "do" and not visitor.settings.labels.find(str(edit.value)):
+        return "This project has no such label."
     return None
 
 

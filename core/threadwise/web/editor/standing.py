@@ -6,6 +6,7 @@ from threadwise.domain.item import LINKS
 from threadwise.domain.stream import Message
 from threadwise.store.access import Visitor
 from threadwise.store.activity import open_items
+from threadwise.store.assignments import assignments_of
 from threadwise.store.rows import stream_row
 from threadwise.store.versions import active_version
 from threadwise.web.editor.adjudicating import dispute_payloads
@@ -32,11 +33,15 @@ def standing(visitor: Visitor, asked: About) -> Payload:
 
 
 def pulse(visitor: Visitor, asked: About) -> Payload:
-    """Stamps of what can change under an open editor. A deleted stream is not found."""
+    """What can change under an open editor. A deleted stream is not found."""
     with visitor.project.database.reading() as connection:
         stream_row(connection, asked.stream)
-    codebook = visitor.settings.codebook
-    return {"model": active_version(visitor.project), "codebook": codebook_stamp(codebook)}
+    assigned = assignments_of(visitor.project, visitor.name, asked.stream)
+    return {
+        "model": active_version(visitor.project),
+        "codebook": codebook_stamp(visitor.settings.codebook),
+        "blind": [(part.start, part.stop) for part in assigned if part.blind],
+    }
 
 
 def standing_of(document: Document) -> Payload:
@@ -49,7 +54,6 @@ def standing_of(document: Document) -> Payload:
         "wanted": [book.task_id(task) for task in _wanted(document)],
         "disputes": disputes,
         "quotes": document.quotes({n for answers in options for n in positions_in(answers)}),
-        "size": document.size,
     }
 
 

@@ -37,7 +37,7 @@ def suggestions(visitor: Visitor, asked: Wanted) -> Payload:
     named = {position for each in found for position in positions_in(each["answers"])}
     named |= {candidate.parent for each in found for candidate in each["candidates"]}
     quotes = document.quotes(named - {None})
-    return {"model": version, "suggestions": found, "quotes": quotes, "size": document.size}
+    return {"model": version, "suggestions": found, "quotes": quotes}
 
 
 def tasks_named(document: Document, work: str) -> list[str]:

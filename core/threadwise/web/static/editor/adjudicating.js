@@ -17,9 +17,10 @@ export class Adjudicating {
     this.take(disputes);
   }
 
-  /** Shows the links, and every scheme that is in dispute. @param {Dispute[]} disputes */
-  take(disputes) {
-    const { view } = this.editor;
+  /** Shows the links, and every scheme in dispute that this tab knows. @param {Dispute[]} all */
+  take(all) {
+    const { stream, view } = this.editor;
+    const disputes = all.filter(({ item }) => stream.tasks.includes(taskOf(item)));
     const shown = this.byPosition.size ? view.work : [LINKS];
     view.choose({ work: [...shown, ...disputes.map(({ item }) => taskOf(item))] });
     this.disputes = disputes;

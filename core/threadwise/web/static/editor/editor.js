@@ -117,10 +117,14 @@ export class Editor {
       .catch((error) => this.#failed(error))
       .then(() => {
         this.waiting = false;
-        const behind = this.#queue.splice(0);
-        for (const next of behind) this.run(next);
-        if (!behind.length) this.draw();
+        if (this.#queue.length) this.#catchUp();
+        else this.draw();
       });
+  }
+
+  /** Whether the keys are the finder's or a dialog's. */
+  get typing() {
+    return this.finder.isOpen || !!this.root.querySelector("dialog[open]");
   }
 
   /**
@@ -160,6 +164,14 @@ export class Editor {
   goToOpen() {
     const open = this.task.nextOpen(this.cursor.position);
     return open ? this.goTo(open.position, open.item) : showEnding(this);
+  }
+
+  /** Keys that changed under someone's fingers would give the wrong codes, so the person chooses when. */
+  offerCodebook() {
+    this.notices.warn(
+      "The codebook has changed. What you decide with this one still counts.",
+      h("button", { class: "remedy", onclick: this.reopen }, "Use the new one"),
+    );
   }
 
   /** The messages that the keys 1 to 9 stand for. */
@@ -231,26 +243,36 @@ export class Editor {
     });
   }
 
-  /** Learns of a new model, a new codebook or the stream's deletion. */
+  /** Learns of a new model, a new codebook, blind work or the stream's deletion. */
   async #takePulse() {
-    const pulse = await this.stream.ask("pulse", {}).catch(() => null);
-    if (pulse) this.suggestions?.madeBy(pulse.model);
-    if (pulse && pulse.codebook !== this.codebook) {
-      // Keys that changed under someone's fingers would give the wrong codes.
-      const remedy = h("button", { class: "remedy", onclick: this.reopen }, "Use the new one");
-      this.notices.warn(
-        "The codebook has changed. What you decide with this one still counts.",
-        remedy,
-      );
+    const { stream, suggestions, notices } = this;
+    const pulse = await stream.ask("pulse", {}).catch(() => null);
+    if (pulse) {
+      suggestions?.madeBy(pulse.model);
+      if (pulse.codebook !== this.codebook) this.offerCodebook();
+      if (stream.annotating && stream.blind(pulse.blind))
+        notices.warn("You have been given blind work here, so its suggestions are now hidden.");
     }
     this.draw();
   }
 
+  /** Runs the commands that waited. Those behind one that opens a field were typed for that field. */
+  #catchUp() {
+    while (this.#queue.length && !this.waiting) {
+      this.run(/** @type {() => unknown} */ (this.#queue.shift()));
+      if (this.typing) this.#dropKeys();
+    }
+  }
+
   /** The keys behind a command were meant for the place where it would have led. @param {unknown} error */
   #failed(error) {
-    const dropped = this.#queue.splice(0).length;
     if (error instanceof Refusal) this.notices.warn(error.message);
     else this.notices.tell("That needs the server, which did not answer.");
+    this.#dropKeys();
+  }
+
+  #dropKeys() {
+    const dropped = this.#queue.splice(0).length;
     if (dropped)
       this.notices.warn(
         `Not applied: ${counted(dropped, "key")} pressed while waiting for the server.`,

@@ -19,9 +19,12 @@ export function showEnding(editor) {
   editor.whenAnswered(
     () => stream.ask("following", {}, LONG_PATIENCE_MS),
     (/** @type {Standing & {next: {id: string, title: string} | null}} */ answer) => {
+      // This tab cannot say what is left of a scheme that it has never heard of.
+      if (Object.keys(answer.work).some((each) => !stream.tasks.includes(each)))
+        return editor.offerCodebook();
       edits.renew(stream.recount(answer));
       if ("take" in task) task.take(answer.disputes);
-      if (!editor.root.querySelector("dialog[open]")) showWhatIsLeft(editor, answer.next);
+      if (!editor.typing) showWhatIsLeft(editor, answer.next);
     },
   );
 }

@@ -105,6 +105,8 @@ class Outbox {
     const edits = this.pending.slice(0, BATCH).filter((edit, index) => fits(edit) || index === 0);
     /** @type {{refusals: (string | null)[]}} */
     const { refusals } = await post("edits", { identity: this.identity, edits });
+    // Told of a probe that found nothing new, a listener would repeat the request that failed.
+    if (!edits.length && !this.trouble) return;
     this.trouble = "";
     this.pending.splice(0, edits.length);
     this.durable ||= !this.pending.length;

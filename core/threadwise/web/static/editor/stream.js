@@ -3,7 +3,7 @@
 /** @import { Change, Coded, Message, Opening, Quote, Scheme, Setup, Shown, Standing, Suggestion } from "./types.js" */
 /** @import { Span } from "./spans.js" */
 /** @import { outboxOf } from "./outbox.js" */
-import { get, Refusal } from "./api.js";
+import { get } from "./api.js";
 import {
   codesOf,
   isPhrase,
@@ -32,17 +32,21 @@ export class Stream {
   /** @type {Map<number, Promise<void>>} */
   #chunks = new Map();
 
-  /** Set once the server's stream is longer than this one, whose positions may then be wrong. */
-  outgrown = false;
   deleted = false;
 
   /** @param {Setup} setup @param {Opening} opening @param {ReturnType<typeof outboxOf>} outbox */
-  constructor(setup, { overview, work, wanted, unassigned, schemes, quotes }, outbox) {
+  constructor(setup, { overview, work, wanted, unassigned, order, schemes, quotes }, outbox) {
     for (const quote of quotes) this.quotes.set(quote.position, quote);
     this.setup = setup;
     this.annotating = setup.task === "annotate";
     this.outbox = outbox;
-    this.about = { stream: setup.stream, task: setup.task, unassigned };
+    this.about = {
+      stream: setup.stream,
+      task: setup.task,
+      identity: setup.identity,
+      unassigned,
+      order,
+    };
     this.overview = overview;
     this.work = work;
     this.wanted = wanted;
@@ -60,8 +64,6 @@ export class Stream {
       outbox.flush(true);
       throw error;
     });
-    this.outgrown ||= (answer.size ?? this.size) !== this.size;
-    if (this.outgrown) throw new Refusal("Messages were added to this stream. Reload the page.");
     for (const quote of answer.quotes ?? []) this.quotes.set(quote.position, quote);
     return answer;
   }
@@ -94,6 +96,16 @@ export class Stream {
     for (const task of tasks) work[task].forEach((bits, at) => (this.work[task][at] = bits));
     this.wanted = wanted;
     return outdated;
+  }
+
+  /** Hides what work that has since become blind must not see. Says whether there was any. @param {number[][]} parts */
+  blind(parts) {
+    const covered = (/** @type {number} */ at) =>
+      parts.some(([start, stop]) => start <= at && at < stop);
+    for (const at of [...this.suggestions.keys()].filter(covered)) this.suggestions.delete(at);
+    const sighted = [...this.messages.values()].filter((x) => !x.blind && covered(x.position));
+    for (const message of sighted) this.keep({ ...message, given: {}, blind: true });
+    return sighted.length > 0;
   }
 
   /** The positions before the first that is not loaded. @param {number[]} positions */

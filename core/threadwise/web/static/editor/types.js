@@ -44,6 +44,7 @@
  * @property {Scheme[]} schemes
  * @property {string} codebook Changes whenever the schemes do.
  * @property {boolean} unassigned Whether the person works as if without assignments.
+ * @property {string} order Changes whenever a position stands for another message.
  * @property {string} guidelines
  * @property {boolean} compact Whether the messages are short enough for a line each.
  * @property {number | null} linked The position that a deep link names.
