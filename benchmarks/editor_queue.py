@@ -9,7 +9,7 @@ from benchmarks.common import corpora_folder, corpus
 from benchmarks.session import session
 from threadwise.store.access import Visitor
 from threadwise.store.people import add_person
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import identity_of
 
 REQUESTS = 100
 

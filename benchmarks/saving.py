@@ -23,7 +23,7 @@ from threadwise.store.access import Visitor
 from threadwise.store.imports import add_streams
 from threadwise.store.project import Project, open_project
 from threadwise.store.streams import load_stream
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import identity_of
 
 ANNOTATORS, RATE, SECONDS = 20, 5, 60
 EDITS = RATE * SECONDS

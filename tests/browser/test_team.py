@@ -17,7 +17,7 @@ from threadwise.store.people import Role
 from threadwise.store.project import open_project
 from threadwise.store.streams import load_stream
 from threadwise.web import sign_in
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import identity_of
 from threadwise.web.server import ROUTES
 
 PAGES = {page.stem for page in (SITE / "pages").glob("*.py")}

@@ -8,7 +8,7 @@ from threadwise import formats
 from threadwise.store.access import View
 from threadwise.store.rows import stream_row
 from threadwise.web.components import show_module
-from threadwise.web.editor.saving import identity_of
+from threadwise.web.editor.document import identity_of
 from threadwise.web.graph.layers import BY, GOLD, PART, PREDICTION, REFERENCE, WORKING, Layers
 from threadwise.web.graph.offline import offline_html
 from threadwise.web.graph.routes import FIRST_SCREEN, Drawing, network_of
