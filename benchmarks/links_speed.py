@@ -11,7 +11,7 @@ from benchmarks.common import corpora_folder, corpus, cpu_seconds, tfidf_seconds
 from benchmarks.links_adapting import sample
 from threadwise import formats, links
 from threadwise.domain.stream import Stream
-from threadwise.models.prediction import predict_many, shipped_models
+from threadwise.models.prediction import Models, predict_many
 
 
 def one_stream(logs: list[Stream], size: int) -> Stream:
@@ -21,7 +21,7 @@ def one_stream(logs: list[Stream], size: int) -> Stream:
 
 
 def file_to_file(path: Path) -> None:
-    predicted = predict_many(formats.read(path), shipped_models(), only="links")
+    predicted = predict_many(formats.read(path), Models(), only="links")
     formats.write(predicted, io.BytesIO())
 
 

@@ -8,7 +8,7 @@ from threadwise import sentences
 from threadwise.domain.labels import RICH
 from threadwise.domain.stream import Annotation, Stream
 from threadwise.formats import read
-from threadwise.models.prediction import all_completed_links, shipped_models, with_parents
+from threadwise.models.prediction import Models, all_completed_links, with_parents
 from threadwise.solutions.card import Outcome
 from threadwise.solutions.exchanges import stream_exchanges
 from threadwise.solutions.judge import SHIPPED
@@ -28,7 +28,7 @@ def held_out_lessons(threads: Sequence[Stream]) -> list[Lesson]:
 
     The judge will meet a model's mistakes in use, so it has to learn from such labels.
     """
-    linked = list(map(with_parents, threads, all_completed_links(threads, shipped_models().links)))
+    linked = list(map(with_parents, threads, all_completed_links(threads, Models().links)))
     found: dict[int, Lesson] = {}
     for fold in range(FOLDS):
         others = [thread for n, thread in enumerate(linked) if n % FOLDS != fold]
@@ -41,7 +41,7 @@ def held_out_lessons(threads: Sequence[Stream]) -> list[Lesson]:
 def lessons(threads: Sequence[Stream], labeller: sentences.Labeller) -> Iterator[Lesson]:
     """Each thread's first conversation by predicted links and labels, with the true answers."""
     streams = list(map(unlabelled, threads))
-    links = all_completed_links(streams, shipped_models().links)
+    links = all_completed_links(streams, Models().links)
     readings = labeller.read_many(streams, links, labels=RICH)
     for thread, stream, its_links, reading in zip(threads, streams, links, readings, strict=True):
         first = stream_exchanges(stream, its_links, reading.suggestions, reading.outcomes)[0]

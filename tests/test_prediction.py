@@ -8,9 +8,9 @@ from threadwise.domain.labels import COLLAPSED, RICH
 from threadwise.domain.stream import Span
 from threadwise.errors import InputError
 from threadwise.examples import example_streams
-from threadwise.models.prediction import completed_links, predict, predict_many, shipped_models
+from threadwise.models.prediction import Models, completed_links, predict, predict_many
 
-MODELS = shipped_models()
+MODELS = Models()
 POSTS = [
     {"text": "My printer jams on every page. What can I do?", "author": "ann"},
     {"text": "bob has joined", "notice": True},

@@ -18,7 +18,7 @@ from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import NotFoundError
 from threadwise.evaluation.blocks import digest
 from threadwise.metrics.kappa import NO_ITEMS, ONE_CATEGORY
-from threadwise.models.prediction import shipped_models
+from threadwise.models.prediction import Models
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
 
@@ -177,7 +177,7 @@ def test_the_heat_map_has_a_gap_where_two_annotators_share_nothing():
 def test_a_model_is_one_more_annotator_except_where_it_trained():
     stream = annotated({"Model": "011201", "b": "011111"})
     seen = {"links": {digest(stream.messages[3])}}
-    summary = nested(study_of([stream], model=ModelAnnotator(shipped_models("previous"), seen)))
+    summary = nested(study_of([stream], model=ModelAnnotator(Models("previous"), seen)))
     assert [(x["annotators"], x["items"], x["f1"]) for x in summary["links"]] == [
         (("Model", "b"), 5, 3 / 5),
         (("Model", "Model (predicted)"), 4, 3 / 4),

@@ -10,7 +10,7 @@ from threadwise.domain.labels import IGNORE, PROBLEM, RESOLUTION, RICH, LabelSet
 from threadwise.domain.scheme import Code
 from threadwise.errors import InputError
 from threadwise.evaluation.blocks import gold_blocks
-from threadwise.models.prediction import predict, shipped_models
+from threadwise.models.prediction import Models, predict
 from threadwise.models.records import ANNOTATORS, CURRENT, NEW, Recipe
 from threadwise.retraining.retrain import retrain
 from threadwise.store.imports import add_streams
@@ -50,7 +50,7 @@ def test_better_models_take_over_and_are_better_on_new_threads(first_run):
         assert found[NEW].low <= found[NEW].value <= found[NEW].high
         assert len(found) == 4
     unseen = forum(10, first=1000)
-    before, after = (right_answers(m, unseen) for m in (shipped_models(), active_models(project)))
+    before, after = (right_answers(m, unseen) for m in (Models(), active_models(project)))
     assert after[0] > before[0]
     assert after[1] > before[1]
 

@@ -7,7 +7,7 @@ import pytest
 from tests.retraining.forum import thread
 from threadwise.errors import InputError, NotFoundError, ProjectError
 from threadwise.manifest import DamagedModelError
-from threadwise.models.prediction import predict, shipped_models
+from threadwise.models.prediction import Models, predict
 from threadwise.models.records import Recipe
 from threadwise.retraining.exchange import export_version, import_version
 from threadwise.retraining.retrain import retrain
@@ -38,7 +38,7 @@ def zipped(files):
 def test_any_version_can_be_restored(trained):
     retrained = active_models(trained)
     activate(trained, "links-shipped", "sentences-shipped")
-    assert active_models(trained) == shipped_models()
+    assert active_models(trained) == Models()
     with pytest.raises(NotFoundError):
         activate(trained, "links-1", "links-../../x")
     assert active_version(trained) == "links-shipped+sentences-shipped"

@@ -10,7 +10,7 @@ from threadwise.domain.scheme import Code
 from threadwise.domain.stream import Annotation
 from threadwise.domain.suggestion import LabelSuggestion
 from threadwise.formats import read
-from threadwise.models.prediction import Models, predict, shipped_models
+from threadwise.models.prediction import Models, predict
 from threadwise.solutions.exchanges import stream_exchanges
 from threadwise.solutions.extract import card_of, cards_of
 from threadwise.solutions.judge import shipped_judge
@@ -109,7 +109,7 @@ def test_a_subject_that_says_nothing_gives_way_to_the_problem(subject):
 def test_a_missed_link_does_not_split_a_thread():
     stream = thread(ASKS, FIXES, title="Error 49")
     unlinked = replace(stream, messages=tuple(replace(m, parents=None) for m in stream.messages))
-    suggested = shipped_models().sentences.predict(unlinked, {})
+    suggested = Models().sentences.predict(unlinked, {})
     assert len(stream_exchanges(unlinked, {0: (), 1: ()}, suggested, {})) == 1
 
 
@@ -164,12 +164,12 @@ def test_a_files_own_verdicts_are_not_read(real_threads):
     blind = [
         replace(x, messages=tuple(replace(m, extra={}) for m in x.messages)) for x in real_threads
     ]
-    assert list(cards_of(blind, shipped_models())) == list(cards_of(real_threads, shipped_models()))
+    assert list(cards_of(blind, Models())) == list(cards_of(real_threads, Models()))
 
 
 def test_cards_hold_the_sentences_that_predict_calls_resolution(real_threads):
     for stream in real_threads:
-        messages = predict(stream, shipped_models()).messages
+        messages = predict(stream, Models()).messages
         steps = {(m.id, x.start) for m in messages for x in m.sentences if x.label == "RESOLUTION"}
         shown = [x for card in cards(stream) for x in card.resolution]
         assert {(x.message, x.start) for x in shown if not x.code} <= steps

@@ -27,10 +27,10 @@ Scheduler = Annotated[
 
 def models_of(project: Path | None, database: str | None) -> "Models":
     """The project's active models, or the shipped ones."""
-    from threadwise.models.prediction import shipped_models
+    from threadwise.models.prediction import Models
 
     if project is None:
-        return shipped_models()
+        return Models()
     from threadwise.store.project import open_project
     from threadwise.store.versions import active_models
 

@@ -91,11 +91,6 @@ class Models:
         raise InputError(f"There is no model for {task!r}. Choose from: {', '.join(self.tasks)}.")
 
 
-def shipped_models(link_method: str = "", sentence_method: str = "") -> Models:
-    """The models that come with Threadwise."""
-    return Models(link_method, sentence_method)
-
-
 def predict(
     stream: Stream, models: Models, *, only: str | Collection[str] | None = None, keep: bool = False
 ) -> Stream:
