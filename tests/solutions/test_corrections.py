@@ -70,6 +70,18 @@ def texts(quotations):
     return [quotation.text for quotation in quotations]
 
 
+def test_a_sentence_taken_off_is_neither_exported_nor_found(project):
+    aside = "Ring me on 5550123."
+    add_streams(project, [thread(("ann", ASKS[2], ("PROBLEM", aside)), FIXES)])
+    refresh(project)
+    start = load_stream(project, "s").messages[0].text.index(aside)
+    card = correct(project, "part", "off", "0", start, start + len(aside))
+    assert card.opening == ASKS[2][1]
+    assert "5550123" not in repr(card)
+    with project_index(project) as index:
+        assert not closest(index, "5550123")
+
+
 def test_with_three_labels_a_wrong_confirmation_can_be_taken_off(desk):
     assert texts(remade(desk).confirmation) == [CONFIRMS[1][1]]
     assert move(desk, CONFIRMS, "off").confirmation == ()

@@ -91,7 +91,7 @@ class Card:
     failed: tuple[Quotation, ...] = ()
     confirmation: tuple[Quotation, ...] = ()
     answers: tuple[RankedReply, ...] = ()  # Best first.
-    opening: str = ""  # The first message's own words, whatever their labels.
+    opening: str = ""  # The first message's own words, less those taken off the card.
     confidence: float = 0.99  # In the outcome. It is 1 only where a person has set that.
     summary: str = ""  # Written by a person.
     url: str | None = None  # Of the original post.

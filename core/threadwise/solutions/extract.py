@@ -61,7 +61,7 @@ def card_of(exchange: Exchange, stream: Stream, labels: LabelSet, judge: Judge) 
         for part, quotation in quotations_of(post, outcome):
             parts[part].append(quotation)
 
-    opening = (posts[0].words or opener.text)[:OPENING_LENGTH]
+    opening = _opening(posts[0])[:OPENING_LENGTH]
     prose = [x.text for x in parts[Part.PROBLEM] if not x.code][:TITLE_CANDIDATES]
     title, summary, url = decided(opener, TITLE), decided(opener, SUMMARY), opener.extra.get("url")
     has_subject = telling_terms(exchange.title or "") > 1
@@ -106,6 +106,13 @@ def shown_part(post: LabelledPost, sentence: LabelledSentence, outcome: Outcome)
     is_credible = outcome is Outcome.SOLVED and (post.by_asker or not post.message.author)
     doubted = sentence.part is Part.CONFIRMATION and not is_credible
     return Part.OFF if doubted and not sentence.reviewed else sentence.part
+
+
+def _opening(post: LabelledPost) -> str:
+    """Exports and search carry this, so it lacks what people have taken off, unless that is all."""
+    message = post.message
+    kept = (x for x in post.sentences if decided(message, part_item(x.start, x.end)) != Part.OFF)
+    return "\n".join(message.text[x.start : x.end] for x in kept) or post.words or message.text
 
 
 def _reads_as_code(text: str) -> bool:

@@ -57,7 +57,7 @@ function returnToCard(list) {
   const observer = new ResizeObserver(() => {
     if (!card.offsetHeight) return;
     observer.disconnect();
-    card.scrollIntoView({ block: card.offsetHeight < innerHeight / 2 ? "center" : "nearest" });
+    card.scrollIntoView({ block: card.offsetHeight < innerHeight / 2 ? "center" : "start" });
   });
   observer.observe(card);
 }
