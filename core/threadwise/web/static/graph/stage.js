@@ -52,6 +52,8 @@ export class Stage {
     this.edges = new Mirror(new vis.DataSet());
     const data = { nodes: this.nodes.dataSet, edges: this.edges.dataSet };
     this.network = new vis.Network(element, data, options);
+    // With physics off, all that this event does is paint at once after each change of a data set.
+    this.network.off("startSimulation");
     element.firstElementChild?.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (/** @type {CanvasRenderingContext2D} */ pen) => {
       paintBelow(pen, this.theme, this.seen);
