@@ -139,6 +139,10 @@ def test_correcting_only_what_is_wrong_does_no_harm(corpora, project, serve, vis
     opened = ours[editor.root.get_attribute("data-stream")]
     editor.press(" ".join(label[0].lower() for label in labels_of([opened]))).saved()
     assert opened.id not in [part.stream for part in queue(project, "Ada")]
+    page.goto("/models")
+    expect(
+        page.get_by_role("button", name=f"Go on with the check ({len(check) - 1} ")
+    ).to_be_visible()
     work(project, [stream for stream in check if stream is not opened], "sentences", "blind")
 
     retrained("decided with no suggestion on screen")

@@ -13,6 +13,8 @@ from threadwise.domain.item import Item
 from threadwise.errors import InputError
 from threadwise.models.prediction import predict
 from threadwise.models.records import GUESSING, Recipe
+from threadwise.progress import silent
+from threadwise.retraining.comparison import ComparisonRequest, compare
 from threadwise.retraining.exchange import export_version, import_version
 from threadwise.retraining.retrain import retrain
 from threadwise.store.codebook import revise
@@ -52,6 +54,11 @@ def test_every_kind_of_scheme_is_trained_and_filled_in(project, run, tmp_path):
         assert line["codes"]["act"] == sentence["codes"]["move"] == wanted
         assert list(line.get("link_codes", [])) == line["parents"]
         assert not sentence.get("label")
+
+
+def test_a_scheme_with_a_model_can_still_be_compared_on_its_gold(coded):
+    scored = compare(coded, ComparisonRequest(own_models=True), silent).evaluation.codes
+    assert {(x.scheme, x.method) for x in scored} == {("act", "learned"), ("act", "words")}
 
 
 def test_a_scheme_has_no_model_until_one_beats_guessing(project):

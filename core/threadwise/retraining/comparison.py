@@ -2,11 +2,12 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from threadwise import formats
+from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.evaluation.evaluation import Evaluation, OwnModels, evaluate
@@ -80,7 +81,7 @@ def compare(project: Project, request: ComparisonRequest, progress: Progress) ->
             sentence_methods=None if labels_on else (),
             labels=labels,
             phrases=request.phrases,
-            own=own_models(project) if request.own_models else None,
+            own=_competing(project, request),
         )
         studies = None
         if request.studies:
@@ -94,6 +95,15 @@ def compare(project: Project, request: ComparisonRequest, progress: Progress) ->
     finally:
         shutil.rmtree(_inbox(project), ignore_errors=True)
     return MethodComparison(request, evaluation, studies)
+
+
+def _competing(project: Project, request: ComparisonRequest) -> OwnModels:
+    own = own_models(project)
+    if not request.own_models:
+        return OwnModels(encoder=own.encoder)
+    # A scheme's model has trained on all of the project's gold, which would leave none to score.
+    names = {x: name for x, name in own.names.items() if request.file or x in (LINKS, SENTENCES)}
+    return replace(own, names=names, seen={task: own.seen[task] for task in names})
 
 
 def _inbox(project: Project) -> Path:

@@ -7,21 +7,26 @@ from threadwise.retraining.encoder_choice import download_job
 from threadwise.store.project import Project
 from threadwise.web.models.running import job_status, start_button
 from threadwise.web.widgets import plain
+from threadwise.words import listed
 
 MANY_LANGUAGES = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FOR_OWN_CODES = "Downloading the encoder makes the suggestions for your own codes better."
+GAINS = [
+    "more accurate sentence labels",
+    "better suggestions for your own codes",
+    "search by meaning",
+]
 PRIVACY = "A download contacts huggingface.co, and sends it nothing of your project."
 
 
 def download_offer(project: Project) -> None:
     job = download_job(project)
     if not encoder.is_downloaded():
-        gain = encoder.WITHOUT_IT if project.settings.codebook.labels_on else FOR_OWN_CODES
+        gains = listed(GAINS) if project.settings.codebook.labels_on else GAINS[1]
         words, action = st.container(border=True).columns([6, 1], vertical_alignment="center")
-        words.caption(f"{gain} {PRIVACY}")
+        words.caption(f"The small models are in use. The encoder (91 MB) adds {gains}. {PRIVACY}")
         with action.container(horizontal_alignment="right"):
             start_button(job, "Download", lambda: None, icon="download", primary=False)
-    job_status(job)
+    job_status(job, done="The encoder is ready.", dated=not encoder.is_downloaded())
 
 
 def encoder_tab(project: Project) -> None:

@@ -27,7 +27,7 @@ def models_in_use(project: Project) -> None:
     def source(task: ModelTask) -> str:
         if (name := active.get(task.id)) and name not in idle:
             return rival_title(name)
-        return "no model yet" if task.family == "codes" else "the shipped model"
+        return "no model" if task.family == "codes" else "the shipped model"
 
     sources = (f"{plain(x.title)}: **{source(x)}**" for x in tasks_of(project.settings))
     st.markdown(" &nbsp;·&nbsp; ".join(sources))

@@ -18,16 +18,17 @@ from threadwise.words import counted
 
 PAGE_SIZE = 5
 FEATURES_SHOWN = 20
+WORDING = "“Wording” is how much some words sound like each label, taken by themselves."
 LEGENDS = {
     (
         "links",
         "learned",
     ): "“It” is a candidate parent, and “this” the message that may reply to it. "
     "“First impression” is the score from a quick first pass over the candidates.",
-    (
-        "sentences",
-        "stacked",
-    ): "“Wording” is how much some words sound like each label, taken by themselves.",
+    ("sentences", "stacked"): WORDING,
+    ("sentences", "encoder"): WORDING,
+    ("codes", "learned"): "“Meaning” is the encoder's reading of the text, “role” its reading of "
+    "the text's part in a discussion, and “context” the text around it.",
 }
 
 
@@ -41,11 +42,14 @@ def checkup_tab(project: Project) -> None:
         )
     job_status(job)
     tasks = {task.id: task for task in tasks_of(project.settings)}
-    for checkup in in_two_columns([x for x in job.result(list[Checkup]) or [] if x.task in tasks]):
-        task = tasks[checkup.task]
-        st.header(plain(task.title))
-        _curve(task, checkup)
-        _suspects(project, task, checkup)
+    for checkup in job.result(list[Checkup]) or []:
+        if task := tasks.get(checkup.task):
+            st.header(plain(task.title))
+            left, right = st.columns([2, 3], gap="large")
+            with left:
+                _curve(task, checkup)
+            with right:
+                _suspects(project, task, checkup)
 
 
 def features_tab(project: Project) -> None:

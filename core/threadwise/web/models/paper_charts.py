@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from threadwise.evaluation.wang_study import SettingScore, WangStudy
+from threadwise.models.methods import method_title
 from threadwise.web.models.charts import BLUE, GREY
 
 MEASURES = {"F": BLUE, "Precision": GREY, "Recall": "#d9a441"}
@@ -24,7 +25,7 @@ def parameter_chart(study: WangStudy, best: SettingScore, parameter: str) -> alt
     frame = pd.DataFrame(rows, columns=[parameter, "Measure", "Score"])
     colours = alt.Scale(domain=list(MEASURES), range=list(MEASURES.values()))
     return (
-        alt.Chart(frame, title=best.method, height=340)
+        alt.Chart(frame, title=method_title("links", best.method), height=340)
         .mark_line()
         .encode(
             x=alt.X(f"{parameter}:Q", title=parameter.title(), axis=alt.Axis(tickCount=6)),

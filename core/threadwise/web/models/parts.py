@@ -1,13 +1,14 @@
 """What several of the page's tabs show."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from threadwise.evaluation.tables import Table
-from threadwise.models.records import Version
+from threadwise.models.records import CURRENT, F1Estimate, Scorecard, Version, rival_title
 from threadwise.models.tasks import ModelTask
 from threadwise.retraining.reports import code_table
 from threadwise.store.project import Project
@@ -16,6 +17,13 @@ from threadwise.web.models.charts import score_chart
 from threadwise.web.widgets import errors_shown, plain
 
 T = TypeVar("T")
+MEANINGS = {
+    "1 - VI": "How alike the conversations are to gold's, by variation of information.",
+    "One-to-one": "Messages in the right conversation, when each is paired with one of gold's.",
+    "Exact match": "F1 for conversations that have exactly gold's messages.",
+    "Weighted F1": "The mean of the codes' F1, weighted by their counts.",
+    "Macro F1": "The plain mean of the codes' F1, in which rare codes count fully.",
+}
 
 
 def in_two_columns(things: Sequence[T]) -> Iterator[T]:
@@ -29,10 +37,18 @@ def in_two_columns(things: Sequence[T]) -> Iterator[T]:
 def scorecard_view(task: ModelTask, version: Version) -> None:
     card = version.scorecard
     if card.is_shown:
-        st.altair_chart(score_chart(card.scores, card.level), width="stretch")
+        st.altair_chart(score_chart(_named(card), card.level), width="stretch")
     if table := code_table(task, card):
         table_view(table)
-    st.caption(plain(version.summary))
+    reader = f" It reads with {version.encoder}." * bool(task.family == "codes" and version.encoder)
+    st.caption(plain(version.summary + reader))
+
+
+def _named(card: Scorecard) -> list[F1Estimate]:
+    """The rival by its name, since it may not be the current model any more."""
+    rival = rival_title(card.compared_with) or "the model then in use"
+    rival = rival.replace("the ", "The ", 1)
+    return [replace(x, name=rival) if x.name == CURRENT else x for x in card.scores]
 
 
 def use_button(project: Project, label: str, name: str, key: str) -> None:
@@ -50,4 +66,6 @@ def table_view(table: Table) -> None:
     count = st.column_config.NumberColumn(format="localized", alignment="left")
     formats = dict.fromkeys(frame.select_dtypes(float), figure)
     formats |= dict.fromkeys(frame.select_dtypes(int), count)
+    for name in MEANINGS.keys() & formats.keys():
+        formats[name] = formats[name] | {"help": MEANINGS[name]}
     st.dataframe(frame, hide_index=True, column_config=formats, height="content", placeholder="–")

@@ -13,9 +13,11 @@ from threadwise.retraining.gold import tasks_of
 from threadwise.retraining.learning import learning_job
 from threadwise.retraining.retrain import training_job
 from threadwise.retraining.spot_check import assign_check
+from threadwise.store.activity import queue
 from threadwise.store.project import Project
 from threadwise.store.streams import count_streams
-from threadwise.store.versions import active_names, list_versions
+from threadwise.store.tally import decisions_between, last_decision
+from threadwise.store.versions import active_names, list_versions, pauses
 from threadwise.web.models.parts import in_two_columns, scorecard_view, use_button
 from threadwise.web.models.running import job_status, start_button, when
 from threadwise.web.session import visitor
@@ -39,6 +41,8 @@ def retrain_tab(project: Project) -> None:
         with button:
             start_button(job, "Retrain", lambda: recipe, icon="sync", ready=bool(recipe.tasks))
         _learning_switch(project)
+    for pause in pauses(project):
+        st.info(plain(pause), icon=":material/pause:")
     job_status(job)
     job_status(learning_job(project))
     mark = mark_of(project)
@@ -68,7 +72,7 @@ def _learning_switch(project: Project) -> None:
         key="learn-by-itself",
         on_change=switch,
         help="Retrains in the background as decisions arrive. A new model takes over only if it "
-        "is better than the one in use, even one that you chose. No decision changes.",
+        "is better than the one in use. No decision changes.",
     )
 
 
@@ -95,7 +99,7 @@ def _method(label: str, family: Family) -> str:
 
 def _attempt(project: Project, task: ModelTask, attempt: Attempt) -> None:
     st.header(plain(task.title))
-    st.caption(f"{'Tried by itself' if attempt.automatic else 'Retrained'}, {when(attempt.ended)}")
+    st.caption(f"Tried{' by itself' * attempt.automatic}, {when(attempt.ended)}")
     reason = plain(attempt.result.reason)
     if (version := attempt.result.version) is None:
         st.info(reason, icon=":material/info:")
@@ -109,24 +113,30 @@ def _attempt(project: Project, task: ModelTask, attempt: Attempt) -> None:
     else:
         st.info(f"**{subject} is not in use.** {reason}")
     scorecard_view(task, version)
+    since = decisions_between(project, attempt.mark.decision, last_decision(project))[task.id]
+    if since and not in_use:
+        st.markdown("More has been decided since. **Retrain** to take that in.")
     with st.container(horizontal=True):
         if version.scorecard.needs_check:
-            _check_button(project, task)
+            _check_button(project, task, is_wanted=not since)
         if is_kept and not in_use:
             label = "Use it" if version.scorecard.better else "Use it anyway"
             use_button(project, label, version.name, f"use-{version.name}")
 
 
-def _check_button(project: Project, task: ModelTask) -> None:
-    if st.button(
-        "Start a random check",
+def _check_button(project: Project, task: ModelTask, *, is_wanted: bool) -> None:
+    """A check that is under way is resumed, as a second draw would lengthen it."""
+    name = visitor().name
+    left = [x for x in queue(project, name) if x.blind and x.tasks == (task.name,)]
+    if (left or is_wanted) and st.button(
+        f"Go on with the check ({len(left)} to do)" if left else "Start a random check",
         type="primary",
         icon=":material/casino:",
         key=f"check-{task.id}",
         help="Adds a few random threads to your queue, with no suggestions. Retrain afterwards.",
     ):
         with errors_shown():
-            first = assign_check(project, task, visitor().name)[0]
+            first = (left or assign_check(project, task, name))[0]
             st.switch_page("pages/annotate.py", query_params={"stream": first.stream})
 
 

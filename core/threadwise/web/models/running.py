@@ -28,10 +28,11 @@ def start_button(
             st.rerun()
 
 
-def job_status(job: Job) -> None:
+def job_status(job: Job, *, done: str = "", dated: bool = True) -> None:
     """Progress while the job runs, and afterwards why it gave no result, if it gave none.
 
-    Only someone who watched the run is warned. For anyone else it is a dated note.
+    Only someone who watched the run is warned. For anyone else it is a `dated` note.
+    `done` tells the watcher of a success that leaves nothing else on the page.
     """
     status, watched = job.status(), f"watched-{job.name}"
     was_watched = st.session_state.get(watched) == status.run
@@ -39,9 +40,12 @@ def job_status(job: Job) -> None:
         st.session_state[watched] = status.run
         _progress(job)
     elif status.state == "failed" and was_watched:
-        st.warning(plain(f"{status.message} Your models are as they were."), icon=":material/info:")
-    elif status.state == "failed" and status.started:
+        st.warning(plain(status.message), icon=":material/info:")
+    elif status.state == "failed" and status.started and dated:
         st.caption(plain(f"The run of {when(status.started)} did not finish: {status.message}"))
+    elif status.state == "done" and was_watched and done:
+        del st.session_state[watched]
+        st.success(done, icon=":material/check:")
     elif status.state == "cancelled" and was_watched:
         st.info("The run was cancelled.", icon=":material/cancel:")
 
