@@ -116,6 +116,8 @@ def test_a_card_is_corrected_on_the_card_and_a_reader_only_reads(project, serve,
     expect(reader.get_by_text("This card has been hidden")).to_be_visible()
     reader.goto("/solutions?hidden=True")
     expect(reader.get_by_text("No cards")).to_be_visible()
+    reader.goto("/solutions?outcome=open")
+    expect(reader.get_by_text("No card passes these filters")).to_be_visible()
     reader.goto("/")
     expect(reader.get_by_label("Search")).to_be_visible()
 

@@ -146,6 +146,9 @@ def placing_choices(upload: Upload) -> None:
     extended = sum(bool(upload.placing.get(x.stream, x.extends)) for x in related)
     new = len(upload.placements) - extended
     st.markdown(f"New streams: {new:,}. Streams that extend stored ones: {extended:,}.")
+    with st.container():
+        if upload.shared["pseudonyms"] and any(not placed.extends for placed in related):
+            st.caption("To extend a stream that was stored with real names, turn pseudonyms off.")
     with st.container(horizontal=True):
         first = page_offset(len(related), PLACINGS_A_PAGE, "import-placings")
         for placed in related[first : first + PLACINGS_A_PAGE]:

@@ -147,6 +147,8 @@ def show_listing(listing: Listing) -> None:
     with st.container():
         if listing.query and not listing.count:
             st.info(nothing_found(listing.only), icon=":material/search_off:")
+        elif search and not listing.count:
+            st.info("No card passes these filters.", icon=":material/filter_list_off:")
     views = listing.page((state["page"] - 1) * PAGE_SIZE, PAGE_SIZE)
     _show(views, f"?{urlencode(search)}" if search else "")
     if pages > 1:
