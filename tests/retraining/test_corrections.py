@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.retraining.annotator import unanswered, work
-from tests.retraining.forum import forum
+from tests.retraining.forum import ACTS, WORDS, coded_forum, forum
 from threadwise import formats
 from threadwise.models.prediction import predict_many
 from threadwise.models.records import Recipe
@@ -19,6 +19,7 @@ from threadwise.store.imports import add_streams
 from threadwise.store.versions import activate, active_models, active_version, held_out_answers
 
 UNTRAINED = "links-shipped+sentences-shipped"
+ACT = Recipe(("act",))
 
 
 def sifted(project, name):
@@ -125,3 +126,30 @@ def test_a_random_check_settles_what_corrections_cannot(project):
     work(project, [streams[part.stream] for part in check], "links", "blind")
     [result] = retrain(project, Recipe(("links",)))
     assert result.activated and result.version.scorecard.blind
+
+
+def test_suggestions_left_standing_do_not_pass_their_gold_off_as_a_gain(project):
+    def topic(number, copy):
+        """One word gives a thread's code away, and no thread of another topic has it."""
+        [stream] = coded_forum(1, first=100 * copy + number, marks={list(ACTS)[number % 3]: "x"})
+        word = f"{WORDS[number]}{WORDS[number][::-1]} " * 6
+        messages = (replace(m, text=word, sentences=None) for m in stream.messages)
+        return replace(stream, messages=tuple(messages))
+
+    add_streams(project, [topic(number, 0) for number in range(14)])
+    retrain(project, ACT, force=True)
+    later = [topic(number, 1) for number in range(14)]
+    add_streams(project, map(unanswered, later))
+    work(project, [replace(x, messages=x.messages[:1]) for x in later], "act", "in full")
+    version = retrain(project, ACT)[0].version
+    assert version.left_standing == 14 * 7
+    assert version.scorecard.gain.value < 0.05
+
+
+def test_corrections_elsewhere_leave_the_first_threads_gold_fit_to_judge(project):
+    add_streams(project, coded_forum(1, size=40))
+    retrain(project, ACT)
+    later = coded_forum(12, first=100, marks={"Ask": "quux", "Tell": "quux", "Thank": "zorp"})
+    add_streams(project, map(unanswered, later + coded_forum(60, first=200)))
+    work(project, later, "act", "corrections")
+    assert retrain(project, ACT)[0].version.scorecard.gain.items == 40

@@ -68,9 +68,9 @@ class GoldEvidence:
     @cached_property
     def deals_messages(self) -> bool:
         """A new scheme's gold lies in a thread or two, and so is dealt into folds by message."""
-        sizes = Counter(question.block.fold for question in self.gold)
+        sizes = Counter(x.block.fold for x in [*self.blind, *self.reviewed] or self.gold)
         largest = max(sizes.values(), default=0)
-        return self.task.family == "codes" and largest > LARGEST_FOLD * len(self.gold)
+        return self.task.family == "codes" and largest > LARGEST_FOLD * sizes.total()
 
     def fold(self, question: GoldQuestion) -> int:
         if self.deals_messages:
@@ -103,6 +103,14 @@ class GoldEvidence:
         ]
         for questions in sure[: len(_by_block(self.corrections))]:
             self.left_standing |= {question: guessed[question][0] for question in questions}
+
+    def as_suggested(self, seen: Collection[str], guessed: Guessed) -> "GoldEvidence":
+        """Only the gold of the `seen` messages, with any later corrections undone by `guessed`."""
+        gold = {x: value for x, value in self.gold.items() if digest(x.message) in seen}
+        undone = {x: guessed[x][0] for x in self.corrections if x in guessed and x not in gold}
+        return GoldEvidence(
+            self.task, self.scored_as, gold, left_standing=self.left_standing | undone
+        )
 
     def _stream(self, questions: list[GoldQuestion]) -> Stream:
         stream = only_answers(

@@ -37,6 +37,8 @@ from threadwise.store.versions import HELD_OUT, MODEL, SEEN, HeldOutAnswers
 
 MORE_GOLD = 1.25  # What makes the model in use a forerunner of the new one.
 CORRECTIONS_WORTH_A_CHECK = 20
+MANY_LEFT_STANDING = 0.1  # Of the gold.
+AMPLE = 100  # With fewer items of the best kind to judge by, the next kind is added.
 ONLY_CORRECTIONS = (
     "Corrections show only where the model in use is wrong, so they cannot tell which is better. "
     "A short random check can, and so can some threads reviewed in full."
@@ -143,17 +145,15 @@ class Trial:
     def _scorecard(self, saved: Model, progress: Progress) -> Scorecard:
         evidence, task = self.evidence, self.evidence.scored_as
         blind = self._judgeable(evidence.blind)
-        # An accepted suggestion flatters the model that made it, so blind answers are preferred.
-        fair = blind if is_enough(task, blind) else blind + self._judgeable(evidence.reviewed)
+        fair = self._fairest(blind, blind + self._judgeable(evidence.reviewed))
         if not is_enough(task, fair) and (card := self._on_corrections(saved, progress)):
             return card
         questions = self._cross_validate(saved, fair, progress)
         current = self._current(questions)
         before, after = self._sheets(questions, evidence.gold, current)
         gain, better, verdict = judge(before, after, self._rival)
-        needs_check = len(evidence.corrections) >= CORRECTIONS_WORTH_A_CHECK and not is_enough(
-            task, questions
-        )
+        is_unclear = not is_enough(task, questions) or (not better and self._is_glimpsed(questions))
+        needs_check = is_unclear and len(evidence.corrections) >= CORRECTIONS_WORTH_A_CHECK
         if needs_check:
             better, verdict = False, ONLY_CORRECTIONS
         elif not is_enough(task, questions):
@@ -180,6 +180,19 @@ class Trial:
             codes=_by_code(after) if is_sound else {},
             current_codes=_by_code(before) if is_sound and self.incumbent.model else {},
         )
+
+    def _fairest(self, blind: list[GoldQuestion], whole: list[GoldQuestion]) -> list[GoldQuestion]:
+        """An accepted suggestion flatters the model that made it, so blind answers come first."""
+        kinds = [blind, whole]
+        if self._is_glimpsed(whole):
+            kinds[:0] = [[x for x in kind if not self._is_glimpsed([x])] for kind in kinds]
+        task = self.evidence.scored_as
+        return next((x for x in kinds if len(x) >= AMPLE and is_enough(task, x)), whole)
+
+    def _is_glimpsed(self, questions: Iterable[GoldQuestion]) -> bool:
+        """Suggestions carry what their model trained on, so learning from many gives that away."""
+        is_many = len(self.evidence.left_standing) > MANY_LEFT_STANDING * len(self.evidence.gold)
+        return is_many and any(digest(x.message) in self.incumbent.seen for x in questions)
 
     def _on_corrections(self, saved: Model, progress: Progress) -> Scorecard | None:
         """Judge on all of the project, with the current model right wherever nobody said otherwise.
@@ -264,22 +277,48 @@ class Trial:
             return self._guessed(questions)
         remembered = self._remembered
         values = {x: task.restored(remembered[x.key]) for x in questions if x.key in remembered}
-        found = guesses(
-            task, model, blocks_of(question for question in questions if question not in values)
-        )
+        if self._is_glimpsed(values):
+            values = self._best([*values], values, self._self_taught(model, [*values]))
+        found = guesses(task, model, blocks_of(x for x in questions if x not in values))
         return {question: guess[0] for question, guess in found.items()} | values
+
+    def _self_taught(self, model: Model, questions: Sequence[GoldQuestion]) -> Values:
+        """The answers of stand-ins for the current model that have had the same glimpse.
+
+        They learn from all of its suggestions, with the corrections undone.
+        """
+        evidence, task, version = self.evidence, self.evidence.scored_as, self.incumbent.version
+        assert version
+        method = find_method(version.family, version.method)
+        learner = Learner(evidence.task, method, version.start == "shipped", version.seed)
+        suggested = guesses(task, model, blocks_of(evidence.corrections))
+        taught, answers = evidence.as_suggested(self.incumbent.seen, suggested), {}
+        for fold in set(map(evidence.fold, questions)):
+            held_out = [x for x in questions if evidence.fold(x) == fold]
+            with suppress(InputError):
+                rival = learner.fit(
+                    taught, (x for x in taught.questions if evidence.fold(x) != fold)
+                )
+                found = guesses(task, rival, blocks_of(held_out))
+                answers |= {x: found[x][0] for x in held_out if x in found}
+        return answers
 
     def _guessed(self, questions: Sequence[GoldQuestion]) -> Values:
         """The better of two guesses: the commonest answer, or answers drawn as often as given."""
-        gold, task = self.evidence.gold, self.evidence.scored_as
-        given = list(gold.values())
+        given = list(self.evidence.gold.values())
         commonest = dict.fromkeys(questions, Counter(given).most_common(1)[0][0])
         drawn = dict(zip(questions, random.Random(0).choices(given, k=len(questions)), strict=True))
+        return self._best(questions, commonest, drawn)
 
-        def f1(found: Values) -> float:
-            return Sheet.of(task, questions, gold, found).scores.f1(task.average) or 0
-
-        return max(commonest, drawn, key=f1)
+    def _best(self, questions: Sequence[GoldQuestion], *answers: Values) -> Values:
+        task, gold = self.evidence.scored_as, self.evidence.gold
+        scored = [question for question in questions if question in gold]
+        return max(
+            answers,
+            key=lambda x: (
+                Sheet.of(task, scored, gold, x).scores.f1(task.average, codes=task.codes) or 0
+            ),
+        )
 
     def _sheets(
         self, questions: Sequence[GoldQuestion], wanted: Values, current: Values
