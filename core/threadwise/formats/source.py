@@ -3,7 +3,6 @@
 import codecs
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -17,8 +16,6 @@ from threadwise.formats.options import ChoiceError, ReadOptions
 from threadwise.formats.report import Report
 
 SAMPLE_SIZE = 256 * 1024
-_BEYOND_ASCII = re.compile(rb"(?=([\x80-\xff].))")
-_BYTE_ORDER_MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _KEY = re.compile(r'"(?<!\\")([\w .-]{1,40})"\s*:')
 _JSON_START = re.compile(r'(?://.*\n\s*)*(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 _BETWEEN_VALUES = re.compile(r"(?:\s+|//.*)*")
@@ -133,21 +130,7 @@ def encoding_of(data: bytes) -> str:
         return "utf-8"
     import chardet
 
-    sample = data if data.startswith(_BYTE_ORDER_MARKS) else _typical_lines(data)
-    return (
-        chardet.detect(sample, max_bytes=len(sample), prefer_superset=True)["encoding"] or "utf-8"
-    )
-
-
-def _typical_lines(data: bytes) -> bytes:
-    """Past ASCII, the half of the lines that is most alike, so that no stray one is sampled."""
-    lines = data.splitlines()
-    others = [line for line in lines if not line.isascii()][:200]
-    pairs = {line: set(_BEYOND_ASCII.findall(line[:2000])) for line in others}
-    uses = Counter(pair for line in others for pair in pairs[line])
-    others.sort(key=lambda x: (sum(uses[pair] - 1 for pair in pairs[x]), len(pairs[x])))
-    typical = set(others[len(others) // 2 :])
-    return b"\n".join(line for line in lines if line.isascii() or line in typical)
+    return chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"] or "utf-8"
 
 
 def _codec(encoding: str) -> str:
