@@ -292,7 +292,8 @@ class Trial:
         method = find_method(version.family, version.method)
         learner = Learner(evidence.task, method, version.start == "shipped", version.seed)
         suggested = guesses(task, model, blocks_of(evidence.corrections))
-        taught, answers = evidence.as_suggested(self.incumbent.seen, suggested), {}
+        taught = evidence.as_suggested(self.incumbent.seen, suggested)
+        answers: Values = {}
         for fold in set(map(evidence.fold, questions)):
             held_out = [x for x in questions if evidence.fold(x) == fold]
             with suppress(InputError):
