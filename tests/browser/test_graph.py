@@ -164,11 +164,22 @@ def test_codes_are_named_in_the_legend_the_panel_and_the_files(visit, site, tmp_
 
 def test_a_long_stream_draws_a_first_screen_then_its_part_and_fits(visit, site):
     page = visit(site[1], "Ada", "/graph/options.json", width=1500, height=950)
+    held = []
+    page.route(
+        lambda url: "/graph/network" in url and "around" not in url,
+        lambda x: held.append(x),
+        times=1,
+    )
     with page.expect_response("**/graph/network*") as first:
         page.goto(f"/graph?stream=long&message={PART + 200}")
     assert len(first.value.json()["nodes"]) < 130
     expect(page.locator("aside")).to_contain_text(f"Line {PART + 200}.")
+    expect(page.get_by_role("button", name="SVG")).to_be_disabled()
+    while not held:
+        page.evaluate("new Promise(requestAnimationFrame)")
+    held[0].continue_()
     expect(page.get_by_text("These figures are of this part")).to_be_visible()
+    expect(page.get_by_role("button", name="SVG")).to_be_enabled()
     stage = page.locator(".stage")
     assert not stage.evaluate(FIND, "Line 501")
     press(page, "Fit")
@@ -184,6 +195,7 @@ def test_overlay_overview_and_downloads(visit, site, tmp_path):
     choose(page, "Show", "Annotator model-labelled-a")
     expect(page.locator(".legend")).to_contain_text("only Annotator model-labelled-a")
     expect(page.get_by_test_id("stMetric").nth(1)).to_contain_text("6")
+    expect(page.locator(".legend")).to_contain_text("parents or codes differ")
     press(page, "Next difference")
     expect(panel).to_contain_text("model-labelled-a: RESOLUTION")
     expect(panel).to_contain_text("model-labelled-b: IGNORE")

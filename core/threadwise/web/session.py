@@ -19,7 +19,7 @@ def visitor(allowed: Callable[[Visitor], bool] = lambda me: me.annotates) -> Vis
     if not allowed(me):
         why = (
             ", so that everyone's work stays independent. "
-            "The project's owner can change roles, or open the results to all."
+            "The project's owner can change roles, and open Agreement and Analysis to all."
             if me.annotates
             else ", who can search and read solutions."
         )

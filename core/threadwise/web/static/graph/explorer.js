@@ -58,6 +58,9 @@ export class Explorer {
   #panel = make("aside", { ariaLabel: "Selected message", ariaLive: "polite" });
   #legend = make("div", { className: "legend" });
   status = make("span", { className: "status", role: "status" });
+  downloads = /** @type {const} */ (["svg", "png", "csv"]).map((format) =>
+    button(format.toUpperCase(), "Download the figure, or its links", () => this.#save(format)),
+  );
 
   /** @param {HTMLElement} element @param {Library} library @param {{sheet?: HTMLElement}} options */
   constructor(element, library, { sheet } = {}) {
@@ -73,10 +76,7 @@ export class Explorer {
       new Option("Figure of one conversation", "one"),
       new Option("Figure of all", "all"),
     );
-    const files = /** @type {const} */ (["svg", "png", "csv"]).map((format) =>
-      button(format.toUpperCase(), "Download the figure, or its links", () => this.#save(format)),
-    );
-    const figures = group(this.#scope, ...files);
+    const figures = group(this.#scope, ...this.downloads);
     const tools = [
       this.#layouts.element,
       zooms,

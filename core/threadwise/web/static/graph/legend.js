@@ -13,7 +13,7 @@ import { svgOf } from "./svg.js";
  * @typedef {object} Key
  * @property {string} text
  * @property {EdgeKind} [line]
- * @property {"dot" | "diamond" | "square" | "ring" | "tile" | "guess"} [shape]
+ * @property {"dot" | "diamond" | "square" | "ring" | "tile" | "guess" | "frame"} [shape]
  * @property {string} [colour] The theme's ink without it.
  */
 
@@ -58,6 +58,8 @@ export function graphKeys(graph, [first, second], theme) {
   const guessed = [...nodes, ...edges].some(({ codes }) => codes?.some((mark) => mark.guessed));
   return [
     ...lines.filter(({ line }) => line && kinds.has(line)),
+    nodes.some((node) => node.differences) &&
+      key({ shape: "frame", text: "≠ parents or codes differ", colour: theme.differs }),
     nodes.some((node) => node.starts) && key({ shape: "ring", text: "starts a conversation" }),
     nodes.some((node) => node.problem) && key({ shape: "diamond", text: "has a problem" }),
     nodes.some((node) => node.resolution) && key({ shape: "square", text: "has a resolution" }),
@@ -93,9 +95,9 @@ export function paintKey(pen, theme, { edgeKinds }, { line, shape, colour = them
     outline(pen, colour, edgeKinds[line].width, edgeKinds[line].dashes);
   } else if (shape === "tile") {
     fill(pen, box, 2, theme.rule);
-  } else if (shape === "guess") {
+  } else if (shape === "guess" || shape === "frame") {
     fill(pen, box, 6, theme.paper);
-    outline(pen, colour, 1, [3, 2]);
+    outline(pen, colour, 1, shape === "guess" ? [3, 2] : []);
   } else {
     const [hollow, solid] = [theme.paper, colour].map((background) => ({
       border: colour,

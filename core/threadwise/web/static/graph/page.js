@@ -85,7 +85,7 @@ class GraphPage {
     } else if (query !== this.#query) {
       this.#query = query;
       const { awaited, focus } = component.data;
-      this.#waiting = true;
+      this.#wait(true);
       this.explorer.status.textContent = "Loading…";
       this.explorer.host.ariaBusy = "true";
       if (awaited) {
@@ -108,7 +108,13 @@ class GraphPage {
     const { awaited, drawing } = this.component.data;
     if (this.#waiting) this.explorer.status.textContent = "";
     if (this.#waiting && awaited) this.component.setStateValue("drawn", drawing);
-    this.#waiting = false;
+    this.#wait(false);
+  }
+
+  /** A figure of the first screen alone would pass for the whole. @param {boolean} waiting */
+  #wait(waiting) {
+    this.#waiting = waiting;
+    for (const download of this.explorer.downloads) download.disabled = waiting;
   }
 
   /** Says whether the graph on show is now the one asked for. @param {string} [screen] Asks for a first screen alone. */

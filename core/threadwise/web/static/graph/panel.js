@@ -60,7 +60,8 @@ export function overviewPanel(tiles, select) {
 /** @param {string} title @param {Node[]} nodes @param {(id: number) => void} select */
 function listing(title, nodes, select) {
   const items = nodes.slice(0, MOST_LISTED).map(({ id, label, messages, problem, words, text }) => {
-    const name = make("b", {}, messages ? label : `#${id + 1} ${label}`);
+    const number = `#${id + 1}`; // It is also the label of a message without an author.
+    const name = make("b", {}, messages || label === number ? label : `${number} ${label}`);
     const opening = make("span", { dir: "auto" }, (problem || words || text).slice(0, 100));
     return make("button", { className: "related", onclick: () => select(id) }, name, opening);
   });
