@@ -62,7 +62,7 @@ def test_an_owner_retrains_restores_checks_and_compares(
 
     # The sliders move while the graph's code is still on its way. It must show the last value.
     held = []
-    page.route("**/assets/graph/page.js", lambda route: held.append(route))
+    page.route("**/assets/*/graph/page.js", lambda route: held.append(route))
     open_tab(page, "Wang's parameters")
     for threshold in ("0.130", "0.135", "0.140"):
         page.get_by_role("slider").first.press("ArrowRight")
