@@ -60,7 +60,7 @@ class Example:
             [*columns, *stretches],
             torch.tensor(as_matrix(columns)),
             torch.tensor(np.stack(list(stretches.values()), axis=1)),
-            torch.tensor(targets_of(batch.labels, states_of(RICH))),
+            torch.tensor(targets_of(batch.labels, states_of(RICH), RICH)),
             OUTCOMES.index(outcome) if outcome else None,
         )
 

@@ -112,5 +112,16 @@ def test_own_labels_outlast_a_rename_and_a_new_label(fit):
     changed = OWN.changing("Workaround", name="Stopgap").adding(
         Code("Joke", "j", collapses_to="IGNORE")
     )
-    found = predicted(fit(training, labels=OWN), unseen, labels=changed)
+    labeller = fit(training, labels=OWN)
+    name_reused = changed.changing("Fix", name="Workaround")
+    found = predicted(labeller, unseen, labels=changed)
     assert found == ["Chatter", "Symptom", "Fix", "Stopgap", "Chatter"]
+    assert predicted(labeller, unseen, labels=name_reused)[2:4] == ["Workaround", "Stopgap"]
+
+
+def test_labels_are_learned_under_names_that_others_once_had():
+    labels = OWN.changing("Workaround", name="Stopgap").changing("Fix", name="Workaround")
+    unseen, *training = threads("Symptom", "Workaround", "Stopgap", "Chatter")
+    for base in (None, sentences.load("stacked")):
+        labeller = sentences.fit("stacked", training, base=base, labels=labels)
+        assert predicted(labeller, unseen, labels=labels)[2:4] == ["Workaround", "Stopgap"]

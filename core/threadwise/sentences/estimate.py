@@ -8,7 +8,7 @@ import numpy as np
 
 from threadwise.domain.labels import COLLAPSED, RICH, LabelSet
 from threadwise.sentences.crf import normalised
-from threadwise.sentences.states import States, kinds_of, states_of, translated
+from threadwise.sentences.states import States, kinds_of, shown_as, states_of, translated
 
 OUTCOMES = ("solved", "answered", "open")
 
@@ -33,7 +33,7 @@ class Estimate:
     path: np.ndarray | None = None  # The states, where the model chooses them as a sequence.
 
     def chances_of(self, labels: LabelSet) -> np.ndarray:
-        unlearned = set(labels.names) - set(map(labels.show, self.states))
+        unlearned = set(labels.names) - {shown_as(state, labels) for state in self.states}
         if self.rich is None or unlearned.isdisjoint(RICH.names):
             return translated(self.chances, self.states, labels)
         # The states say nothing of these finer labels, so `rich` shares out each kind's chance.

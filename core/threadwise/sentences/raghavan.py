@@ -99,7 +99,7 @@ def fit_raghavan(
 ) -> Raghavan:
     gold = [label and labels.show(label) for label in batch.labels]
     states = states_in(gold, labels)
-    targets, thread = targets_of(gold, states), batch.discussion[batch.message]
+    targets, thread = targets_of(gold, states, labels), batch.discussion[batch.message]
     lexicon = common_words(batch.discussions)
     rows = _atoms(batch, lexicon, options)
     atoms = frequent(rows, 2)

@@ -9,13 +9,13 @@ from threadwise.errors import InputError
 from threadwise.sentences.crf import normalised
 
 States = dict[str, str]
-"""A model's own labels, in the order of its columns, each with the label it collapses to."""
+"""The ids of a model's own labels, in the order of its columns, each with what it collapses to."""
 
 UNLABELLED = -1
 
 
 def states_of(labels: LabelSet) -> States:
-    return {label.name: label.collapses_to for label in labels.offered}
+    return {label.id: label.collapses_to for label in labels.offered}
 
 
 def states_in(gold: Iterable[str | None], labels: LabelSet) -> States:
@@ -25,19 +25,24 @@ def states_in(gold: Iterable[str | None], labels: LabelSet) -> States:
         raise InputError(
             "Training from scratch needs sentences with at least two different labels."
         )
-    return {name: labels.collapse(name) for name in names}
+    return {_id(name, labels): labels.collapse(name) for name in names}
 
 
-def targets_of(gold: Iterable[str | None], states: States) -> np.ndarray:
-    number: dict[str | None, int] = {name: n for n, name in enumerate(states)}
-    return np.array([number.get(name, UNLABELLED) for name in gold])
+def targets_of(gold: Iterable[str | None], states: States, labels: LabelSet) -> np.ndarray:
+    number = {state: n for n, state in enumerate(states)}
+    return np.array([number.get(_id(name or "", labels), UNLABELLED) for name in gold])
+
+
+def shown_as(state: str, labels: LabelSet) -> str:
+    """Today's label for a state, even if another label has since taken its old name."""
+    return labels.show(labels.by_id[state].name if state in labels.by_id else state)
 
 
 def translation(states: States, labels: LabelSet) -> np.ndarray:
     """States by labels: a one where the label stands for the state."""
     shown = [
-        labels.show(name) if labels.show(name) in labels.names else labels.show(kind)
-        for name, kind in states.items()
+        name if (name := shown_as(state, labels)) in labels.names else labels.show(kind)
+        for state, kind in states.items()
     ]
     return np.array([[name == label for label in labels.names] for name in shown], dtype=float)
 
@@ -49,3 +54,7 @@ def translated(chances: np.ndarray, states: States, labels: LabelSet) -> np.ndar
 def kinds_of(states: States) -> np.ndarray:
     """States by the three collapsed labels."""
     return np.array([[kind == x for x in THREE.names] for kind in states.values()], dtype=float)
+
+
+def _id(name: str, labels: LabelSet) -> str:
+    return label.id if (label := labels.find(name)) else name

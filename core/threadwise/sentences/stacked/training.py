@@ -46,7 +46,7 @@ def fit_stacked(
     batch: Batch, labels: LabelSet, glossary: Sequence[str], seed: int, progress: Progress
 ) -> Stacked:
     states = states_in(batch.labels, labels)
-    targets = targets_of(batch.labels, states)
+    targets = targets_of(batch.labels, states, labels)
     known = targets >= 0
     fold = batch.folds(FOLDS, seed)
     vocabulary = Vocabulary.learn(batch)
