@@ -37,6 +37,8 @@ def bring_in(page, file):
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name=re.compile("Import$")).click()
     expect(page.get_by_text(f"New streams: {len(threadwise.read(file))}.")).to_be_visible()
+    # The used uploader stays until the page has been drawn to its end.
+    expect(page.get_by_test_id("stFileUploader").filter(has_text=file.name)).to_have_count(0)
 
 
 def test_the_whole_job(files, project, serve, visit, run, tmp_path, no_encoder):
