@@ -45,7 +45,8 @@ def test_the_whole_job(files, project, serve, visit, run, tmp_path, no_encoder):
     streams = [stream for file in files for stream in threadwise.read(file)]
     chat = max(streams, key=lambda stream: len(stream.messages))
     thread = next(s for s in streams if 3 < len(s.messages) < 20)
-    project.configure(learn_by_itself=False)
+    # Beside the annotators of the corpus, the owner would count as a passer-by.
+    project.configure(learn_by_itself=False, compared={"Ada": True})
     server = serve(project)
 
     owner = visit(server, None)
