@@ -5,7 +5,7 @@
 /** @import { Answers, Choice } from "./types.js" */
 import { linkUnder } from "./deciding.js";
 import { showEnding } from "./ending.js";
-import { answerOf, isSentence, parentOf } from "./items.js";
+import { answerOf, BUILT_IN, isSentence, parentOf } from "./items.js";
 
 const MOST_CANDIDATES = 5;
 
@@ -104,7 +104,12 @@ export class Annotating {
   }
 
   heading() {
-    return this.editor.cursor.message.blind ? "Blind: no suggestions here" : "";
+    const { cursor, view } = this.editor;
+    // The turn's ring stays on a coded item, so nothing else says why the cursor waits.
+    const takesTurns = view.schemes.some(({ id }) => id !== BUILT_IN);
+    if (takesTurns && this.#open(cursor.sentences).join() === "parents")
+      return "Only the parent is left";
+    return cursor.message.blind ? "Blind: no suggestions here" : "";
   }
 
   /** The current message's undecided items: these sentences in order, then the rest. @param {Span[]} sentences */

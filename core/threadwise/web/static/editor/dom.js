@@ -48,7 +48,10 @@ export function coloured(element, code) {
 }
 
 /** @param {Code[]} codes */
-export const namesOf = (codes) => codes.map(({ name }) => name).join(", ") || "None";
+export function namesOf(codes) {
+  const names = codes.map(({ name }) => name);
+  return names.join(names.some((name) => name.includes(",")) ? "; " : ", ") || "None";
+}
 
 /**
  * An answer and where it comes from, told by outline and mark as well as by colour.
