@@ -47,6 +47,19 @@ def test_a_code_gets_its_initial_before_an_earlier_one_can_borrow_it():
     assert [code.key for code in Codebook().adding(scheme).own[0].codes] == ["a", "e", "g"]
 
 
+def test_a_new_scheme_takes_unused_colours_unless_it_names_its_own():
+    book = Codebook()
+    for name, codes in {
+        "a": "Ask\nTell",
+        "b": "For\nAgainst",
+        "c": "Hi,#3b82d6\nBye,#e07b1b",
+    }.items():
+        book = book.starting(Scheme(name, read_codes(codes)))
+    a, b, c = ([code.colour for code in scheme.codes] for scheme in book.own)
+    assert len({*a, *b}) == 4
+    assert c == ["#3b82d6", "#e07b1b"]
+
+
 def test_keys_and_colours_are_read_with_or_without_a_header():
     for content in ("Ask,Q,#008080", "code,colour,key\nAsk,teal,q"):
         assert [(code.key, code.colour) for code in read_codes(content)] == [("q", "#008080")]

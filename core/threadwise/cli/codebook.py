@@ -72,7 +72,7 @@ def add(
     def added(book: "Codebook") -> "Codebook":
         here = book.labels if new.name == SENTENCES else book.called(new.name)
         if here is None:
-            return book.adding(replace(new, unit=on or new.unit, several=several or new.several))
+            return book.starting(replace(new, unit=on or new.unit, several=several or new.several))
         offered = set(map(folded, here.names))
         lacking = [code for code in new.codes if folded(code.name) not in offered]
         book = book.changing(here.task, lambda old: reduce(type(old).adding, lacking, old))

@@ -122,6 +122,10 @@ class Codebook:
                     keyed = keyed.changing(name, key=key)
         return replace(self, own=(*self.own, keyed))
 
+    def starting(self, scheme: Scheme) -> "Codebook":
+        """With a scheme that is new, and so can take colours that tell it from the others."""
+        return self.adding(scheme.coloured_apart(x for one in self.schemes for x in one.offered))
+
     def changing(self, task: str, change: Callable[[Any], Scheme]) -> "Codebook":
         """With `change` made to one scheme. Changing a preset makes it the project's own set."""
         old = self.scheme(task)

@@ -157,6 +157,12 @@ class Scheme:
                 wider = wider.adding(new, avoid_keys=avoid_keys)
         return wider
 
+    def coloured_apart(self, others: Iterable[Code]) -> Self:
+        """In the colours that `others` use least, unless somebody chose the ones that it has."""
+        blank = [replace(code, colour="") for code in self.codes]
+        is_chosen = self.codes != _coloured(blank)
+        return self if is_chosen else replace(self, codes=_coloured(blank, others))
+
     def is_kin(self, other: "Scheme") -> bool:
         """Whether one may have grown out of the other. No change takes a code away."""
         ours, theirs = ({code.id for code in x.codes} for x in (self, other))
@@ -276,12 +282,12 @@ def refuse_repeats(values: Iterable[str], complaint: str) -> None:
             raise InputError(f"{complaint} {value}.")
 
 
-def _coloured(codes: Iterable[Code]) -> tuple[Code, ...]:
+def _coloured(codes: Iterable[Code], others: Iterable[Code] = ()) -> tuple[Code, ...]:
     codes = tuple(codes)
-    uses = Counter(code.colour for code in codes)
+    uses, elsewhere = (Counter(code.colour for code in x) for x in (codes, others))
 
     def coloured(code: Code) -> Code:
-        colour = min(PALETTE, key=uses.__getitem__)
+        colour = min(PALETTE, key=lambda colour: (uses[colour], elsewhere[colour]))
         uses[colour] += 1
         return replace(code, colour=colour)
 

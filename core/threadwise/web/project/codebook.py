@@ -255,7 +255,7 @@ def _new_scheme(project: Project) -> None:
                 st.error("A scheme needs codes: paste some, or choose a file or a starter.")
                 return
             scheme = Scheme(name, codes, unit, several)
-            codebook = store.revise(project, f"Add {name}", lambda x: x.adding(scheme))
+            codebook = store.revise(project, f"Add {name}", lambda x: x.starting(scheme))
             st.session_state[_OPEN] = codebook.task_id(name)
             st.rerun()
 
