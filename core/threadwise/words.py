@@ -9,7 +9,8 @@ def counted(count: int, noun: str) -> str:
 
 def listed(words: Sequence[str]) -> str:
     *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    between = "; " if any("," in word for word in words) else ", "
+    return f"{between.join(others)} and {last}" if others else last
 
 
 def printable(text: str) -> str:

@@ -89,6 +89,15 @@ def test_link_codes_are_compared_where_both_drew_the_link_and_with_the_link():
     assert "1 (+)" in agreement.disagreements()["answer"].tolist()
 
 
+def test_the_methods_name_every_code_that_counts_and_keep_them_apart():
+    stream = coded(ACT, a="A Q T X", b="A Q T T")
+    book = codebook_of([stream]).changing(
+        "act", lambda x: x.changing("A", name="Yes, but").retiring("Q").merging("X", "T")
+    )
+    methods = measure_agreement([replace(stream, codebook=book)]).methods()
+    assert "one of 3 codes (Yes, but; Q (retired) and T)" in methods
+
+
 def test_a_links_code_is_in_dispute_only_while_the_link_may_be_gold():
     post = {"text": "x", "by": {"a": typed("0", "+"), "b": typed("0", "-"), "c": typed("1", "-")}}
 

@@ -190,10 +190,14 @@ def _definition(topic: Topic) -> str:
     if topic.of_links:
         return "With the link, a message’s parents and their codes together are the category."
     amount = "any number" if scheme.several else "one"
-    codes = f" ({listed(scheme.names)})" if scheme.names else ""
+    # A retired code's decisions still count.
+    names = [
+        f"{x.name} (retired)" if x.retired else x.name for x in scheme.codes if not x.merged_into
+    ]
+    codes = f" ({listed(names)})" if names else ""
     return (
         f"In the scheme “{scheme.name}”, each {scheme.unit} took {amount} of "
-        f"{counted(len(scheme.names), 'code')}{codes}"
+        f"{counted(len(names), 'code')}{codes}"
         + ("; codes were compared on the links that both drew" if scheme.unit == "link" else "")
         + ("; kappa takes the whole set of codes as the category." if scheme.several else ".")
     )
