@@ -14,6 +14,9 @@ project = me.project
 for style in parts.STYLES:
     st.html(style)
 st.title("Solutions")
+if not me.settings.codebook.labels_on:
+    st.info("This page needs the built-in scheme. An owner can turn it on under Project, Codebook.")
+    st.stop()
 stop_if_empty(project)
 
 one_card = "card" in st.query_params

@@ -118,6 +118,12 @@ def test_graphml_keeps_streams_apart():
     assert set(graph.successors("t/2")) == {"t/0", "t/1"}
 
 
+def test_graphml_leaves_out_the_built_in_scheme_when_it_is_off():
+    off = replace(DEBATE, codebook=DEBATE.codebook.retiring("sentences"))
+    node = nx.read_graphml(written([off], "graphml")[0]).nodes["0"]
+    assert node.keys() & {"text", "problem", "resolution"} == {"text"}
+
+
 def test_mallet_has_labelled_sentences_only():
     file, [warning] = written([DEBATE], "mallet")
     assert file.read().decode() == (

@@ -25,6 +25,8 @@ def write(streams: Iterable[Stream], file: IO[bytes], labels: LabelSet | None) -
             answers, node = AnswerCells(message, codebook), xml_safe(prefix + message.id)
             cells = answers.of_message()
             described = graph.nodes[message.id] | {"stream": stream.id}
+            if not stream.codebook.labels_on:
+                described |= {"problem": None, "resolution": None}
             whole.add_node(node)
             whole.nodes[node].update(_attributes(described, cells, answers.of_all_sentences()))
             drawn = {f"link{x}": cells[f"parent{x}"] for x in (SOURCE, CONFIDENCE)}

@@ -36,7 +36,7 @@ def import_form(project: Project) -> None:
         st.session_state.pop("import-upload", None)
         latest, done = latest_import(project), st.session_state.get("import-done")
         if done and done[1].number in (None, latest and latest.number):  # Else it was undone.
-            _summary(*done)
+            _summary(project, *done)
         if latest:
             _undo_button(project, latest)
         return
@@ -103,7 +103,7 @@ def _import_button(project: Project, upload: Upload) -> None:
             st.rerun()
 
 
-def _summary(report: Report, summary: ImportSummary) -> None:
+def _summary(project: Project, report: Report, summary: ImportSummary) -> None:
     st.success(plain(f"{report.headline} {summary}"), icon=":material/check:")
     if summary.warnings:
         st.warning("  \n".join(map(plain, summary.warnings[:20])))
@@ -113,9 +113,10 @@ def _summary(report: Report, summary: ImportSummary) -> None:
         st.page_link(
             "pages/annotate.py", label="Annotate", icon=":material/edit:", query_params=first
         )
-        st.page_link(
-            "pages/solutions.py", label="Search for solutions", icon=":material/lightbulb:"
-        )
+        if project.settings.codebook.labels_on:
+            st.page_link(
+                "pages/solutions.py", label="Search for solutions", icon=":material/lightbulb:"
+            )
         st.page_link("pages/project.py", label="Set up a study", icon=":material/group:")
 
 

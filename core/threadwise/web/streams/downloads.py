@@ -31,9 +31,9 @@ def export_dialog(me: Visitor, ids: Collection[str] | None = None) -> None:
         st.info("You have no decisions to export yet.")
         return
     source = st.selectbox("Answers", list(sources))
-    name = st.selectbox(
-        "Format", list(formats.WRITERS), format_func=lambda n: formats.WRITERS[n].title
-    )
+    # MALLET's file holds the built-in labels and nothing else.
+    offered = [x for x in formats.WRITERS if x != "mallet" or me.settings.codebook.labels_on]
+    name = st.selectbox("Format", offered, format_func=lambda x: formats.WRITERS[x].title)
     if source == GOLD:
         _about_gold(me)
     if st.button("Prepare the file"):
