@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.widgets import choose
 from tests.builders import stream_of
 from tests.server import Server
 from threadwise.domain.item import Answer, Item
@@ -77,11 +78,6 @@ def click(page, words, **options):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
-
-
-def choose(page, box, option):
-    page.get_by_role("combobox", name=box).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def downloaded(page, name, folder):

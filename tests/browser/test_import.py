@@ -4,6 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.browser.widgets import choose, settled
 from threadwise.store.streams import load_streams
 
 CASES = Path(__file__).parents[1] / "formats/cases"
@@ -14,17 +15,6 @@ def upload(page, name, content):
     page.locator("input[type=file]").set_input_files(
         {"name": name, "mimeType": "application/octet-stream", "buffer": content}
     )
-
-
-def settled(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def choose(page, field, column):
-    expect(page.get_by_role("combobox", name=field)).to_be_visible()
-    settled(page)
-    page.get_by_role("combobox", name=field).click()
-    page.get_by_role("option", name=column, exact=True).click()
 
 
 def press_import(page):

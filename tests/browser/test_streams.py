@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.agreement.studies import annotated
+from tests.browser.widgets import choose
 from tests.builders import stream_of
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
@@ -46,16 +47,12 @@ def test_streams_are_sorted_filtered_and_acted_on_together(project, serve, visit
     page = visit(server)
     rows = page.locator(".st-key-stream-rows").get_by_role("link")
 
-    def choose(box, option):
-        page.get_by_role("combobox", name=box).click()
-        page.get_by_role("option", name=option).click()
-
     expect(page.get_by_title("100% came with the file")).to_have_text("in file")
-    choose("Sort by", "Longest first")
+    choose(page, "Sort by", "Longest first")
     expect(rows.first).to_contain_text("n4")
     page.get_by_test_id("stCheckbox").first.click()
     expect(page.get_by_text("4 streams selected")).to_be_visible()
-    choose("Show", "Not started")
+    choose(page, "Show", "Not started")
     expect(rows).to_have_count(3)
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete 3 streams").click()
