@@ -4,17 +4,15 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.widgets import choose, settled
+from tests.browser.widgets import choose, settled, upload
 from threadwise.store.streams import load_streams
 
 CASES = Path(__file__).parents[1] / "formats/cases"
 TABLE = "wer,was,date\nAda Löwe,It fails.,01/02/2024\nBen,Ada: retry.,02/02/2024\n"
 
 
-def upload(page, name, content):
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    )
+def upload_bytes(page, name, content):
+    upload(page, {"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def press_import(page):
@@ -24,7 +22,7 @@ def press_import(page):
 
 def test_a_table_is_mapped_dated_disguised_and_imported(project, serve, visit):
     page = visit(serve(project))
-    upload(page, "forum.csv.gz", gzip.compress(TABLE.encode()))
+    upload_bytes(page, "forum.csv.gz", gzip.compress(TABLE.encode()))
     expect(page.get_by_text("Choose the columns")).to_be_visible()
     choose(page, "Text", "was")
     page.get_by_text("Day first").click()
@@ -44,7 +42,7 @@ def test_a_table_is_mapped_dated_disguised_and_imported(project, serve, visit):
 def test_a_bad_file_changes_nothing_and_pasted_text_imports(project, serve, visit):
     page = visit(serve(project))
     good = '{"stream": "a", "id": "1", "text": "Hi"}\n'
-    upload(page, "![x](y).jsonl", (good + '{"stream": "b", "id": "1"}\n').encode())
+    upload_bytes(page, "![x](y).jsonl", (good + '{"stream": "b", "id": "1"}\n').encode())
     expect(page.get_by_text("![x](y).jsonl, line 2")).to_be_visible()
     expect(page.get_by_role("button", name=re.compile("Import$"))).to_be_hidden()
     page.get_by_text("Paste", exact=True).click()
@@ -56,7 +54,7 @@ def test_a_bad_file_changes_nothing_and_pasted_text_imports(project, serve, visi
 
 
 def add_case(page, *names):
-    page.locator("input[type=file]").set_input_files([next(CASES.glob(f"*/{x}")) for x in names])
+    upload(page, [next(CASES.glob(f"*/{x}")) for x in names])
 
 
 def test_each_table_gets_its_own_sheet_header_and_columns(project, serve, visit):
@@ -101,7 +99,7 @@ def test_tables_below_a_cover_a_title_or_a_header_like_row(project, serve, visit
 
 def test_a_row_for_each_sentence(project, serve, visit):
     page = visit(serve(project))
-    upload(page, "coded.csv", b"id,text,act\n1,Hi.,Greet\n1,Why?,Ask\n")
+    upload_bytes(page, "coded.csv", b"id,text,act\n1,Hi.,Greet\n1,Why?,Ask\n")
     choose(page, "Code columns", "act")
     page.keyboard.press("Escape")
     choose(page, "“act” codes", "The row, as a sentence")
@@ -115,7 +113,7 @@ def test_a_row_for_each_sentence(project, serve, visit):
 def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, serve, visit):
     page = visit(serve(project))
     table = "time,text,First,Second\n2024-01-01 09:00,Why?,Ask,Ask;Moan\n"
-    upload(page, "coded.csv", table.encode())
+    upload_bytes(page, "coded.csv", table.encode())
     for column, coder in {"First": "Cy", "Second": "Dee"}.items():
         choose(page, "Code columns", column)
         page.keyboard.press("Escape")
@@ -129,7 +127,7 @@ def test_a_column_for_each_coder_then_a_longer_export_and_its_undoing(project, s
     given = {x: [a.value for a in y.codes.values()] for x, y in stream.messages[0].by.items()}
     assert given == {"Cy": [("Ask",)], "Dee": [("Ask", "Moan")]}
 
-    upload(page, "coded.csv", f"{table}2024-01-01 09:05,So.,,\n".encode())
+    upload_bytes(page, "coded.csv", f"{table}2024-01-01 09:05,So.,,\n".encode())
     expect(page.get_by_text("Streams that extend stored ones: 1")).to_be_visible()
     choose(page, "Stream “coded”", "Is a new stream")
     expect(page.get_by_text("Streams that extend stored ones: 0")).to_be_visible()
@@ -150,7 +148,7 @@ def test_private_channels_are_offered_and_pseudonyms_stay_on(project, serve, vis
     page.get_by_text("Replace names with pseudonyms").click()
     expect(page.get_by_text("authors were given pseudonyms")).to_be_visible()
     press_import(page)
-    upload(page, "chat.txt", b"Cy: Ask Priya about it.\nDee: Or ada.")
+    upload_bytes(page, "chat.txt", b"Cy: Ask Priya about it.\nDee: Or ada.")
     expect(page.get_by_text("may be names remain (1; Priya)")).to_be_visible()
     choose(page, "More names to replace", "Priya")
     page.keyboard.press("Escape")

@@ -9,6 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import threadwise
 from tests.browser.editor import Editor, address
+from tests.browser.widgets import upload
 from tests.retraining.annotator import unanswered, work
 from threadwise.domain.layers import Layer, in_layer, links_in
 from threadwise.metrics.scores import score
@@ -34,7 +35,7 @@ def files(request, tmp_path):
 
 
 def bring_in(page, file):
-    page.locator("input[type=file]").set_input_files(file)
+    upload(page, file)
     page.get_by_role("button", name=re.compile("Import$")).click()
     expect(page.get_by_text(f"New streams: {len(threadwise.read(file))}.")).to_be_visible()
     # The used uploader stays until the page has been drawn to its end.

@@ -19,3 +19,10 @@ def choose(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def upload(page, files):
+    # A used uploader stays beside the new one until the page has been drawn to its end.
+    settled(page)
+    expect(uploader := page.locator("input[type=file]")).to_have_count(1)
+    uploader.set_input_files(files)
