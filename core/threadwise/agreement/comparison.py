@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from threadwise.agreement.ratings import Ratings, Spot, Topic
 from threadwise.domain.stream import Links
 from threadwise.metrics.conversations import conversation_numbers, conversation_tallies
-from threadwise.metrics.kappa import Figure
+from threadwise.metrics.kappa import Coefficient
 
 Decisions = Literal["blind", "assisted", "all"]
 
@@ -51,7 +51,7 @@ class SideBySide:
     spots: list[Spot]
     answers: list[list[Any]]  # For each annotator, for each spot. None is a missing rating.
     seed: int
-    figures: dict[Hashable, Figure] = field(default_factory=dict)  # Those computed so far.
+    figures: dict[Hashable, Coefficient] = field(default_factory=dict)  # Those computed so far.
 
     @classmethod
     def of(cls, ratings: Ratings, scope: Scope, seed: int) -> "SideBySide":

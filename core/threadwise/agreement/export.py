@@ -17,7 +17,7 @@ from threadwise.agreement.study import AgreementStudy
 from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.domain.labels import COLLAPSED
 from threadwise.formats.tabular.spreadsheet import Rows, write_csv
-from threadwise.metrics.kappa import Figure
+from threadwise.metrics.kappa import Coefficient
 from threadwise.words import listed
 
 Json = dict[str, Any]
@@ -53,7 +53,7 @@ def nested(study: AgreementStudy) -> Json:
 def figure_rows(study: AgreementStudy) -> Iterator[tuple[Any, ...]]:
     """One row a figure, under FIGURE_COLUMNS. Of a crowd's pairs, only the plain kappa."""
 
-    def row(scope: Scope, measure: str, code: str | None, x: Figure) -> tuple[Any, ...]:
+    def row(scope: Scope, measure: str, code: str | None, x: Coefficient) -> tuple[Any, ...]:
         whose = (scope.topic, listed(scope.annotators), scope.decisions, scope.collapsed)
         found = (x.items, x.value, *(x.interval or (None, None)), x.observed, x.expected)
         return (*whose, measure, code, *found, x.why_undefined)

@@ -16,7 +16,7 @@ from threadwise.metrics import kappa
 from threadwise.metrics.bootstrap import Resamples
 from threadwise.metrics.conversations import ConversationCounts
 from threadwise.metrics.counts import Counts
-from threadwise.metrics.kappa import NO_ITEMS, Figure
+from threadwise.metrics.kappa import NO_ITEMS, Coefficient
 
 WITHOUT_NOTICES = "kappa_without_notices"
 
@@ -27,7 +27,7 @@ BlockNumbers = NDArray[np.int64] | None
 class Measure:
     title: str
     meaning: str
-    compute: Callable[..., Figure]  # Takes a `SideBySide`, `blocks` and `seed`.
+    compute: Callable[..., Coefficient]  # Takes a `SideBySide`, `blocks` and `seed`.
     of_conversations: bool = False
 
 
@@ -40,7 +40,7 @@ class Disagreement(NamedTuple):
         return self.spot.message.text[self.spot.item.start : self.spot.item.end or None]
 
 
-def _kappa_without_notices(compared: SideBySide, blocks: BlockNumbers, seed: int) -> Figure:
+def _kappa_without_notices(compared: SideBySide, blocks: BlockNumbers, seed: int) -> Coefficient:
     written = ~compared.notices
     one, other = (list(compress(answers, written)) for answers in compared.answers)
     return kappa.cohen_kappa(
@@ -48,11 +48,13 @@ def _kappa_without_notices(compared: SideBySide, blocks: BlockNumbers, seed: int
     )
 
 
-def _link_f1(compared: SideBySide, **resampling: Any) -> Figure:
+def _link_f1(compared: SideBySide, **resampling: Any) -> Coefficient:
     return _share(compared.link_tallies, lambda x: Counts(*x[:3]).f1, NO_ITEMS, **resampling)
 
 
-def _conversation_score(name: str, why: str, compared: SideBySide, **resampling: Any) -> Figure:
+def _conversation_score(
+    name: str, why: str, compared: SideBySide, **resampling: Any
+) -> Coefficient:
     def score(totals: NDArray[np.float64]) -> Any:
         return getattr(ConversationCounts.from_tally(totals), name)
 
@@ -61,14 +63,14 @@ def _conversation_score(name: str, why: str, compared: SideBySide, **resampling:
 
 def _share(
     tallies: NDArray[np.float64], score: Callable[[Any], Any], why: str, **resampling: Any
-) -> Figure:
+) -> Coefficient:
     """A score of the summed tallies, with no correction for chance."""
     sample = Resamples(len(tallies), **resampling)
     values = list(map(score, sample.sums(tallies)))
     if values[0] is None:
-        return Figure(len(tallies), None, why_undefined=why)
+        return Coefficient(len(tallies), None, why_undefined=why)
     value = float(values[0])
-    return Figure(len(tallies), value, value, interval=sample.interval(values))
+    return Coefficient(len(tallies), value, value, interval=sample.interval(values))
 
 
 MEASURES = {
@@ -137,12 +139,12 @@ def measures_of(compared: SideBySide) -> tuple[str, ...]:
     return ("kappa", *alphas) if topic.is_own else ("kappa",)
 
 
-def figure(compared: SideBySide, measure: str, *, interval: bool = True) -> Figure:
+def figure(compared: SideBySide, measure: str, *, interval: bool = True) -> Coefficient:
     """One of `measures_of(compared)`."""
     return _kept(compared, measure, interval, partial(MEASURES[measure].compute, compared))
 
 
-def figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Figure]:
+def figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Coefficient]:
     return {name: figure(compared, name, interval=interval) for name in measures_of(compared)}
 
 
@@ -150,10 +152,10 @@ def code_measure(compared: SideBySide) -> str:
     return "kappa" if compared.is_pair else "alpha"
 
 
-def code_figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Figure]:
+def code_figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Coefficient]:
     """Agreement on whether each code applies, by the `code_measure`."""
 
-    def compute(code: str, **resampling: Any) -> Figure:
+    def compute(code: str, **resampling: Any) -> Coefficient:
         if not compared.is_pair:
             return kappa.krippendorff_alpha(compared.gave(code), **resampling)
         one, other = np.array(compared.gave(code))
@@ -163,9 +165,11 @@ def code_figures(compared: SideBySide, *, interval: bool = True) -> dict[str, Fi
     return {x: _kept(compared, ("code", x), interval, partial(compute, x)) for x in compared.codes}
 
 
-def _kept(compared: SideBySide, name: Any, interval: bool, make: Callable[..., Figure]) -> Figure:
+def _kept(
+    compared: SideBySide, name: Any, interval: bool, make: Callable[..., Coefficient]
+) -> Coefficient:
     if not compared.spots:
-        return Figure(0, None, why_undefined=NO_ITEMS)
+        return Coefficient(0, None, why_undefined=NO_ITEMS)
     if (name, interval) not in compared.figures:
         blocks = compared.blocks.numbers if interval else None
         compared.figures[name, interval] = make(blocks=blocks, seed=compared.seed)

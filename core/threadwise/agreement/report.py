@@ -17,7 +17,7 @@ from threadwise.agreement.ratings import PHRASES, Topic
 from threadwise.agreement.study import AgreementStudy
 from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.metrics.bootstrap import FEWEST_BLOCKS, RESAMPLES
-from threadwise.metrics.kappa import Figure
+from threadwise.metrics.kappa import Coefficient
 from threadwise.words import counted, listed, printable
 
 if TYPE_CHECKING:
@@ -45,11 +45,11 @@ def number(value: float | None, places: int = 3) -> str:
     return "0." + "9" * places if value < 1 - 1e-12 and float(text) == 1 else text
 
 
-def value_of(found: Figure, places: int = 3) -> str:
+def value_of(found: Coefficient, places: int = 3) -> str:
     return "undefined" if found.value is None else number(found.value, places)
 
 
-def interval_of(found: Figure, places: int = 3) -> str:
+def interval_of(found: Coefficient, places: int = 3) -> str:
     return " to ".join(number(end, places) for end in found.interval) if found.interval else "–"
 
 
@@ -105,7 +105,7 @@ def _text_tables(study: AgreementStudy, scope: Scope, details: bool) -> Iterator
         yield _text_table(("Annotator", "Partners", "Mean kappa"), rows)
 
 
-def _text_row(name: str, x: Figure) -> list[str]:
+def _text_row(name: str, x: Coefficient) -> list[str]:
     shares = number(x.observed, 4), number(x.expected, 4)
     return [name, value_of(x, 4), interval_of(x, 4), f"{x.items:,}", *shares]
 
@@ -232,7 +232,7 @@ def _results(study: AgreementStudy, topic: Topic, scope: Scope) -> Iterator[str]
         yield f"On {title} ({which(study, scope)}), {listed(clauses)}."
 
 
-def _summed_up(found: list[Figure], topic: Topic) -> str | None:
+def _summed_up(found: list[Coefficient], topic: Topic) -> str | None:
     defined = [x for x in found if x.value is not None]
     if len(defined) > 1:
         values = [x.value or 0 for x in defined]

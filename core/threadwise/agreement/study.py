@@ -16,7 +16,7 @@ from threadwise.domain.item import SENTENCES
 from threadwise.domain.labels import RICH, THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, NotFoundError
-from threadwise.metrics.kappa import Figure
+from threadwise.metrics.kappa import Coefficient
 
 if TYPE_CHECKING:
     from threadwise.agreement.model import ModelAnnotator
@@ -85,9 +85,9 @@ class AgreementStudy:
                 for collapsed in self.label_levels(topic):
                     yield Scope(topic, annotators, decisions, collapsed)
 
-    def pair_kappas(self, scope: Scope) -> dict[tuple[str, ...], Figure]:
+    def pair_kappas(self, scope: Scope) -> dict[tuple[str, ...], Coefficient]:
         """Cohen's kappa, without an interval, of every pair that overlaps, in both orders."""
-        kappas: dict[tuple[str, ...], Figure] = {}
+        kappas: dict[tuple[str, ...], Coefficient] = {}
         for one, other in self.pairs(scope.topic):
             compared = self.compare(scope._replace(annotators=(one, other)))
             kappas[one, other] = kappas[other, one] = figure(compared, "kappa", interval=False)

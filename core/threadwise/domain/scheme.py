@@ -228,7 +228,7 @@ class Scheme:
         return {code.name: place for place, code in enumerate(self.codes)}
 
 
-Named = TypeVar("Named", Code, Scheme)
+Named = TypeVar("Named", bound=Code | Scheme)
 
 
 def folded(name: str) -> str:

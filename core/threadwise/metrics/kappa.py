@@ -28,7 +28,7 @@ ONE_CATEGORY = "Every answer is the same, so chance alone would give full agreem
 
 
 @dataclass(frozen=True)
-class Figure:
+class Coefficient:
     """A score, with what a reader needs to judge it."""
 
     items: int
@@ -45,7 +45,7 @@ def cohen_kappa(
     *,
     blocks: ArrayLike | None = None,
     seed: int = 0,
-) -> Figure:
+) -> Coefficient:
     """Cohen's kappa, where chance follows each annotator's own use of the categories.
 
     Items that either annotator left as None are not counted.
@@ -63,7 +63,9 @@ def cohen_kappa(
     return _beyond_chance(sample, items, sample.sums(one == other), items, by_chance, items**2)
 
 
-def binary_kappa(tallies: ArrayLike, *, blocks: ArrayLike | None = None, seed: int = 0) -> Figure:
+def binary_kappa(
+    tallies: ArrayLike, *, blocks: ArrayLike | None = None, seed: int = 0
+) -> Coefficient:
     """Cohen's kappa on yes-or-no questions.
 
     A row of `tallies` says how often both said yes, the first, the second, and out of how many.
@@ -76,7 +78,9 @@ def binary_kappa(tallies: ArrayLike, *, blocks: ArrayLike | None = None, seed: i
     return _beyond_chance(sample, items, agreed, items, by_chance, items**2)
 
 
-def fleiss_kappa(ratings: Categories, *, blocks: ArrayLike | None = None, seed: int = 0) -> Figure:
+def fleiss_kappa(
+    ratings: Categories, *, blocks: ArrayLike | None = None, seed: int = 0
+) -> Coefficient:
     """Fleiss' kappa over the items that every annotator rated. Chance pools all their ratings."""
     return _pooled(*_rated(ratings, max(len(ratings), 2), blocks, seed), replacing=True)
 
@@ -87,7 +91,7 @@ def krippendorff_alpha(
     likeness: Likeness | None = None,
     blocks: ArrayLike | None = None,
     seed: int = 0,
-) -> Figure:
+) -> Coefficient:
     """Krippendorff's alpha over the items that two or more annotators rated.
 
     Chance draws two of all their ratings, without replacement. The distance is 1 - `likeness`,
@@ -131,7 +135,7 @@ def _pooled(
     *,
     replacing: bool,
     likeness: Likeness | None = None,
-) -> Figure:
+) -> Coefficient:
     given = numbers >= 0
     item, raters = given.nonzero()[1], given.sum(axis=0)
     alike = likeness(categories) if likeness else _identity(len(categories))
@@ -159,13 +163,13 @@ def _pairings(sample: Resamples, between_blocks: csr_array) -> Sums:
 
 def _beyond_chance(
     sample: Resamples, items: Sums, agreed: Sums, out_of: Sums, by_chance: Sums, chances: Sums
-) -> Figure:
+) -> Coefficient:
     if not (count := round(items[0])):
-        return Figure(0, None, why_undefined=NO_ITEMS)
+        return Coefficient(0, None, why_undefined=NO_ITEMS)
     with np.errstate(divide="ignore", invalid="ignore"):
         observed, expected = agreed / out_of, by_chance / chances
         values = (observed - expected) / (1 - expected)
     shares = float(observed[0]), float(expected[0])
     if by_chance[0] == chances[0]:
-        return Figure(count, None, *shares, why_undefined=ONE_CATEGORY)
-    return Figure(count, float(values[0]), *shares, sample.interval(values))
+        return Coefficient(count, None, *shares, why_undefined=ONE_CATEGORY)
+    return Coefficient(count, float(values[0]), *shares, sample.interval(values))
