@@ -273,7 +273,8 @@ def test_200_fast_edits_survive_a_reload_a_lost_connection_and_a_killed_server(e
     expect(page.locator(".saved")).to_contain_text("not saved")
     page.goto("about:blank")
     page.unroute("**/edits")
-    page.go_back()
+    with page.expect_response(lambda x: "/messages?" in x.url and "start=200" in x.url):
+        page.go_back()  # It loads ahead, up to the end, for the outage to come.
     editor.ready().is_at(51)
     type_edits(20)
     page.context.set_offline(True)

@@ -25,7 +25,7 @@ CLOSED = {
     "owner": set(),
     "adjudicator": {"models", "project"},
     "annotator": {"models", "project", "adjudicate", "agreement", "analysis", "solutions"},
-    "reader": PAGES - {"solutions"},
+    "reader": PAGES - {"solutions", "streams"},  # The first page leads them to Solutions.
 }
 GUARDED = [route for route in ROUTES if route not in sign_in.ROUTES]
 QUERY = {"stream": "s", "start": 0, "stop": 3, "before": 3, "position": 1, "layer": "prediction"}
@@ -114,8 +114,9 @@ def test_each_role_reaches_only_its_pages_by_deep_link(team, visit, name):
     _, server, tokens = team
     page = visit(server, None, f"/join?token={tokens[name]}")
     for path in sorted(PAGES):
-        home = "solutions" if name == "reader" else "streams"
-        page.goto(f"/{'' if path == home else path}?stream=s")
+        page.goto(f"/{'' if path == 'streams' else path}?stream=s")
+        if (name, path) == ("reader", "streams"):
+            page.wait_for_url("**/solutions*")
         expect(page.get_by_test_id("stMain")).not_to_be_empty()
         expect(page.get_by_test_id("stApp")).to_have_attribute(
             "data-test-script-state", "notRunning"

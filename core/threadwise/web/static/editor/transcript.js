@@ -134,7 +134,7 @@ export class Transcript {
     const [above, below] = [-1, 1].map((way) => this.#loaded(view.walk(this.#centre, way, reach)));
     // What is loaded ahead can be worked on while the connection is down.
     const ahead = [1, 2, 3].map((chunks) => this.#centre + chunks * CHUNK);
-    this.#loaded(ahead.filter((position) => position < stream.size));
+    this.#loaded(ahead.map((position) => Math.min(position, stream.size - 1)));
     this.positions = [...above.reverse(), this.#centre, ...below];
     const kept = new Set(this.positions);
     for (const [position, row] of this.#rows) {
