@@ -243,3 +243,18 @@ def test_a_label_in_a_files_own_spelling_follows_its_code_too(project):
     add_streams(project, [labelled("after")])
     labels = [stream.messages[0].sentences[0].label for stream in load_streams(project)]
     assert list(map(project.settings.labels.show, labels)) == ["Trouble", "Problem"]
+
+
+def test_a_merge_after_a_join_does_not_outvote_a_dissent_that_the_join_set_aside(project):
+    add_streams(project, [stream_of("It fails. Try this.")])
+    revise(project, "Start", lambda book: book.adding(Scheme("s", tuple(map(Code, "ABC")))))
+    halves = [[0, 9], [10, 19]]
+    for name, codes in {"Ada": "AA", "Bo": "BB", "Cy": "AC"}.items():
+        given = zip(codes, halves, strict=True)
+        record(project, name, [Edit("s", "0", "sentence", [x], *at, scheme="s") for x, at in given])
+    record(project, "Ada", [Edit("s", "0", "boundaries", [[0, 19]])])
+    change(project, "s", "merging", "B", "A")
+    assert said(project, GOLD, task="s") == []
+    record(project, "Ada", [Edit("s", "0", "boundaries", halves)])
+    assert said(project, Layer.of("Cy"), task="s") == [("A",), ("C",)]
+    assert said(project, GOLD, task="s") == [("A",)]

@@ -29,6 +29,7 @@ def carried(
 
     No gold is made. If those whose answers carry over would settle a sentence in a way that its
     words were not settled, as when the others gave its halves different labels, none carries over.
+    Nor does any if someone's answer would then be given by nobody, unless a verdict carries over.
     Answers that hold ids come with their `codebook`, which says which of them agree.
     """
     touching: dict[Item, list[Given]] = defaultdict(list)
@@ -112,6 +113,10 @@ def _carried(
         answer = gold_answer(item, answers, labels)
         return answer and (meaning(item, answer.value, labels),)
 
+    # A dissent that is set aside would be outvoted once the others' codes are merged.
+    voiced = {x.value for piece in pieces for layer, x in piece.items() if layer != REFERENCE}
+    if ADJUDICATED not in whole and not voiced <= {x.value for x in whole.values()}:
+        return {}
     if len(pieces) == 1 or not (settled := gold(whole)):
         return whole
     return whole if all(gold(piece) == settled for piece in pieces) else {}
