@@ -1,5 +1,6 @@
 import os
 import socket
+import time
 from itertools import count, islice
 
 import pytest
@@ -11,7 +12,7 @@ from threadwise.models import archive
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    """Three streams a batch, and two batches a worker in each round."""
+    """Three streams a batch, and two batches a worker at a time."""
     monkeypatch.setattr(archive, "BATCH_CHARACTERS", 3 * archive.CHARACTERS_A_MESSAGE)
     monkeypatch.setattr(archive, "BATCHES_A_WORKER", 2)
 
@@ -52,6 +53,19 @@ def test_an_endless_input_is_read_only_a_little_ahead(job, small_batches, jobs):
     assert len(list(islice(results, 50))) == 50
     results.close()
     assert next(numbers) <= 50 + 2 * (2 * 2 * 3)
+
+
+def test_a_reader_that_stops_kills_no_worker_midway(small_batches, tmp_path):
+    def slow(streams):
+        (tmp_path / streams[0].id).write_text("begun")
+        time.sleep(0.2)
+        (tmp_path / streams[0].id).write_text("ended")
+        return streams
+
+    results = archive.run(slow, streams(count()), jobs=2)
+    assert len(list(islice(results, 7))) == 7
+    results.close()
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"ended"}
 
 
 def test_a_worker_that_dies_gives_a_message(small_batches):

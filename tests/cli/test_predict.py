@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -87,7 +88,7 @@ def test_a_closed_pipe_ends_the_run_quietly(large):
         assert json.loads(process.stdout.readline())["stream"] == "t0"
         process.stdout.close()
         complaints = process.stderr.read().decode()
-    assert not any(word in complaints for word in ("Error", "Warning", "pipe", "Traceback"))
+    assert not re.search("Error|Warning|pipe|Traceback", complaints), complaints
 
 
 def test_one_core_two_cores_and_a_cluster_print_the_same(run, large):

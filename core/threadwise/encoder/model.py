@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from threadwise.cores import threads
 from threadwise.encoder import cache, runtime
 from threadwise.encoder.installed import (
     GRAPH,
@@ -72,7 +73,7 @@ class Encoder:
         keys = [self._key(passage) for passage in passages]
         found = cache.recall(keys)
         missing = {key: x for key, x in zip(keys, passages, strict=True) if key not in found}
-        with ThreadPoolExecutor(runtime.threads()) as pool:
+        with ThreadPoolExecutor(threads()) as pool:
             fresh = dict(zip(missing, pool.map(self._means, missing.values()), strict=True))
         found |= fresh
         cache.remember(found)

@@ -18,9 +18,3 @@ def session(graph: Path | bytes) -> "InferenceSession":
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # Failures are raised; it need not print them too.
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-def threads() -> int:
-    """All cores, except in the workers of joblib and Dask, which set OMP_NUM_THREADS."""
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(allowed), 1) if allowed.isdecimal() else min(os.cpu_count() or 1, 8)

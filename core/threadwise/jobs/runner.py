@@ -20,6 +20,7 @@ from uuid import uuid4
 import msgspec
 from filelock import FileLock, Timeout
 
+from threadwise.cores import ONE_THREAD
 from threadwise.errors import ProjectError, ThreadwiseError
 from threadwise.progress import Progress
 from threadwise.store.files import T, models_folder, read_json, write_json
@@ -201,7 +202,7 @@ def _spawn(order: Order) -> "subprocess.Popen[bytes]":
         [sys.executable, "-P", "-m", "threadwise.jobs.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | ONE_THREAD,
         **options,
     )
     assert worker.stdin

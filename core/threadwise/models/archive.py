@@ -1,14 +1,15 @@
 """Run a job over a whole archive: in order, in bounded memory, on every core or on a cluster."""
 
-import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
 from threadwise.batching import batched
+from threadwise.cores import ONE_THREAD
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, ThreadwiseError
 
@@ -21,7 +22,7 @@ BatchWork = Callable[[list[Stream]], Iterable[T]]
 BATCH_CHARACTERS = 250_000
 CHARACTERS_A_MESSAGE = 200  # What a message costs before any of its text does.
 BATCHES_WORTH_WORKERS = 10  # Fewer are done before workers would have started.
-BATCHES_A_WORKER = 24  # In one round. At most two rounds are in memory.
+BATCHES_A_WORKER = 8  # Under way or waiting to be read, so that one slow batch idles nobody.
 SECONDS_TO_CONNECT = 10
 
 
@@ -40,7 +41,7 @@ def run(
 ) -> Generator[StreamResult[T]]:
     """One result for each stream, lazily and in order. A stream that fails does not end the run.
 
-    `jobs` is joblib's number of processes, all cores by default. `scheduler` is the address of a
+    `jobs` is the number of processes, or -1 for all cores. `scheduler` is the address of a
     Dask cluster to use instead.
     """
     batches = batched(streams, _cost, BATCH_CHARACTERS)
@@ -50,38 +51,44 @@ def run(
             yield from _attempt(job, batch)
         return
     try:
-        with _cluster(scheduler) if scheduler else nullcontext():
-            yield from _in_rounds(job, chain(first, batches), jobs)
+        with _cluster(scheduler) if scheduler else _processes(jobs) as (executor, workers):
+            yield from _shared_out(job, chain(first, batches), executor, workers)
     except BrokenExecutor as error:
         message = "A worker process was stopped, perhaps for lack of memory. Try fewer jobs."
         raise ThreadwiseError(message) from error
 
 
-def _in_rounds(
-    job: BatchWork[T], batches: Iterator[list[Stream]], jobs: int
+def _shared_out(
+    job: BatchWork[T], batches: Iterator[list[Stream]], executor: Executor, workers: int
 ) -> Iterator[StreamResult[T]]:
-    """Left to itself, joblib would run ahead of a slow reader and pile up the whole output."""
-    from joblib import Parallel, delayed, effective_n_jobs
-
-    size = BATCHES_A_WORKER * effective_n_jobs(jobs)
-    parallel = Parallel(jobs, return_as="generator", batch_size=1, pre_dispatch="all")
-    upcoming = list(islice(batches, size))
-    while upcoming:
-        results = parallel(delayed(_attempt)(job, batch) for batch in upcoming)
-        try:
-            upcoming = list(islice(batches, size))
-            for batch_results in results:
-                yield from batch_results
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # A reader may stop when it likes.
-                results.close()
+    """Keeps only a little ahead of a slow reader, who may stop at any time."""
+    sent: deque[Future[list[StreamResult[T]]]] = deque()
+    try:
+        for batch in batches:
+            sent.append(executor.submit(_attempt, job, batch))
+            while sent and (sent[0].done() or len(sent) >= BATCHES_A_WORKER * workers):
+                yield from sent.popleft().result()
+        while sent:
+            yield from sent.popleft().result()
+    finally:
+        for future in sent:
+            future.cancel()  # Those under way run out: killing workers races with their manager.
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    """Send joblib's work to a Dask scheduler."""
-    from joblib import parallel_config
+def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
+    """Workers on this machine, and their number."""
+    from joblib import effective_n_jobs
+    from joblib.externals.loky import ProcessPoolExecutor
 
+    workers = effective_n_jobs(jobs)
+    with ProcessPoolExecutor(workers, env=ONE_THREAD) as executor:
+        yield executor, workers
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """The workers of a Dask scheduler, and their number."""
     try:
         from distributed import Client
     except ImportError:
@@ -95,8 +102,7 @@ def _cluster(address: str) -> Iterator[None]:
             client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
         except TimeoutError as error:
             raise InputError(f"The Dask scheduler at {address} has no workers.") from error
-        with parallel_config("dask"):
-            yield
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
 def _cost(stream: Stream) -> int:
