@@ -38,7 +38,8 @@ def test_from_an_empty_study_to_figures_disagreements_and_the_report(project, se
     expect(overview).to_contain_text(kappa_of(*LABELS.values()))
     page.get_by_role("radio", name="Collapsed to three").click()
     expect(overview).to_contain_text(kappa_of("ppsiipsi", "ppsiissi"))
-    page.locator(".confusion").get_by_role("button").click()
+    expect(confused := page.locator(".confusion").get_by_role("button")).to_have_count(1)
+    confused.click()
     expect(found).to_contain_text("Where Ada chose PROBLEM and Bo chose RESOLUTION")
     expect(found.locator(".disagreement")).to_have_count(5)
 
