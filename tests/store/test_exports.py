@@ -5,7 +5,9 @@ import pytest
 
 from tests.builders import stream_of
 from threadwise import formats
+from threadwise.domain.answers import answers_of
 from threadwise.domain.stream import Annotation, Span
+from threadwise.models.prediction import Models, predict
 from threadwise.store import exports
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
@@ -59,6 +61,27 @@ def test_imported_predictions_never_replace_the_reference(project):
     assert all("parents" in json.loads(line) for line in predictions.splitlines())
     imported(project, predictions)
     assert list(load_streams(project)) == before
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "xlsx", "sentences-csv", "convokit"])
+def test_a_file_of_predictions_brings_no_gold(project, format):
+    stream = stream_of("It fails.", "Have you rebooted?", "Thanks, that worked.")
+    saved = io.BytesIO(exported([predict(stream, Models())]))
+    formats.write(formats.read(saved), converted := io.BytesIO(), format)
+    imported(project, converted.getvalue())
+    [gold] = exports.gold_streams(project)
+    assert [answers_of(message.answers) for message in gold.messages] == [{}, {}, {}]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_predicted_labels_leave_the_files_links_as_gold(project, format):
+    stream = stream_of({"text": "It fails.", "parents": ()}, {"text": "Reboot.", "parents": ("0",)})
+    formats.write([predict(stream, Models(), only="sentences")], file := io.BytesIO(), format)
+    [read] = formats.read(io.BytesIO(file.getvalue()))
+    assert all(message.answers.sentences for message in read.messages)
+    imported(project, file.getvalue())
+    [gold] = exports.gold_streams(project)
+    assert [message.answers for message in gold.messages] == [Annotation(()), Annotation(("0",))]
 
 
 @pytest.mark.parametrize("spelling", ["problem", "Problem query"])

@@ -67,20 +67,30 @@ def with_predictions(
     """The message with a model's values, each with its confidence, over its top-level answers."""
     answers = answers_of(message.answers) | {i: Answer(x) for i, (x, _) in predictions.items()}
     confidences = {item: confidence for item, (_, confidence) in predictions.items()}
-    predicted = message.with_answers(annotation_of(answers) or _NOTHING)
+    predicted = overwritten(message).with_answers(annotation_of(answers) or _NOTHING)
     return replace(predicted, predicted={**message.predicted, **confidences})
+
+
+def overwritten(message: Message, **top_level: Any) -> Message:
+    """The message with a model's values on top. It keeps its reference, so they are never gold."""
+    return replace(message, reference=answers_in(message, REFERENCE), **top_level)
 
 
 def sources_of(message: Message) -> dict[Item, Source]:
     """Where each top-level answer comes from."""
-    given = answers_by_item(message) if message.by or message.adjudicated else {}
+    is_layered = message.by or message.adjudicated or message.reference
+    given = answers_by_item(message) if is_layered else {}
 
     def source(item: Item, value: Any) -> Source:
         if item in message.predicted:
             return "model"
         layers = given.get(item, {})
-        alike = [layer for layer, answer in layers.items() if answer.value == value] or [*layers]
-        return "person" if any(layer != REFERENCE for layer in alike) else "file"
+        alike = [layer for layer, answer in layers.items() if answer.value == value]
+        if not alike and item.task == SENTENCES and len(layers.keys() - {REFERENCE}) > 1:
+            alike = [*layers]  # Labels that agree only as the project shows them.
+        if not alike and message.reference:  # A prediction that was saved and read again.
+            return "model"
+        return "person" if any(layer != REFERENCE for layer in alike or layers) else "file"
 
     return {item: source(item, x.value) for item, x in answers_of(message.answers).items()}
 

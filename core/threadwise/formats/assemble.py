@@ -54,6 +54,7 @@ def assemble(draft: Draft, report: Report) -> Stream:
             p.parents,
             p.sentences,
             by=p.by,
+            reference=p.reference,
             extra=p.extra,
             codes=p.codes,
         )

@@ -27,6 +27,7 @@ class DraftPost:
     by: dict[str, Annotation] = field(default_factory=dict)
     codes: Mapping[Item, Answer] = field(default_factory=dict)
     sentences: tuple[Span, ...] | None = None  # With these, the text is final.
+    reference: Annotation | None = None  # Where `parents` are a model's.
     private: bool = False
     settled: bool = False  # The time is in ISO 8601 by now.
 

@@ -5,14 +5,13 @@ A task gives every kind of model the same two calls, `fit` and `suggest`, in the
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from threadwise.domain.answers import items_of
 from threadwise.domain.codebook import Codebook
 from threadwise.domain.item import LINKS, PARENTS, Item
 from threadwise.domain.labels import COLLAPSED, IGNORE, THREE, LabelSet
-from threadwise.domain.layers import with_predictions
+from threadwise.domain.layers import overwritten, with_predictions
 from threadwise.domain.scheme import Scheme
 from threadwise.domain.stream import Message, Span, Stream
 from threadwise.domain.suggestion import LinkSuggestion
@@ -114,7 +113,7 @@ class LinkTask(ModelTask):
             item: x for item, x in message.codes.items() if item.parent in ("", *parents)
         }
         predicted = {**message.predicted, PARENTS: confidence}
-        return replace(message, parents=parents, codes=codes, predicted=predicted)
+        return overwritten(message, parents=parents, codes=codes, predicted=predicted)
 
     def comparable(self, value: Any) -> Value:
         return frozenset(as_links(value))
@@ -159,7 +158,7 @@ class LabelTask(CodingTask):
         sentences = tuple(Span(item.start, item.end, label) for item, (label, _) in guesses.items())
         predicted = {**message.predicted, **{item: guess[1] for item, guess in guesses.items()}}
         # The file's phrase labels go too: they would pass for predictions.
-        return replace(message, sentences=sentences, phrases=(), predicted=predicted)
+        return overwritten(message, sentences=sentences, phrases=(), predicted=predicted)
 
     @property
     def codes(self) -> Sequence[str]:
@@ -197,7 +196,7 @@ class SchemeTask(CodingTask):
 
     def answered(self, message: Message, guesses: Guesses) -> Message:
         others = {item: x for item, x in message.codes.items() if item.task != self.name}
-        return with_predictions(replace(message, codes=others), guesses)
+        return with_predictions(overwritten(message, codes=others), guesses)
 
     @property
     def codes(self) -> Sequence[str]:

@@ -31,11 +31,7 @@ def annotator_streams(project: Project, name: str) -> Iterator[Stream]:
 def predicted_streams(project: Project) -> Iterator[Stream]:
     """Predictions on top. The reference is kept, so an import never takes them for gold."""
     models = active_models(project)
-    return (predict(_with_reference(stream), models) for stream in load_streams(project))
-
-
-def _with_reference(stream: Stream) -> Stream:
-    return replace(stream, messages=tuple(replace(m, reference=m.answers) for m in stream.messages))
+    return (predict(stream, models) for stream in load_streams(project))
 
 
 def _only(stream: Stream, name: str) -> Stream:

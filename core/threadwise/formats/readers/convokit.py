@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
+from threadwise.domain.stream import Annotation
 from threadwise.formats.dates import UNDATED
 from threadwise.formats.draft import Draft, DraftPost, ReadContext
 from threadwise.formats.json_value import Json
@@ -56,4 +57,5 @@ def _post(utterance: Json, root: str, ours: Json) -> DraftPost:
         post.id, post.time, post.notice = ours.text("id"), ours.id("time"), bool(ours["notice"])
         known = ours["parents"].value is not None
         post.parents = tuple(parent.text() for parent in ours["parents"]) if known else None
+        post.reference = Annotation() if ours["predicted"] else None
     return post

@@ -31,7 +31,7 @@ def read_grid(
         context.choices[header] = options
     options = context.choices.get(header, options)
     if is_exported_by_sentence(grid):
-        grid, options = as_coded_table(grid, options)
+        grid, options = as_coded_table(grid, source, options)
         header = tuple(grid.columns)
         context.report.note("tables of sentences lack quotes, signatures and notices", str(source))
     layout = context.report.layout(source)

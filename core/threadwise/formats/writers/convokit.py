@@ -5,6 +5,8 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from threadwise.domain.item import PARENTS
+from threadwise.domain.layers import sources_of
 from threadwise.domain.stream import Stream
 from threadwise.formats.record import Record, to_record
 
@@ -60,6 +62,8 @@ def _utterances(stream: Stream) -> Iterator[Record]:
         kept = {key: record.get(key) for key in ("id", "time", "parents", "sentences", "phrases")}
         kept |= {key: record[key] for key in ("codes", "link_codes") if key in record}
         ours = {"stream": stream.id, "notice": message.notice, **kept}
+        if sources_of(message).get(PARENTS) == "model":
+            ours["predicted"] = True
         yield {
             "id": ids[position],
             "conversation_id": roots[position],
