@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
@@ -12,15 +14,16 @@ from threadwise.domain.layers import GOLD, Layer, answers_in, links_in
 from threadwise.domain.scheme import Code, Scheme
 from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError, NotFoundError
-from threadwise.store import staging
+from threadwise.store import import_ahead, schema, staging
 from threadwise.store.assignments import Assignment, assign, assignments_of
+from threadwise.store.backup import copy_project
 from threadwise.store.codebook import revise
 from threadwise.store.import_undo import latest_import, undo_import
 from threadwise.store.imports import Placement, add_streams, placements
 from threadwise.store.log import Edit, record
 from threadwise.store.people import add_person, rename_person
 from threadwise.store.project import open_project
-from threadwise.store.streams import delete_stream, load_stream, load_streams
+from threadwise.store.streams import count_streams, delete_stream, load_stream, load_streams
 
 CASES = Path(__file__).parent / "cases"
 
@@ -187,17 +190,30 @@ MEANWHILE = {
     "an edit": lambda x: record(x, "Ada", [Edit("help", "2-1", "phrase", "PROBLEM", 0, 4)]),
     "a mend": lambda x: record(x, "Ada", [Edit("help", "2-0", "boundaries", [[0, 4], [5, 18]])]),
     "an import": lambda x: add_streams(x, [month(1, "X", id="other")]),
+    "an import of nothing new": lambda x: add_streams(x, []),
     "a deletion": lambda x: delete_stream(x, "help"),
     "a scheme": lambda x: revise(x, "Add", lambda y: y.adding(Scheme("act", (Code("Ask"),)))),
 }
 
 
+@pytest.fixture
+def row_by_row(monkeypatch):
+    """Every new stream's messages are stored ahead, as those of a large import are."""
+    monkeypatch.setattr(import_ahead, "ROWS_A_TRANSACTION", 1)
+
+
+def stored_messages(project):
+    with project.database.reading() as connection:
+        return len(connection.execute(schema.messages.select()).all())
+
+
+@pytest.mark.usefixtures("row_by_row")
 @pytest.mark.parametrize("work", MEANWHILE.values(), ids=MEANWHILE)
 def test_others_work_while_an_import_compares_and_it_takes_their_work_in(project, tmp_path, work):
     first = month(2, "A", "B")
     edited = replace(first.messages[1], text="Edited.")
     longer = replace(first, messages=(*month(1, "A").messages, first.messages[0], edited))
-    file, waiting = [longer, month(3, "Y", id="new")], [work]
+    file, waiting = [month(4, "Z", id="early"), longer, month(3, "Y", id="new")], [work]
 
     def meanwhile(_, step):
         if step.startswith("Storing stream 2") and waiting:
@@ -211,8 +227,38 @@ def test_others_work_while_an_import_compares_and_it_takes_their_work_in(project
     add_streams(in_turn, file)
     assert list(load_streams(project)) == list(load_streams(in_turn))
     assert project.settings.codebook == in_turn.settings.codebook
+    assert stored_messages(project) == count_streams(project)[1]
 
 
+@pytest.mark.usefixtures("row_by_row")
+def test_half_an_import_is_unseen_and_a_failure_takes_it_back(project, tmp_path):
+    def failing(*_):
+        assert (stored_messages(project), list(load_streams(project))) == (2, [])
+        assert stored_messages(copy_project(project, tmp_path / "backup")) == 0
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        add_streams(project, iter([month(1, "A", "B")]), progress=failing)
+    assert stored_messages(project) == 0
+
+
+def test_what_a_killed_import_left_does_not_join_the_next(project):
+    script = f"""
+import os
+from tests.builders import stream_of
+from threadwise.store.imports import add_streams
+from threadwise.store.project import open_project
+stream = stream_of(*["Never imported."] * {import_ahead.ROWS_A_TRANSACTION})
+add_streams(open_project({str(project.folder)!r}), iter([stream]), progress=lambda *_: os._exit(9))
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
+    assert stored_messages(project) and not list(load_streams(project))
+    add_streams(project, [month(1, "A")])
+    assert [m.author for m in load_stream(project, "help").messages] == ["A"]
+    assert stored_messages(project) == 1
+
+
+@pytest.mark.usefixtures("row_by_row")
 def test_an_import_too_large_for_memory_may_extend_a_stream_twice(project, monkeypatch):
     monkeypatch.setattr(staging, "MESSAGES_IN_MEMORY", 1)
     add_streams(project, [month(2, "A")])

@@ -18,6 +18,7 @@ import sqlalchemy as sa
 from threadwise.errors import ProjectError
 from threadwise.store import schema
 from threadwise.store.database import Database
+from threadwise.store.import_ahead import drop_unseen
 from threadwise.store.project import (
     SQLITE_FILE,
     Project,
@@ -109,6 +110,7 @@ def _copy_rows(reader: sa.Connection, writer: sa.Connection) -> None:
         rows = reader.execute(table.select().execution_options(yield_per=ROWS_A_BATCH))
         for batch in rows.partitions():
             writer.execute(table.insert(), [row._asdict() for row in batch])
+    drop_unseen(writer)
 
 
 def _copy_files(source: Path, folder: Path) -> None:

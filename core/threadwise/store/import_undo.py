@@ -9,7 +9,13 @@ from threadwise.errors import InputError, NotFoundError
 from threadwise.store.assignments import move_assignments
 from threadwise.store.decision import by_id
 from threadwise.store.project import Project
-from threadwise.store.rows import described, message_row, stored_message, stored_stream
+from threadwise.store.rows import (
+    described,
+    message_row,
+    remove_stream,
+    stored_message,
+    stored_stream,
+)
 from threadwise.store.schema import decisions, import_parts, messages, streams
 from threadwise.store.streams import forget_derived
 
@@ -41,7 +47,7 @@ def undo_import(project: Project, number: int) -> None:
         for part in parts:
             _refuse_if_built_on(connection, part)
             if part.before is None:
-                connection.execute(streams.delete().filter_by(pk=part.stream))
+                remove_stream(connection, part.stream)
             else:
                 _shorten(connection, part)
         connection.execute(import_parts.delete().filter_by(number=number))

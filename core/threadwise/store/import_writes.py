@@ -15,6 +15,9 @@ ROWS_A_BATCH = 5_000
 
 Row = dict[str, Any]
 
+_KEY, _FIRST = (sa.bindparam(name, type_=sa.Integer) for name in ("key", "first"))
+_DROP_FROM = messages.delete().filter_by(stream=_KEY).where(messages.c.position >= _FIRST)
+
 
 @dataclass
 class StreamWrite:
@@ -32,7 +35,9 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
     part = {"number": number, "time": time.time()}
     for batch in batched(writes, lambda write: len(write.messages), ROWS_A_BATCH):
         if extended := [write for write in batch if write.before]:
-            _make_room(connection, extended)
+            _update_streams(connection, extended)
+        if changed := [x for x in batch if x.unchanged < len(x.messages)]:
+            connection.execute(_DROP_FROM, [{"key": x.key, "first": x.unchanged} for x in changed])
         new_rows = {
             streams: [x.columns | {"pk": x.key} for x in batch if not x.before],
             messages: [row for x in batch for row in x.messages[x.unchanged :]],
@@ -45,14 +50,9 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
     return number
 
 
-def _make_room(connection: sa.Connection, writes: list[StreamWrite]) -> None:
-    key, first = (sa.bindparam(name, type_=sa.Integer) for name in ("key", "first"))
+def _update_streams(connection: sa.Connection, writes: list[StreamWrite]) -> None:
     connection.execute(
-        streams.update().filter_by(pk=key), [x.columns | {"key": x.key} for x in writes]
-    )
-    connection.execute(
-        messages.delete().filter_by(stream=key).where(messages.c.position >= first),
-        [{"key": x.key, "first": x.unchanged} for x in writes],
+        streams.update().filter_by(pk=_KEY), [x.columns | {"key": x.key} for x in writes]
     )
     in_batch = assignments.c.stream.in_([write.key for write in writes])
     assigned = set(connection.scalars(sa.select(assignments.c.stream).where(in_batch)))

@@ -1,7 +1,7 @@
 """Adding streams to a project: all of them, or none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -26,6 +26,7 @@ from threadwise.formats.draft import numbered
 from threadwise.progress import Progress, silent
 from threadwise.store.codebook import store_revision
 from threadwise.store.decision import Decision, by_id, item_of, layer_of
+from threadwise.store.import_ahead import RowsAhead, drop_unseen
 from threadwise.store.import_writes import Row, StreamWrite, write_import
 from threadwise.store.imported_decisions import Logged, imported_rows
 from threadwise.store.merging import Merged, as_stored, in_stored_terms, merged
@@ -94,11 +95,12 @@ def add_streams(
     The rows are worked out while others go on saving, and again if their work has come between.
     """
     staged = incoming if isinstance(incoming, Staged) else Staged(incoming, progress)
-    with closing(staged):
+    with closing(staged), RowsAhead(project.database) as ahead:
         with project.database.reading() as connection:
-            job = _Import(connection, staged, placing or {}, progress)
+            job = _Import(connection, staged, placing or {}, progress, ahead)
         with closing(job.writes), project.database.writing() as connection:
-            if job.is_outdated(connection):
+            if job.is_outdated(connection) or not ahead.finish(connection):
+                drop_unseen(connection)
                 job = _Import(connection, staged, placing or {}, silent)
             return job.write(connection)
 
@@ -166,13 +168,18 @@ class _Basis(NamedTuple):
 
 
 class _Import(_Shelf):
-    """Works out all that an import writes, and only reads the database until `write`."""
+    """Works out all that an import writes. Nobody sees any of it until `write`."""
 
     def __init__(
-        self, connection: sa.Connection, staged: Staged, placing: Placing, progress: Progress
+        self,
+        connection: sa.Connection,
+        staged: Staged,
+        placing: Placing,
+        progress: Progress,
+        ahead: RowsAhead | None = None,
     ) -> None:
         super().__init__(connection)
-        self.placing, self.summary = placing, ImportSummary()
+        self.placing, self.ahead, self.summary = placing, ahead, ImportSummary()
         self.settings = read_settings(connection)
         self.codebook = self.settings.codebook
         self.writes: Spool[StreamWrite] = Spool()
@@ -257,7 +264,12 @@ class _Import(_Shelf):
         key, new = self.next_key(), Stream(name, plain, stream.title, source_id=stream.source_id)
         columns = {"id": name, "origin": origin} | described(new)
         self.register(key, new.source_id, name, origin, columns["fingerprint"])
-        write = StreamWrite(key, columns, _rows(key, new), self._decided(key, new, stream, {}))
+        write = StreamWrite(key, columns, [], self._decided(key, new, stream, {}))
+        for row in _rows(key, new):
+            write.messages.append(row)
+            if self.ahead:
+                self.ahead.add(row)
+                write.unchanged += 1
         self.writes.put(key, write, len(plain))
         self.summary.stream_ids.append(name)
         self.summary.new_streams += 1
@@ -294,7 +306,7 @@ class _Import(_Shelf):
         if new.messages == stored.messages:  # Open tabs need not load them again.
             del columns["edition"]
         write.columns |= columns
-        write.messages = _rows(key, new)
+        write.messages = list(_rows(key, new))
         write.decisions += decided
         if write.before:
             write.before["added"] += result.added
@@ -341,8 +353,8 @@ def _shelved(connection: sa.Connection) -> dict[int, sa.Row[Any]]:
     return {row.pk: row for row in connection.execute(query)}
 
 
-def _rows(key: int, stream: Stream) -> list[Row]:
-    return [message_row(key, *placed) for placed in enumerate(stream.messages)]
+def _rows(key: int, stream: Stream) -> Iterator[Row]:
+    return (message_row(key, *placed) for placed in enumerate(stream.messages))
 
 
 def _renamed(by: Mapping[str, Annotation], today: Mapping[str, str]) -> dict[str, Annotation]:

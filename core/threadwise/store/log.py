@@ -24,8 +24,19 @@ Step = Literal["do", "undo", "redo"]
 MAX_NOTE_LENGTH = 10_000
 MAX_PARENTS = 100
 
+# Built once: building a query costs more than running it.
 _MESSAGE = messages.select().filter_by(stream=sa.bindparam("stream"), id=sa.bindparam("id"))
 _LOG = decisions.select().filter_by(stream=sa.bindparam("stream"), message=sa.bindparam("id"))
+_POSITIONS = (
+    sa.select(messages.c.position)
+    .filter_by(stream=sa.bindparam("stream"))
+    .where(messages.c.id.in_(sa.bindparam("ids")))
+)
+_SENT = sa.select(decisions.c.number, decisions.c.part, decisions.c.stale).where(
+    decisions.c.client == sa.bindparam("client"), decisions.c.number >= sa.bindparam("first")
+)
+_APPEND = decisions.insert()
+_REVISE = streams.update().filter_by(pk=sa.bindparam("key"))
 
 
 @dataclass(frozen=True)
@@ -75,7 +86,7 @@ def record(
         for action in _actions(edits):
             recorder.append(action, whole=whole)
         for stream in recorder.touched:
-            connection.execute(streams.update().filter_by(pk=stream), {"revision": new_stamp()})
+            connection.execute(_REVISE, {"key": stream, "revision": new_stamp()})
     return recorder.receipt
 
 
@@ -96,10 +107,8 @@ def _settled(
     numbers = [edit.number for edit in edits if edit.number is not None]
     if client is None or not numbers:
         return {}
-    query = sa.select(decisions.c.number, decisions.c.part, decisions.c.stale).where(
-        decisions.c.client == client, decisions.c.number >= min(numbers)
-    )
-    return {(number, part): stale for number, part, stale in connection.execute(query)}
+    sent = connection.execute(_SENT, {"client": client, "first": min(numbers)})
+    return {(number, part): stale for number, part, stale in sent}
 
 
 class _Subject:
@@ -152,8 +161,8 @@ class _Subject:
         if not _are_distinct_texts(ids) or len(ids) > MAX_PARENTS:
             return False
         # Comparing positions here keeps the database on the index of ids.
-        query = sa.select(messages.c.position).filter_by(stream=self.stream)
-        found = self.connection.scalars(query.where(messages.c.id.in_(ids))) if ids else ()
+        asked = {"stream": self.stream, "ids": list(ids)}
+        found = self.connection.scalars(_POSITIONS, asked) if ids else ()
         return sum(position < self.position for position in found) == len(ids)
 
 
@@ -195,7 +204,7 @@ class _Recorder:
         self.receipt.refused += refused
         self.receipt.stale += [edit for edit, _, row in valid if row["stale"]]
         if valid:
-            self.connection.execute(decisions.insert(), [row for *_, row in valid])
+            self.connection.execute(_APPEND, [row for *_, row in valid])
         for subject in subjects.values():
             applied = [edit for edit, about, row in valid if about is subject and not row["stale"]]
             self._follow_up(subject, applied)

@@ -5,6 +5,7 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,6 +17,8 @@ from threadwise.store.settings import read_settings, write_settings
 
 MAX_NAME_LENGTH = 60
 STAND_IN = "owner"  # The name under which a team server's first start invites its owner.
+
+_HOLDER = people.select().filter_by(token_hash=sa.bindparam("hash"))
 
 
 class Role(StrEnum):
@@ -50,7 +53,8 @@ def find_person(project: Project, name: str) -> Person | None:
 
 def holder_of(project: Project, token: str) -> Person | None:
     with project.database.reading() as connection:
-        return next(iter(_select(connection, people.c.token_hash == _hashed(token))), None)
+        row = connection.execute(_HOLDER, {"hash": _hashed(token)}).first()
+    return row and _person(row)
 
 
 def add_person(
@@ -173,7 +177,11 @@ def _hashed(token: str) -> str:
 
 def _select(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> list[Person]:
     rows = connection.execute(people.select().where(*where).order_by(people.c.name))
-    return [Person(row.name, Role(row.role), row.token_hash is not None) for row in rows]
+    return list(map(_person, rows))
+
+
+def _person(row: sa.Row[Any]) -> Person:
+    return Person(row.name, Role(row.role), row.token_hash is not None)
 
 
 def _update(connection: sa.Connection, who: str, /, **values: str | None) -> None:

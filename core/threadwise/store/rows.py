@@ -40,6 +40,12 @@ def stream_row(connection: sa.Connection, stream_id: str) -> sa.Row[Any]:
     return row
 
 
+def remove_stream(connection: sa.Connection, key: int) -> None:
+    """With all that belongs to it."""
+    connection.execute(messages.delete().filter_by(stream=key))
+    connection.execute(streams.delete().filter_by(pk=key))
+
+
 def described(stream: Stream) -> dict[str, Any]:
     """The columns of `streams` that an import can change."""
     first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")

@@ -38,7 +38,7 @@ streams = sa.Table(
 messages = sa.Table(
     "messages",
     metadata,
-    _stream_column(primary_key=True),
+    sa.Column("stream", sa.Integer, primary_key=True),  # No foreign key: see `import_ahead`.
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("id", sa.Text, nullable=False),
     sa.Column("record", sa.Text, nullable=False),  # JSON, with the reference at its top level.
@@ -102,6 +102,12 @@ import_parts = sa.Table(
     sa.Column("time", sa.Double, nullable=False),
     # What undoing must put back in a stream that was extended. Null for one that was made.
     sa.Column("before", sa.JSON(none_as_null=True)),
+)
+
+import_claim = sa.Table(
+    "import_claim",
+    metadata,
+    sa.Column("stamp", sa.BigInteger, primary_key=True, autoincrement=False),
 )
 
 codebook_changes = sa.Table(

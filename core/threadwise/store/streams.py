@@ -13,7 +13,13 @@ from cachetools import LRUCache
 from threadwise.batching import batched
 from threadwise.domain.stream import Stream
 from threadwise.store.project import Project
-from threadwise.store.rows import read_decisions, read_streams, stream_row, with_decisions
+from threadwise.store.rows import (
+    read_decisions,
+    read_streams,
+    remove_stream,
+    stream_row,
+    with_decisions,
+)
 from threadwise.store.schema import assignments, decisions, streams
 from threadwise.store.settings import read_codebook
 
@@ -147,8 +153,7 @@ def count_streams(project: Project, **filters: Any) -> tuple[int, int]:
 def delete_stream(project: Project, stream_id: str) -> None:
     """Remove a stream with its decisions and assignments, for good."""
     with project.database.writing() as connection:
-        row = stream_row(connection, stream_id)
-        connection.execute(streams.delete().where(streams.c.pk == row.pk))
+        remove_stream(connection, stream_row(connection, stream_id).pk)
     forget_derived(project)
 
 

@@ -34,6 +34,8 @@ from threadwise.web.solutions.routes import ROUTES as SOLUTION_ROUTES
 from threadwise.web.widgets import plain
 
 OPEN_BROWSER = "THREADWISE_OPEN_BROWSER"
+# A save needs the interpreter anew after each query. While a page computes, it waits this long.
+SECONDS_A_TURN = 0.0002
 
 ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES, *SOLUTION_ROUTES]
 
@@ -67,6 +69,7 @@ def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    sys.setswitchinterval(SECONDS_A_TURN)
     host = hosting()
     print(f"Threadwise is at {host.url} (project: {host.project.folder})", flush=True)
     link = host.url

@@ -1,4 +1,4 @@
-"""Own schemes, assignments by task, and imports that can be undone."""
+"""Own schemes, assignments by task, and imports that hold up nobody and can be undone."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,6 +31,12 @@ def upgrade() -> None:
         sa.Column("time", sa.Double, nullable=False),
         sa.Column("before", sa.JSON),
     )
+    op.create_table(
+        "import_claim", sa.Column("stamp", sa.BigInteger, primary_key=True, autoincrement=False)
+    )
+    as_in_postgres = {"fk": "%(table_name)s_%(column_0_name)s_fkey"}
+    with op.batch_alter_table("messages", naming_convention=as_in_postgres) as messages:
+        messages.drop_constraint("messages_stream_fkey", type_="foreignkey")
 
 
 def _move_labels_into_codebook() -> None:
