@@ -11,6 +11,7 @@ from threadwise import formats
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.evaluation import evaluation, tables
+from threadwise.garbage import rare_collections
 from threadwise.models import prediction
 from threadwise.models.prediction import Models, Task
 from threadwise.retraining.comparison import own_models
@@ -23,6 +24,7 @@ from threadwise.solutions.search import closest
 from threadwise.store.project import Project
 
 
+@rare_collections()
 def read(path: str | Path, **options: Any) -> list[Stream]:
     """The streams of any supported export. `options` are the fields of `formats.ReadOptions`."""
     return list(formats.read(path, formats.ReadOptions(**options)))

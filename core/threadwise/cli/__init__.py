@@ -1,6 +1,5 @@
 """The `threadwise` command."""
 
-import gc
 import io
 import sys
 from collections.abc import Callable
@@ -25,6 +24,7 @@ from threadwise.cli.solutions import solutions
 from threadwise.cli.train import train
 from threadwise.cli.transfer import backup, export, import_, restore, undo_import
 from threadwise.errors import ThreadwiseError
+from threadwise.garbage import rare_collections
 from threadwise.words import printable
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -74,8 +74,8 @@ def threadwise(
     """Reply graphs, problems and resolutions in online discussions."""
 
 
+@rare_collections()
 def main() -> None:
-    gc.set_threshold(100_000)  # Messages are many small objects without cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would get a legacy code page.
     try:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from threadwise.domain.codebook import Codebook
@@ -11,6 +12,16 @@ from threadwise.domain.item import Answer, Item
 
 Links = Mapping[int, tuple[int, ...]]
 """Each message's parents, by position. `()` starts a conversation; a missing key is unknown."""
+
+
+def _by_position(value: Any) -> tuple[type, tuple[Any, ...]]:
+    """Pickles a dataclass several times faster than its own way, for workers and large imports."""
+    return type(value), _fields_of(type(value))(value)
+
+
+@cache
+def _fields_of(kind: Any) -> attrgetter:
+    return attrgetter(*kind.__slots__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +32,8 @@ class Span:
     end: int
     label: str | None = None
     assisted: bool = False  # A suggestion was on screen when the label was chosen.
+
+    __reduce__ = _by_position
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +47,8 @@ class Annotation:
     note: str = ""
     flagged: bool = False
     codes: Mapping[Item, Answer] = field(default_factory=dict)  # Own schemes, and card fields.
+
+    __reduce__ = _by_position
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +75,8 @@ class Message:
     # The top-level answers that are a model's, each with its confidence.
     predicted: Mapping[Item, float | None] = field(default_factory=dict, compare=False)
 
+    __reduce__ = _by_position
+
     @property
     def timestamp(self) -> float | None:
         """Seconds since 1970. A time without a zone counts as UTC, which keeps gaps right."""
@@ -77,7 +94,7 @@ class Message:
     @property
     def answers(self) -> Annotation:
         """The top-level answers."""
-        labelled = tuple(span for span in self.sentences or () if span.label)
+        labelled = tuple(span for span in self.sentences if span.label) if self.sentences else ()
         return Annotation(self.parents, labelled, self.phrases, codes=self.codes)
 
     def with_answers(self, answers: Annotation) -> "Message":

@@ -45,13 +45,19 @@ def to_message(record: Mapping[str, Any]) -> Message:
         bool(get("notice")),
         None if get("parents") is None else tuple(record["parents"]),
         None if get("sentences") is None else _to_spans(record["sentences"]),
-        _to_spans(get("phrases")),
-        {name: _to_annotation(answers) for name, answers in (get("by") or {}).items()},
+        _to_spans(record["phrases"]) if get("phrases") else (),
+        {name: _to_annotation(x) for name, x in record["by"].items()} if get("by") else {},
         None if get("adjudicated") is None else _to_annotation(record["adjudicated"]),
         None if get("reference") is None else _to_annotation(record["reference"]),
-        {key: value for key, value in record.items() if key not in KNOWN_KEYS},
+        unknown_keys(record),
         get(CODES_KEY) or {},
     )
+
+
+def unknown_keys(record: Mapping[str, Any]) -> Record:
+    if KNOWN_KEYS.issuperset(record):
+        return {}
+    return {key: value for key, value in record.items() if key not in KNOWN_KEYS}
 
 
 def to_record(message: Message) -> Record:
@@ -76,9 +82,10 @@ def to_record(message: Message) -> Record:
         record["adjudicated"] = _from_annotation(message.adjudicated)
     if message.reference is not None:
         record["reference"] = _from_annotation(message.reference)
-    record.update(message.extra)
-    for place, keys in record.pop(INNER_KEYS, ()):
-        _at(record, place).update(keys)
+    if message.extra:
+        record.update(message.extra)
+        for place, keys in record.pop(INNER_KEYS, ()):
+            _at(record, place).update(keys)
     if message.codes:  # A card's fields stay with the people who set them.
         _add_codes(record, {item: x for item, x in message.codes.items() if item.is_coded})
     return record
@@ -114,10 +121,16 @@ def _to_spans(spans: list[Record] | None) -> tuple[Span, ...]:
 
 
 def _from_spans(spans: tuple[Span, ...]) -> list[Record]:
-    return [
-        {"start": span.start, "end": span.end} | _set_only(label=span.label, assisted=span.assisted)
-        for span in spans
-    ]
+    return list(map(_from_span, spans))
+
+
+def _from_span(span: Span) -> Record:
+    record: Record = {"start": span.start, "end": span.end}
+    if span.label:
+        record["label"] = span.label
+    if span.assisted:
+        record["assisted"] = True
+    return record
 
 
 def _to_annotation(record: Record) -> Annotation:
@@ -133,14 +146,13 @@ def _to_annotation(record: Record) -> Annotation:
 
 
 def _from_annotation(answers: Annotation) -> Record:
-    parents = {} if answers.parents is None else {"parents": list(answers.parents)}
-    record = parents | _set_only(
-        sentences=_from_spans(answers.sentences),
-        phrases=_from_spans(answers.phrases),
-        assisted=answers.assisted,
-        note=answers.note,
-        flagged=answers.flagged,
-    )
+    record: Record = {} if answers.parents is None else {"parents": list(answers.parents)}
+    if answers.sentences:
+        record["sentences"] = _from_spans(answers.sentences)
+    if answers.phrases:
+        record["phrases"] = _from_spans(answers.phrases)
+    if answers.assisted or answers.note or answers.flagged:
+        record |= _set_only(assisted=answers.assisted, note=answers.note, flagged=answers.flagged)
     if answers.codes:
         _add_codes(record, answers.codes)
     return record

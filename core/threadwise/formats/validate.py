@@ -12,7 +12,7 @@ from threadwise.domain.stream import Message, Stream
 from threadwise.errors import InputError
 from threadwise.formats import limits
 from threadwise.formats.definitions import DEFINITIONS_KEY, from_definitions
-from threadwise.formats.record import CODES_KEY, INNER_KEYS, KNOWN_KEYS, Record, to_message
+from threadwise.formats.record import CODES_KEY, INNER_KEYS, Record, to_message, unknown_keys
 from threadwise.formats.report import Report
 
 _SPAN_KEYS = frozenset(["start", "end", "label", "assisted"])
@@ -71,7 +71,8 @@ def _check_message(record: Any, earlier: Container[str]) -> None:
     if record["id"] in earlier:
         raise _Invalid(f"the id {record['id']!r:.80} is used twice in its stream")
     for key in ("text", "author", "time", "title"):
-        _check_text(record.get(key), key)
+        if key in record:
+            _check_text(record[key], key)
     if record.get("time") is not None:
         _check_time(record)
     _check_flag(record.get("notice"), "notice")
@@ -89,8 +90,8 @@ def _check_message(record: Any, earlier: Container[str]) -> None:
     for key in ("adjudicated", "reference"):
         if record.get(key) is not None:
             inner += _check_annotation(record[key], [key], length, earlier)
-    for key in record.keys() - KNOWN_KEYS:
-        _check_carried({key: record[key]}, key, 0)
+    for key, value in unknown_keys(record).items():
+        _check_carried({key: value}, key, 0)
     if inner:
         record[INNER_KEYS] = inner
 
@@ -120,7 +121,7 @@ def _check_answers(
     if (parents := answers.get("parents")) is not None:
         if type(parents) is not list:
             raise _Invalid('"parents" must be a list of ids')
-        answers["parents"] = list(dict.fromkeys(_id(parent, "parents") for parent in parents))
+        answers["parents"] = list({_id(parent, "parents"): None for parent in parents})
         for parent in answers["parents"]:
             if parent not in earlier:
                 raise _Invalid(f"the parent {parent!r:.80} is not an earlier message of its stream")

@@ -23,6 +23,7 @@ from threadwise.domain.stream import Annotation, Message, Stream
 from threadwise.errors import NotFoundError
 from threadwise.formats.definitions import to_definitions
 from threadwise.formats.draft import numbered
+from threadwise.garbage import rare_collections
 from threadwise.progress import Progress, silent
 from threadwise.store.codebook import store_revision
 from threadwise.store.decision import Decision, by_id, item_of, layer_of
@@ -83,6 +84,7 @@ class Placement:
     namesake: str | None  # A stored stream with its name, which a user may know to be the same.
 
 
+@rare_collections()
 def add_streams(
     project: Project,
     incoming: Iterable[Stream],

@@ -66,9 +66,10 @@ def described(stream: Stream) -> dict[str, Any]:
 def message_row(stream_pk: int, position: int, message: Message) -> dict[str, Any]:
     """The row of a message that holds its reference and nobody's decisions."""
     # `extra` goes in whole, as it may hold keys that belong inside the decisions.
-    record = to_record(replace(message, codes={}) if message.codes else message) | {**message.extra}
-    if codes := [[*item, x.value] for item, x in message.codes.items() if item.is_coded]:
-        record[CODES_KEY] = codes
+    record = to_record(replace(message, codes={}) if message.codes else message)
+    record.update(message.extra)
+    if message.codes:
+        record[CODES_KEY] = [[*item, x.value] for item, x in message.codes.items() if item.is_coded]
     text = msgspec.json.encode(record).decode()
     return {"stream": stream_pk, "position": position, "id": message.id, "record": text}
 

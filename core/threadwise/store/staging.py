@@ -14,7 +14,7 @@ from threadwise.domain.stream import Stream
 from threadwise.progress import Progress, silent
 from threadwise.store.merging import split
 
-MESSAGES_IN_MEMORY = 100_000
+MESSAGES_IN_MEMORY = 5_000  # More would cost the garbage collector more than the file does.
 
 T = TypeVar("T")
 
