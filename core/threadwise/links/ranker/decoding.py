@@ -4,8 +4,8 @@ A quick pass scores every candidate. Closer ones look at the shortlist, and each
 reply graph that the pass before it found.
 """
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from threadwise.links.ranker.features import (
     quick_features,
     setting_features,
 )
-from threadwise.links.ranker.network import Network, softmax
+from threadwise.links.ranker.network import Network, product, softmax
 from threadwise.links.ranker.posts import Posts
 from threadwise.links.ranker.reply_graph import ChanceGraph, graph_features
 
@@ -57,6 +57,9 @@ class Ranking:
     """The state between passes: `parent` holds the candidates of each of `posts.ranked`.
 
     If `informed`, the reply graph takes the known links as certain.
+
+    A feature's shape says what it depends on. It is shaped like `parent` if on both messages, is
+    one column if only on the reply, and has a value for each of `posts.rows` if only on the parent.
     """
 
     def __init__(self, posts: Posts, *, informed: bool) -> None:
@@ -72,26 +75,25 @@ class Ranking:
 
     @property
     def chances(self) -> np.ndarray:
-        return softmax(np.mean(self.scores, axis=0))
+        return softmax(self.mean_scores)
 
-    def inputs(self, names: Sequence[str], rows: slice | np.ndarray) -> np.ndarray:
-        """The named features as one array: messages x candidates x features."""
-        stacked = np.empty((len(names), *self.parent[rows].shape), np.float32)
-        for layer, name in zip(stacked, names, strict=True):
-            layer[:] = self.features[name][rows]
-        return stacked.transpose(1, 2, 0)
+    @property
+    def mean_scores(self) -> np.ndarray:
+        return reduce(np.add, self.scores) / len(self.scores)
+
+    def inputs(self, names: Sequence[str], rows: np.ndarray) -> np.ndarray:
+        """The named features as one array, to train on: messages x candidates x features."""
+        parent, features = self.parent[rows], (self.features[name] for name in names)
+        layers = [x[parent] if x.ndim == 1 else x[rows] for x in features]
+        return _stacked(layers, parent.shape)
 
     def score(self, networks: Sequence[Network], names: Sequence[str]) -> None:
         """Run one pass. Its networks read the first of `names`, as many as they have inputs."""
-        names = names[: len(networks[0].mean)]
-        scores = np.empty((len(networks), *self.parent.shape), np.float32)
-        step = ROWS_AT_ONCE // self.parent.shape[1]
-        for start in range(0, len(self.parent), step):
-            rows = slice(start, start + step)
-            inputs, valid = self.inputs(names, rows), self.parent[rows] >= 0
-            for number, network in enumerate(networks):
-                scores[number, rows] = network.scores(inputs, valid)
-        self.scores += list(scores)
+        features = [self.features[name] for name in names[: len(networks[0].mean)]]
+        scores = [np.empty_like(self.parent, np.float32) for _ in networks]
+        for number, rows, sums in _first_sums(networks, features, self.parent):
+            scores[number][rows] = networks[number].forward(sums, self.parent[rows] >= 0)[-1]
+        self.scores += scores
         self.passes += 1
 
     def look_closer(self) -> None:
@@ -104,10 +106,14 @@ class Ranking:
 
     def _shortlist(self, chances: np.ndarray) -> None:
         order = np.argsort(-self.scores.pop()[:, 1:], axis=1, kind="stable")[:, : SHORTLIST - 1] + 1
-        kept = np.arange(len(order))[:, None], np.pad(order, ((0, 0), (1, 0)))
-        self.parent = self.parent[kept]
-        self.features = {n: v[kept] if v.shape[1] > 1 else v for n, v in self.features.items()}
-        self.features["first impression"] = np.log(chances[kept] + 1e-3)
+        places = np.pad(order, ((0, 0), (1, 0))).T * len(order) + np.arange(len(order))
+
+        def kept(values: np.ndarray) -> np.ndarray:
+            return values.T.take(places).T if values.shape == chances.shape else values
+
+        self.parent = kept(self.parent)
+        self.features = {name: kept(values) for name, values in self.features.items()}
+        self.features["first impression"] = np.log(kept(chances) + 1e-3)
         self.features |= close_features(self.posts, self.child, self.parent)
         self._add_messages(tuple(self.messages), tuple(self.messages), tuple(self.setting))
 
@@ -115,8 +121,44 @@ class Ranking:
         self, own: Sequence[str], theirs: Sequence[str], setting: Sequence[str]
     ) -> None:
         added: Features = {f"this message: {name}": self.messages[name][self.child] for name in own}
-        added |= {f"candidate: {name}": self.messages[name][self.parent] for name in theirs}
+        added |= {f"candidate: {name}": self.messages[name] for name in theirs}
         self.features |= added | {name: self.setting[name][self.child] for name in setting}
+
+
+def _first_sums(
+    networks: Sequence[Network], features: Sequence[np.ndarray], parent: np.ndarray
+) -> Iterator[tuple[int, slice, np.ndarray]]:
+    """A network's number, some rows of `parent`, and their sums for `Network.forward`.
+
+    Half of the features depend on one message alone, and are weighed once, not once a pair. Those
+    that never hold, as the clues from quotes in a chat, are not weighed at all.
+    """
+    of_parent = [n for n, x in enumerate(features) if x.ndim == 1]
+    of_child = [n for n, x in enumerate(features) if x.shape == (len(parent), 1)]
+    of_pair = [n for n, x in enumerate(features) if x.shape == parent.shape and x.any()]
+    parents = np.array([features[n] for n in of_parent], np.float32).T
+    children = np.array([features[n][:, 0] for n in of_child], np.float32).T
+    layers = [
+        (weights[of_pair], children @ weights[of_child] + bias, parents @ weights[of_parent])
+        for weights, bias in map(Network.first_layer, networks)
+    ]
+    step = ROWS_AT_ONCE // parent.shape[1]
+    for start in range(0, len(parent), step):
+        rows = slice(start, start + step)
+        pairs = _stacked([features[n][rows].T for n in of_pair], parent[rows].T.shape)
+        for number, (weights, from_child, from_parent) in enumerate(layers):
+            sums = product(pairs, weights)
+            sums += from_child[rows]
+            sums += from_parent.take(parent[rows].T, axis=0)
+            yield number, rows, sums
+
+
+def _stacked(features: Sequence[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
+    """The features, broadcast to `shape`, along a new last axis."""
+    stacked = np.empty((len(features), *shape), np.float32)
+    for layer, values in zip(stacked, features, strict=True):
+        layer[:] = values
+    return stacked.transpose(1, 2, 0)
 
 
 class DecisionRule(NamedTuple):
@@ -135,7 +177,7 @@ class DecisionRule(NamedTuple):
 def suggestions(ranking: Ranking, rule: DecisionRule) -> list[LinkSuggestion]:
     """One for each asked row: its best candidate, and perhaps the runner-up, with reasons."""
     asked = ranking.posts.is_asked[ranking.posts.ranked]
-    scores = np.mean(ranking.scores, axis=0)
+    scores = ranking.mean_scores
     scores[:, 0] -= rule.start_penalty
     chances, order = softmax(scores / rule.temperature), np.argsort(-scores, axis=1, kind="stable")
     has_second = _has_second(ranking, order[:, :2], rule)
@@ -202,7 +244,7 @@ def runner_up_features(ranking: Ranking, order: np.ndarray) -> np.ndarray:
             features["same author"][both],
             features["stems: share of this message"][both],
             features["this author already replied to it"][both],
-            features["candidate: question mark"][both],
+            features["candidate: question mark"][parents],
             features["this message: length"],
         ]
     )
@@ -213,7 +255,7 @@ def _clues(ranking: Ranking) -> dict[str, np.ndarray]:
     """The reasons that can be given, the most telling first."""
     f = ranking.features
     starts, is_own = f["starts a conversation"], f["same author"]
-    is_question = f["candidate: question mark"] > 0
+    is_question = f["candidate: question mark"][ranking.parent] > 0
     return {
         "is the first message": starts & (f["messages so far"] == 0),
         "asks a new question": starts & is_question,

@@ -141,7 +141,8 @@ def candidates(posts: Posts) -> np.ndarray:
     far = np.sort(np.where(child - far > WINDOW, far, -1))[:, ::-1]
     far[:, 1:][far[:, 1:] == far[:, :-1]] = -1
     far = np.sort(far)[:, ::-1][:, :10]
-    return np.hstack([posts.shifted(child, -np.arange(WINDOW + 1)), far])
+    # Stored by column, as the features then are: NumPy is slow along rows as short as these.
+    return np.asfortranarray(np.hstack([posts.shifted(child, -np.arange(WINDOW + 1)), far]))
 
 
 def quick_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Features:

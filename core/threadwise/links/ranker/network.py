@@ -30,43 +30,68 @@ class Network(NamedTuple):
     last: np.ndarray
 
     def scores(self, features: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        return self.forward(features, valid)[-1]
+        """Messages x candidates, from messages x candidates x features."""
+        return self.forward(self._sums(features).swapaxes(0, 1), valid)[-1]
 
-    def forward(self, features: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, ...]:
+    def first_layer(self) -> tuple[np.ndarray, np.ndarray]:
+        """Its weights and bias for features that have not been scaled."""
         weights = self.first / self.scale[:, None]
-        hidden = features.reshape(valid.size, -1) @ weights
-        hidden += self.first_bias - self.mean @ weights
-        hidden[~valid.ravel()] = 0
-        np.maximum(hidden, 0, out=hidden)
-        strongest = hidden.reshape(*valid.shape, -1).max(axis=1)
-        deeper = (hidden @ self.second).reshape(*valid.shape, -1)
-        deeper += (strongest @ self.rivals + self.second_bias)[:, None]
-        deeper = np.maximum(deeper, 0, out=deeper).reshape(valid.size, -1)
-        scores = np.where(valid, (deeper @ self.last).reshape(valid.shape), np.float32(-1e9))
+        return weights, self.first_bias - self.mean @ weights
+
+    def forward(self, sums: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The layers, and last the scores, from the first layer's sums, which it overwrites.
+
+        Layers are candidates x messages x units, so that comparing candidates runs over long
+        stretches of memory. `valid` and the scores are messages x candidates.
+        """
+        sums[~valid.T] = 0
+        hidden = _rectified(sums)
+        strongest = hidden.max(axis=0)
+        deeper = product(hidden, self.second)
+        deeper += strongest @ self.rivals + self.second_bias
+        deeper = _rectified(deeper)
+        scores = np.where(valid, product(deeper, self.last).T, np.float32(-1e9))
         return hidden, strongest, deeper, scores
 
     def gradients(self, lists: CandidateLists) -> list[np.ndarray]:
         """Of the mean of -log(the chance of any right candidate), for each field from `first`."""
-        features, valid, right = lists
-        hidden, strongest, deeper, scores = self.forward(features, valid)
-        wanted = softmax(np.where(right, scores, np.float32(-1e9)))
-        d_scores = (softmax(scores) - wanted).ravel() / len(valid)
-        d_deeper = np.outer(d_scores, self.last) * (deeper > 0)
-        d_list = d_deeper.reshape(*valid.shape, -1).sum(axis=1)
-        is_strongest = hidden.reshape(*valid.shape, -1) == strongest[:, None]
-        d_hidden = d_deeper @ self.second.T
-        d_hidden += (is_strongest * (d_list @ self.rivals.T)[:, None]).reshape(hidden.shape)
+        features = np.ascontiguousarray(lists.features.swapaxes(0, 1))
+        hidden, strongest, deeper, scores = self.forward(self._sums(features), lists.valid)
+        wanted = softmax(np.where(lists.right, scores, np.float32(-1e9)))
+        d_scores = (softmax(scores) - wanted).T / len(scores)
+        d_deeper = d_scores[..., None] * self.last * (deeper > 0)
+        d_list = d_deeper.sum(axis=0)
+        d_hidden = product(d_deeper, self.second.T)
+        d_hidden += (hidden == strongest) * (d_list @ self.rivals.T)
         d_hidden *= hidden > 0
-        d_bias = d_hidden.sum(axis=0)
-        d_first = features.reshape(valid.size, -1).T @ d_hidden - np.outer(self.mean, d_bias)
+        d_bias = d_hidden.sum(axis=(0, 1))
+        d_first = _flat(features).T @ _flat(d_hidden) - np.outer(self.mean, d_bias)
         return [
             d_first / self.scale[:, None],
             d_bias,
-            hidden.T @ d_deeper,
+            _flat(hidden).T @ _flat(d_deeper),
             strongest.T @ d_list,
             d_list.sum(axis=0),
-            d_scores @ deeper,
+            d_scores.ravel() @ _flat(deeper),
         ]
+
+    def _sums(self, features: np.ndarray) -> np.ndarray:
+        weights, bias = self.first_layer()
+        return product(features, weights) + bias
+
+
+def product(layer: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`layer @ weights` as one matrix product, where NumPy would make one for each candidate."""
+    return (_flat(layer) @ weights).reshape(layer.shape[:2] + weights.shape[1:])
+
+
+def _flat(layer: np.ndarray) -> np.ndarray:
+    return layer.reshape(layer.shape[0] * layer.shape[1], layer.shape[2])
+
+
+def _rectified(layer: np.ndarray) -> np.ndarray:
+    # NumPy compares with an array of zeros four times as fast as with the number.
+    return np.maximum(layer, np.zeros_like(layer[0]), out=layer)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -221,7 +221,7 @@ def _second_parent(rankings: list[Ranking], otherwise: np.ndarray) -> np.ndarray
     features, both = [], []
     for ranking in rankings:
         rows, right = _right(ranking)
-        order = np.argsort(-np.mean(ranking.scores, axis=0), axis=1, kind="stable")[:, :2]
+        order = np.argsort(-ranking.mean_scores, axis=1, kind="stable")[:, :2]
         features.append(runner_up_features(ranking, order)[rows])
         both.append(np.take_along_axis(right, order[rows], 1).all(axis=1))
     inputs, wanted = np.vstack(features), np.concatenate(both)

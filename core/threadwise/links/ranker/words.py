@@ -153,12 +153,12 @@ class Overlap(NamedTuple):
 
 
 def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """`matrix[rows, columns]` as a dense array, with broadcasting."""
+    """`matrix[rows, columns]` as a dense array, with broadcasting. It is stored by column."""
     shape = np.broadcast_shapes(rows.shape, columns.shape)
     if not matrix.nnz:
-        return np.zeros(shape, np.float32)
-    rows, columns = (np.broadcast_to(a.astype(np.int32), shape).ravel() for a in (rows, columns))
-    return matrix[rows, columns].reshape(shape)
+        return np.zeros(shape, np.float32, order="F")
+    rows, columns = (np.broadcast_to(a.astype(np.int32), shape).ravel("F") for a in (rows, columns))
+    return matrix[rows, columns].reshape(shape, order="F")
 
 
 def word_overlaps(tokens: Tokens, rarity: np.ndarray, roots: np.ndarray) -> dict[str, Overlap]:
