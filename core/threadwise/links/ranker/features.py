@@ -188,7 +188,11 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
     their_next, their_last = posts.by_author.after(them, child), posts.by_author.before(them, child)
     recent = np.maximum(child - FAR // 2, 0)
     stems, own_last = posts.shared_words["stems"].shared, posts.own_last[child]
-    topics = posts.topics[parent]
+    topics = {
+        "same topic": posts.topics[child[:, 0]],
+        "same topic as the author's last": posts.topics[own_last[:, 0]],
+        "same topic as the author's next": posts.topics[posts.own_next[child[:, 0]]],
+    }
     features = {
         "its author's messages in between": log(posts.by_author.count(them, parent, child)),
         "this author's messages in between": log(posts.by_author.count(me, parent, child)),
@@ -228,9 +232,7 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
         "same topic as the first post": dot(
             posts.topics[posts.first_post[child]], posts.topics[child]
         ),
-        "same topic": dot(topics, posts.topics[child]),
-        "same topic as the author's last": dot(topics, posts.topics[own_last]),
-        "same topic as the author's next": dot(topics, posts.topics[posts.own_next[child]]),
+        **likeness(posts.topics.take(parent, axis=0), topics),
     }
     for name in ("words", "rare words"):
         features |= _shares(name, posts.shared_words[name], child, parent)
@@ -247,6 +249,12 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
 
 def dot(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.einsum("...d,...d->...", vectors, others)
+
+
+def likeness(theirs: np.ndarray, others: Features) -> Features:
+    """The dot products of each candidate's vector with each of its child's named vectors."""
+    products = theirs @ np.stack(list(others.values()), axis=1).transpose(0, 2, 1)
+    return {name: products[..., n] for n, name in enumerate(others)}
 
 
 def _shares(name: str, overlap: Overlap, child: np.ndarray, parent: np.ndarray) -> Features:

@@ -13,6 +13,7 @@ from threadwise.batching import batched
 from threadwise.domain.excerpt import with_context
 from threadwise.domain.stream import Links, Message, Stream
 from threadwise.links.predictor import LinkQuery
+from threadwise.links.ranker.timeline import Timeline
 from threadwise.links.ranker.words import (
     LONGEST_TEXT,
     Lexicon,
@@ -177,32 +178,6 @@ class Room:
 
     def _is_common(self, word: str) -> bool:
         return crc32(word.encode(errors="replace")) in self.common
-
-
-class Timeline:
-    """The rows that carry each key, such as an author's number. Negative keys match nothing."""
-
-    def __init__(self, keys: np.ndarray) -> None:
-        self.size = len(keys)
-        codes = np.sort((keys * self.size + np.arange(self.size))[keys >= 0])
-        self.codes = np.concatenate([[-(2**62)], codes, [2**62]])
-
-    def before(self, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The last row before each of `rows` that carries its key, or -1."""
-        return self._row(keys, np.searchsorted(self.codes, keys * self.size + rows) - 1)
-
-    def after(self, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The first row after each of `rows` that carries its key, or -1."""
-        return self._row(keys, np.searchsorted(self.codes, keys * self.size + rows, "right"))
-
-    def count(self, keys: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        """How many rows in [start, stop) carry the key."""
-        first, last = (np.searchsorted(self.codes, keys * self.size + r) for r in (start, stop))
-        return last - first
-
-    def _row(self, keys: np.ndarray, found: np.ndarray) -> np.ndarray:
-        rows = self.codes[found] - keys * self.size
-        return np.where((rows >= 0) & (rows < self.size), rows, -1)
 
 
 class Posts:

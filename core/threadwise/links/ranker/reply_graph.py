@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import spsolve_triangular
 
-from threadwise.links.ranker.features import NEARBY, Features, dot, log
+from threadwise.links.ranker.features import NEARBY, Features, dot, likeness, log
 from threadwise.links.ranker.posts import Posts
+from threadwise.links.ranker.timeline import Timeline
 from threadwise.links.ranker.words import unit_rows
 
 LATEST = 12  # Messages that show which conversations are going on.
@@ -60,8 +61,8 @@ class ChanceGraph:
 
     def expected(self, values: np.ndarray, child: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """The chance that the child's parent has the wanted value, such as an author."""
-        of_parents = values[self.parents]
-        each = (self.chances[child, n] * (of_parents[child, n] == wanted) for n in range(LIKELY))
+        links = zip(self.chances.T, values[self.parents.T], strict=True)
+        each = (chance[child] * (value[child] == wanted) for chance, value in links)
         return reduce(np.add, each)
 
 
@@ -69,16 +70,15 @@ class LinkCounter:
     """Counts a graph's links by a key that each has, such as its parent."""
 
     def __init__(self, graph: ChanceGraph, keys: np.ndarray) -> None:
-        self.size = len(keys)
-        rows, columns = np.nonzero(graph.chances)
-        codes = keys[rows, columns] * self.size + rows
-        order = np.argsort(codes)
-        self.codes = codes[order]
-        self.totals = np.append(0, graph.chances[rows, columns][order].cumsum(dtype=float))
+        is_link = (graph.chances > 0) & (keys >= 0)
+        keys, rows = keys[is_link], np.nonzero(is_link)[0]
+        self.links = Timeline(keys, rows)
+        (places,) = self.links.places(keys, rows)
+        self.totals = np.append(0, np.bincount(places, graph.chances[is_link]).cumsum())
 
     def __call__(self, key: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
         """The log of the expected number of links with that key from rows in [start, stop)."""
-        first, last = (np.searchsorted(self.codes, key * self.size + row) for row in (start, stop))
+        first, last = self.links.places(key, start, stop)
         return log(np.maximum(self.totals[last] - self.totals[first], 0))
 
 
@@ -148,35 +148,40 @@ def _habit_features(posts: Posts, graph: ChanceGraph, child: np.ndarray) -> Feat
 def _conversation_features(
     posts: Posts, graph: ChanceGraph, child: np.ndarray, parent: np.ndarray
 ) -> Features:
-    member = graph.conversations
-    theirs = member[parent]
-    own_last, rows = posts.own_last[child[:, 0]], child[:, 0]
-    stems = posts.shared_words["stems"]
-    latest = posts.shifted(child, -np.arange(1, LATEST + 1))
+    member, rows = graph.conversations, child[:, 0]
+    own_last, previous = posts.own_last[rows], posts.shifted(rows, -1)
+    stems, rare_words = (posts.shared_words[name].shared for name in ("stems", "rare words"))
     pulls = {
         "same conversation as the author's last": member[own_last],
         "same conversation as the author's last but one": member[posts.own_last[own_last]],
         "same conversation as the addressee's last": member[posts.addressee_last[rows]],
         "same conversation as the last to name this author": member[posts.last_to_author[rows]],
-        "same conversation as the previous message": member[latest[:, 0]],
-        "its conversation's share of recent messages": member[latest].mean(axis=1),
-        "words shared with its conversation": log(stems.shared[rows] @ member),
-        "rare words shared with its conversation": log(
-            posts.shared_words["rare words"].shared[rows] @ member
-        ),
+        "same conversation as the previous message": member[previous],
+        "its conversation's share of recent messages": _latest(posts, child) @ member,
+        "words shared with its conversation": log((stems @ member)[rows]),
+        "rare words shared with its conversation": log((rare_words @ member)[rows]),
     }
-    together = theirs @ np.stack(list(pulls.values()), axis=2)
-    features = {name: together[..., n] for n, name in enumerate(pulls)}
-    rivals = theirs @ theirs.transpose(0, 2, 1)
+    theirs = member.take(parent, axis=0)
+    # With a copy, NumPy does not take its routine for symmetric products, slow on small ones.
+    rivals = theirs @ theirs.copy().transpose(0, 2, 1)
     is_later = parent[:, None, :] > parent[:, :, None]
     context = posts.topics
     for _ in range(3):
         context = posts.topics + 0.8 * (graph.matrix @ context)
     context = unit_rows(context)
-    return features | {
-        "later candidates in its conversation": log(dot(rivals, is_later.astype(np.float32))),
-        "same topic as its conversation": dot(context[parent], posts.topics[child]),
-        "its conversation's topic is the author's": dot(
-            context[parent], context[own_last][:, None]
-        ),
+    topics = {
+        "same topic as its conversation": posts.topics[rows],
+        "its conversation's topic is the author's": context[own_last],
     }
+    return {
+        **likeness(theirs, pulls),
+        "later candidates in its conversation": log(dot(rivals, is_later.astype(np.float32))),
+        **likeness(context.take(parent, axis=0), topics),
+    }
+
+
+def _latest(posts: Posts, child: np.ndarray) -> csr_array:
+    """The matrix that averages the LATEST rows before each child."""
+    latest = posts.shifted(child, -np.arange(1, LATEST + 1)).ravel() % posts.size
+    weights = np.full(len(latest), 1 / LATEST, np.float32)
+    return csr_array((weights, latest, LATEST * np.arange(len(child) + 1)), (len(child), posts.size))

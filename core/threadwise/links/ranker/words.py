@@ -10,7 +10,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from threadwise.links.wang import TERM
 from threadwise.text import regions
@@ -81,12 +81,12 @@ class Tokens:
         self.rows = np.repeat(np.arange(self.size), self.lengths)
         self.places = np.arange(len(self.rows)) - (self.lengths.cumsum() - self.lengths)[self.rows]
         self.types = list(numbers)
-        self.hashes = hashes(self.types)[self.kinds]
+        self.hashes = hashes(self.types)  # Of the types.
         self.is_word = np.array([t.isalnum() or len(t) > 1 for t in self.types], bool)[self.kinds]
 
     def among(self, words: str) -> np.ndarray:
         """Which tokens are one of these space-separated words."""
-        return np.isin(self.hashes, hashes(words.split()), kind="sort")
+        return np.isin(self.hashes, hashes(words.split()), kind="sort")[self.kinds]
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Each text's sum of a value per token."""
@@ -112,7 +112,8 @@ class Lexicon:
     def numbers(self, tokens: Tokens) -> np.ndarray:
         """Each token's row in the arrays."""
         found = np.searchsorted(self.words, tokens.hashes)
-        return np.where(np.append(self.words, -1)[found] == tokens.hashes, found, len(self.words))
+        is_known = np.append(self.words, -1)[found] == tokens.hashes
+        return np.where(is_known, found, len(self.words))[tokens.kinds]
 
 
 def phrasing(tokens: Tokens, numbers: np.ndarray) -> csr_array:
@@ -161,6 +162,33 @@ def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarra
     return matrix[rows, columns].reshape(shape, order="F")
 
 
+class Matches:
+    """Pairs each child code, key * size + row, with the latest uses of its key among `parents`.
+
+    Both are sorted. A row looks no further back than its floor.
+    """
+
+    def __init__(self, children: np.ndarray, parents: np.ndarray, floors: np.ndarray) -> None:
+        self.size = len(floors)
+        self.rows = (children % self.size).astype(np.int32)
+        stop, self.uses = _window(children, parents, floors)
+        taken = np.minimum(self.uses, MOST_MATCHES)
+        starts = np.append(0, taken.cumsum()).astype(np.int32)
+        found = np.repeat(stop - starts[1:], taken) + np.arange(starts[-1])
+        columns = (parents % self.size).astype(np.int32)[found]
+        pairs = np.ones(len(found), bool), columns, starts
+        self.by_parent = csr_array(pairs, shape=(len(children), self.size)).tocsc()
+
+    def summed(self, weights: np.ndarray) -> csr_array:
+        """For each child row and parent row, the total weight of the child codes that match."""
+        codes, starts = self.by_parent.indices, self.by_parent.indptr
+        pairs = weights.astype(np.float32).take(codes), self.rows.take(codes), starts
+        # Turning columns into rows leaves each row in order, which saves a far dearer sort.
+        shared = csc_array(pairs, shape=(self.size, self.size)).tocsr()
+        shared.sum_duplicates()
+        return shared
+
+
 def word_overlaps(tokens: Tokens, rarity: np.ndarray, roots: np.ndarray) -> dict[str, Overlap]:
     """Shared words, weighted by their general `rarity` and by how rare they are lately.
 
@@ -168,21 +196,20 @@ def word_overlaps(tokens: Tokens, rarity: np.ndarray, roots: np.ndarray) -> dict
     """
     size, words = tokens.size, tokens.is_word
     floors = np.maximum(roots, np.arange(size) - RECENT)
-    stems = hashes([word[:STEM] for word in tokens.types])[tokens.kinds]
+    stems = hashes([word[:STEM] for word in tokens.types])
+    kinds, rows_of_words, rarity = tokens.kinds[words], tokens.rows[words], rarity[words]
     overlaps = {}
     for name, keys in (("words", tokens.hashes), ("stems", stems)):
-        codes, first = np.unique((keys * size + tokens.rows)[words], return_index=True)
-        rows = codes % size
-        entries, parents, uses = _matches(codes, codes, floors)
+        codes, first = _first_uses(keys[kinds], rows_of_words, size)
+        matches = Matches(codes, codes, floors)
+        rows, uses = matches.rows, matches.uses
         lately = np.log((rows - floors[rows] + 2) / (uses + 1))
-        weights = {name: lately * rarity[words][first] / 10}
+        weights = {name: lately * rarity[first] / 10}
         if name == "words":
             weights["rare words"] = 1 / np.maximum(uses, 1)
         for label, weight in weights.items():
             total = np.bincount(rows, weight, size).astype(np.float32)
-            overlaps[label] = Overlap(
-                _sum(weight[entries], rows[entries], parents, size), total, total
-            )
+            overlaps[label] = Overlap(matches.summed(weight), total, total)
     return overlaps
 
 
@@ -192,7 +219,7 @@ def quote_overlaps(
     """Shared runs of three words, by where the child has them and where the parent does."""
     size = own.size
     said, quotes, requotes = map(_runs, (own, quoted, requoted))
-    everything = _distinct(np.concatenate([said, quotes, requotes]))
+    everything = distinct(np.concatenate([said, quotes, requotes]))
     fresh = said[_window(said, everything, roots)[1] == 0]  # Said here for the first time.
     overlaps = {}
     for name, children, parents in (
@@ -202,8 +229,7 @@ def quote_overlaps(
         ("its quotes requoted", requotes, quotes),
         ("same quote", quotes, quotes),
     ):
-        entries, found, _ = _matches(children, parents, roots)
-        shared = _sum(np.ones(len(found)), children[entries] % size, found, size)
+        shared = Matches(children, parents, roots).summed(np.ones(len(children)))
         totals = (
             np.bincount(c % size, minlength=size).astype(np.float32) for c in (children, parents)
         )
@@ -216,21 +242,35 @@ def strongest(matrix: csr_array, count: int, beyond: int) -> np.ndarray:
     entries = matrix.tocoo()
     far = entries.row - entries.col > beyond
     rows, columns, weights = entries.row[far], entries.col[far], entries.data[far]
-    order = np.argsort(rows + 1 / (2 + weights.astype(float)), kind="stable")
-    rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
     best = np.full((matrix.shape[0], count), -1)
-    best[rows[rank < count], rank[rank < count]] = columns[order][rank < count]
+    for rank in range(count):
+        heaviest = np.zeros(len(best), weights.dtype)
+        np.maximum.at(heaviest, rows, weights)
+        tied = np.flatnonzero(weights == heaviest.take(rows))
+        first = tied[np.diff(rows[tied], prepend=-1) > 0]
+        best[rows[first], rank], weights[first] = columns[first], -1
     return best
+
+
+def _first_uses(keys: np.ndarray, rows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted codes, key * size + row, and where each first occurs. `rows` must be in order."""
+    # Sorting keys with their places attached is several times faster than a stable argsort.
+    ordered = np.sort(keys << 31 | np.arange(len(keys)))
+    places = ordered & (2**31 - 1)
+    codes = (ordered >> 31) * size + rows[places]
+    is_first = np.diff(codes, prepend=-1) != 0
+    return codes[is_first], places[is_first]
 
 
 def _runs(tokens: Tokens) -> np.ndarray:
     """Sorted codes, key * size + row, of each text's runs of three words."""
-    words, rows = tokens.hashes[tokens.is_word], tokens.rows[tokens.is_word]
+    words, rows = tokens.hashes[tokens.kinds[tokens.is_word]], tokens.rows[tokens.is_word]
     keys = (words[:-2] * 1_000_003 + words[1:-1] * 10_007 + words[2:]) % 2**40
-    return _distinct((keys * tokens.size + rows[2:])[rows[:-2] == rows[2:]])
+    return distinct((keys * tokens.size + rows[2:])[rows[:-2] == rows[2:]])
 
 
-def _distinct(codes: np.ndarray) -> np.ndarray:
+def distinct(codes: np.ndarray) -> np.ndarray:
+    """Sorted and without repeats. None may be negative."""
     codes = np.sort(codes)  # Several times faster than np.unique, which hashes.
     return codes[np.diff(codes, prepend=-1) != 0]
 
@@ -244,17 +284,3 @@ def _window(
     return stop, stop - np.searchsorted(parents, children - rows + floors[rows])
 
 
-def _matches(
-    children: np.ndarray, parents: np.ndarray, floors: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """For each match, the child's entry and the parent's row; and each entry's earlier uses."""
-    stop, uses = _window(children, parents, floors)
-    taken = np.minimum(uses, MOST_MATCHES)
-    entries = np.repeat(np.arange(len(children)), taken)
-    found = (stop - taken.cumsum())[entries] + np.arange(len(entries))
-    return entries, (parents % len(floors))[found], uses
-
-
-def _sum(weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, size: int) -> csr_array:
-    places = rows.astype(np.int32), columns.astype(np.int32)
-    return csr_array((weights.astype(np.float32), places), shape=(size, size))
