@@ -6,6 +6,7 @@ reply graph that the pass before it found.
 
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -185,21 +186,23 @@ def suggestions(ranking: Ranking, rule: DecisionRule) -> list[LinkSuggestion]:
     parents = ranking.posts.position[ranking.parent[chosen]]
     shown = (parents >= 0) & ((chances[chosen] > UNLIKELY) | (np.arange(SHOWN) < 3))
     clues = _clues(ranking)
-    codes = np.stack(list(clues.values()), axis=2) @ (1 << np.arange(len(clues)))
+    codes = reduce(np.add, (holds * np.int32(1 << n) for n, holds in enumerate(clues.values())))
     kinds, kind = np.unique(codes[chosen][shown], return_inverse=True)
     reasons = np.array([_reason(code, tuple(clues)) for code in kinds.tolist()], dtype=object)
-    found = map(
-        Candidate,
-        np.where(chosen[1] == 0, None, parents)[shown].tolist(),
-        chances[chosen][shown].astype(float).round(4).tolist(),
-        reasons[kind].tolist(),
+    named = np.where(chosen[1] == 0, None, parents)
+    found = tuple(
+        map(
+            Candidate,
+            named[shown].tolist(),
+            chances[chosen][shown].astype(float).round(4).tolist(),
+            reasons[kind].tolist(),
+        )
     )
-    made = []
-    for count, second in zip(shown.sum(axis=1).tolist(), has_second[asked].tolist(), strict=True):
-        ranked = tuple([next(found) for _ in range(count)])
-        picked = [c.parent for c in ranked[: 1 + second] if c.parent is not None]
-        made.append(LinkSuggestion(tuple(sorted(picked)), ranked))
-    return made
+    bounds = pairwise([0, *shown.sum(axis=1).cumsum().tolist()])
+    picked = [() if best is None else (best,) for best in named[:, 0].tolist()]
+    for row in np.flatnonzero(has_second[asked]):
+        picked[row] = tuple(sorted(parents[row, :2].tolist()))
+    return list(map(LinkSuggestion, picked, (found[start:stop] for start, stop in bounds)))
 
 
 def _has_second(ranking: Ranking, order: np.ndarray, rule: DecisionRule) -> np.ndarray:

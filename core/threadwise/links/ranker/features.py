@@ -188,11 +188,7 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
     their_next, their_last = posts.by_author.after(them, child), posts.by_author.before(them, child)
     recent = np.maximum(child - FAR // 2, 0)
     stems, own_last = posts.shared_words["stems"].shared, posts.own_last[child]
-    topics = {
-        "same topic": posts.topics[child[:, 0]],
-        "same topic as the author's last": posts.topics[own_last[:, 0]],
-        "same topic as the author's next": posts.topics[posts.own_next[child[:, 0]]],
-    }
+    topics, rows = posts.topics.take(parent, axis=0), child[:, 0]
     features = {
         "its author's messages in between": log(posts.by_author.count(them, parent, child)),
         "this author's messages in between": log(posts.by_author.count(me, parent, child)),
@@ -232,7 +228,9 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
         "same topic as the first post": dot(
             posts.topics[posts.first_post[child]], posts.topics[child]
         ),
-        **likeness(posts.topics.take(parent, axis=0), topics),
+        "same topic": np.matvec(topics, posts.topics[rows]),
+        "same topic as the author's last": np.matvec(topics, posts.topics[posts.own_last[rows]]),
+        "same topic as the author's next": np.matvec(topics, posts.topics[posts.own_next[rows]]),
     }
     for name in ("words", "rare words"):
         features |= _shares(name, posts.shared_words[name], child, parent)
@@ -249,12 +247,6 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
 
 def dot(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.einsum("...d,...d->...", vectors, others)
-
-
-def likeness(theirs: np.ndarray, others: Features) -> Features:
-    """The dot products of each candidate's vector with each of its child's named vectors."""
-    products = theirs @ np.stack(list(others.values()), axis=1).transpose(0, 2, 1)
-    return {name: products[..., n] for n, name in enumerate(others)}
 
 
 def _shares(name: str, overlap: Overlap, child: np.ndarray, parent: np.ndarray) -> Features:

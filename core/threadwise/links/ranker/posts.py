@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Container, Iterable, Iterator, Sequence
 from enum import IntEnum
+from itertools import count
 from typing import NamedTuple
 from zlib import crc32
 
@@ -34,8 +35,9 @@ BATCH_CHARACTERS = 3_000_000  # ...or fewer.
 LEAD_IN, LEAD_OUT = 100, 30  # Neighbours that are ranked too, because their links are clues.
 MOST_PARENTS = 4
 
-SEPARATORS = ":,;/@<>'\"()=?!：，’"
-AS_NAMES = str.maketrans(dict.fromkeys(string.punctuation) | dict.fromkeys(SEPARATORS, " "))
+SEPARATORS, WIDE_SEPARATORS = b":,;/@<>'\"()=?!", "：，’"
+AS_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
+LEFT_OUT = string.punctuation.encode().translate(None, SEPARATORS)
 NAME_PART = re.compile(r"[^\W\d_]{3,}")
 ADDRESS = re.compile(rf"\s*(?:@|[^\s:,]+ ?[:,;>：，]|[{UNSPACED}]+\s)")
 ATTRIBUTION_LENGTH = 160
@@ -67,7 +69,7 @@ def batches(parts: Iterable[QueryStretch]) -> Iterator[list[QueryStretch]]:
     """Stretches in groups of about one batch, so that short streams share the fixed costs."""
 
     def work(part: QueryStretch) -> int:
-        characters = sum(_size(part.query.stream.messages[n]) for n in part.read)
+        characters = int(_sizes(part.query.stream, part.read).sum())
         return max(len(part.read) + 1, characters * BATCH // BATCH_CHARACTERS)
 
     return batched(parts, work, BATCH)
@@ -75,15 +77,12 @@ def batches(parts: Iterable[QueryStretch]) -> Iterator[list[QueryStretch]]:
 
 def _fitting(stream: Stream, positions: range, characters: int) -> int:
     """How many of `positions` fit in so many characters."""
-    for count, position in enumerate(positions):
-        characters -= _size(stream.messages[position])
-        if characters < 0:
-            return count
-    return len(positions)
+    return int(_sizes(stream, positions).cumsum().searchsorted(characters, "right"))
 
 
-def _size(message: Message) -> int:
-    return min(len(message.text), LONGEST_TEXT)
+def _sizes(stream: Stream, positions: Iterable[int]) -> np.ndarray:
+    messages = stream.messages
+    return np.minimum([len(messages[position].text) for position in positions], LONGEST_TEXT)
 
 
 class Naming(IntEnum):
@@ -108,36 +107,43 @@ class Said(NamedTuple):
     is_bot: bool = False
 
 
+def as_names(text: str) -> list[str]:
+    """Its words as names are compared: some punctuation parts them, and the rest is left out."""
+    for separator in WIDE_SEPARATORS:
+        text = text.replace(separator, " ")
+    # Bytes are translated five times as fast as strings.
+    plain = text.encode("utf-8", "surrogatepass").translate(AS_SPACES, LEFT_OUT)
+    return plain.decode("utf-8", "surrogatepass").split()
+
+
 def spellings(author: str) -> tuple[str, list[str]]:
     """An author's whole name as it is looked for in text, and its parts."""
     name = author.lower()
-    return "".join(name.translate(AS_NAMES).split()), NAME_PART.findall(name)
+    return "".join(as_names(name)), NAME_PART.findall(name)
 
 
 class Room:
     """The people heard so far in one stream. A name means whoever last spoke under it."""
 
-    def __init__(self, first_number: int, common: Container[int]) -> None:
-        self.next_number, self.common = first_number, common
+    def __init__(self, numbers: Iterator[int], common: Container[int]) -> None:
+        self.numbers, self.common = numbers, common
         self.people: dict[str, tuple[int, str, dict[str, int]]] = {}
         self.whole_names: dict[str, int] = {}
         self.names: dict[str, int] = {}
         self.announced: set[str] = set()
 
     def hear_notice(self, text: str) -> None:
-        self.announced.update(text.lower().translate(AS_NAMES).split()[:1])
+        self.announced.update(as_names(text.lower())[:1])
 
     def hear(self, author: str | None, parts: TextParts) -> Said:
-        self.next_number += 1
         if not author:
-            return Said(self.next_number)
+            return Said(next(self.numbers))
         if author not in self.people:
-            self.people[author] = self._introduce(author, self.next_number)
+            self.people[author] = self._introduce(author, next(self.numbers))
         me, whole, names = self.people[author]
-        words = parts.own.translate(AS_NAMES).split()
+        words = as_names(parts.own)
         addressee = self._addressee(parts.own, words) if words else -1
-        named = [addressee, *(self.names[word] for word in words if word in self.names)]
-        first, second, *_ = *dict.fromkeys(n for n in named if n not in (me, -1)), -1, -1
+        first, second = self._named(words, me, addressee)
         credited = self._credited(parts.quoted) if parts.quoted else -1
         naming = self._naming(parts.own, words, first, addressee)
         self.names.update(names)
@@ -161,6 +167,16 @@ class Room:
             return self.names.get(word[:PREFIX] + "*", -1)
         return found
 
+    def _named(self, words: list[str], me: int, addressee: int) -> tuple[int, int]:
+        """The first two people who are named, other than the author."""
+        first = -1 if addressee == me else addressee
+        for word in filter(self.names.__contains__, words):
+            if (person := self.names[word]) not in (me, first):
+                if first >= 0:
+                    return first, person
+                first = person
+        return first, -1
+
     def _naming(self, text: str, words: list[str], named: int, addressee: int) -> Naming:
         if named < 0:
             is_address = words and ADDRESS.match(text) and not self._is_common(words[0])
@@ -170,14 +186,14 @@ class Room:
         return Naming.AT_THE_END if self.names.get(words[-1]) == named else Naming.IN_PASSING
 
     def _credited(self, quote: str) -> int:
-        words = quote[:ATTRIBUTION_LENGTH].translate(AS_NAMES).split()
+        words = as_names(quote[:ATTRIBUTION_LENGTH])
         for word, following in zip(words, [*words[1:], ""], strict=False):
             if (found := self.whole_names.get(word + following, self.names.get(word))) is not None:
                 return found
         return -1
 
     def _is_common(self, word: str) -> bool:
-        return crc32(word.encode(errors="replace")) in self.common
+        return crc32(word.encode("utf-8", "replace")) in self.common
 
 
 class Posts:
@@ -188,32 +204,34 @@ class Posts:
 
     def __init__(self, batch: Sequence[QueryStretch], lexicon: Lexicon, *, text_only: bool) -> None:
         messages: list[Message] = []
-        parts: list[TextParts] = []
-        said: list[Said] = []
-        places: list[tuple[int, int, int, bool, bool]] = []
+        # Records are laid end to end, as thousands of tuples would keep the garbage collector busy.
+        parts: list[str] = []
+        said: list[int] = []
+        places: list[int] = []
         links: dict[int, list[int]] = {}
+        people = count()
         for (stream, _, known), asked, read in batch:
             first, size = len(messages), len(stream.messages)
-            room, lead_in = Room(first - 1, lexicon.common), asked.start - LEAD_IN
+            room, lead_in = Room(people, lexicon.common), asked.start - LEAD_IN
+            rows: dict[int, int] = {}
             for position in read:
                 if (message := stream.messages[position]).notice:
                     room.hear_notice(message.text)
                     continue
                 text = parts_of(message.text)
+                rows[position] = len(messages)
                 messages.append(message)
-                parts.append(TextParts(text.own) if text_only else text)
-                said.append(room.hear(None if text_only else message.author, text))
-                places.append((position, first, size, position >= lead_in, position in asked))
-            links |= _by_row(
-                known, {place[0]: row for row, place in enumerate(places[first:], first)}
-            )
+                parts += TextParts(text.own) if text_only else text
+                said += room.hear(None if text_only else message.author, text)
+                places += position, first, size, position >= lead_in, position in asked
+            links |= _by_row(known, rows)
 
         blank = len(messages)
         self.size, self.rows = blank + 1, np.arange(blank + 1)
         self.ids = [*(message.id for message in messages), ""]
         times = np.array([*(message.timestamp for message in messages), None], float)
         self.minute = np.floor(times / 60)  # NaN without a time.
-        columns = np.array([*places, (-1, blank, 0, False, False)]).T
+        columns = self._columns([*places, -1, blank, 0, False, False])
         self.position = columns[0]  # In its stream.
         self.first_post = columns[1]  # The row of its stream's first post.
         self.stream_size = columns[2]
@@ -223,11 +241,14 @@ class Posts:
         for row, parents in links.items():
             self.known[row, : len(parents)] = parents[:MOST_PARENTS]
         self.labelled = np.flatnonzero(self.is_asked & (self.known[:, 0] >= 0))  # To train on.
-        self._read_people([*said, Said(blank)])
-        self._read_words([*parts, TextParts("")], lexicon)
+        self._read_people([*said, *Said(next(people))])
+        self._read_words([*parts, *TextParts("")], lexicon)
 
-    def _read_people(self, said: list[Said]) -> None:
-        columns = np.array(said).T  # One array for each field of `Said`.
+    def _columns(self, records: list[int]) -> np.ndarray:
+        return np.fromiter(records, np.int64).reshape(self.size, -1).T.copy()
+
+    def _read_people(self, said: list[int]) -> None:
+        columns = self._columns(said)  # One array for each field of `Said`.
         self.author, self.addressee, self.also_named, self.credited = columns[:4]
         self.naming, self.has_arrived, self.is_bot = columns[4:]
         self.by_author, self.by_addressee = Timeline(self.author), Timeline(self.addressee)
@@ -239,8 +260,8 @@ class Posts:
         self.last_to_author = self.by_addressee.before(self.author, self.rows)
         self.addressee_last = self.by_author.before(self.addressee, self.rows)
 
-    def _read_words(self, parts: list[TextParts], lexicon: Lexicon) -> None:
-        own, quoted, requoted = zip(*parts, strict=True)
+    def _read_words(self, parts: list[str], lexicon: Lexicon) -> None:
+        own, quoted, requoted = parts[0::3], parts[1::3], parts[2::3]
         self.tokens = Tokens(own)  # Of the authors' own words.
         numbers = lexicon.numbers(self.tokens)
         self.is_uncommon = numbers == len(lexicon.words)  # For each token.

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import spsolve_triangular
 
-from threadwise.links.ranker.features import NEARBY, Features, dot, likeness, log
+from threadwise.links.ranker.features import NEARBY, Features, dot, log
 from threadwise.links.ranker.posts import Posts
 from threadwise.links.ranker.timeline import Timeline
 from threadwise.links.ranker.words import unit_rows
@@ -162,21 +162,19 @@ def _conversation_features(
         "rare words shared with its conversation": log((rare_words @ member)[rows]),
     }
     theirs = member.take(parent, axis=0)
-    # With a copy, NumPy does not take its routine for symmetric products, slow on small ones.
-    rivals = theirs @ theirs.copy().transpose(0, 2, 1)
+    together = theirs @ np.stack(list(pulls.values()), axis=1).transpose(0, 2, 1)
+    features = {name: together[..., n] for n, name in enumerate(pulls)}
+    rivals = theirs @ theirs.transpose(0, 2, 1)
     is_later = parent[:, None, :] > parent[:, :, None]
     context = posts.topics
     for _ in range(3):
         context = posts.topics + 0.8 * (graph.matrix @ context)
     context = unit_rows(context)
-    topics = {
-        "same topic as its conversation": posts.topics[rows],
-        "its conversation's topic is the author's": context[own_last],
-    }
-    return {
-        **likeness(theirs, pulls),
+    their_context = context.take(parent, axis=0)
+    return features | {
         "later candidates in its conversation": log(dot(rivals, is_later.astype(np.float32))),
-        **likeness(context.take(parent, axis=0), topics),
+        "same topic as its conversation": np.matvec(their_context, posts.topics[rows]),
+        "its conversation's topic is the author's": np.matvec(their_context, context[own_last]),
     }
 
 
@@ -184,4 +182,6 @@ def _latest(posts: Posts, child: np.ndarray) -> csr_array:
     """The matrix that averages the LATEST rows before each child."""
     latest = posts.shifted(child, -np.arange(1, LATEST + 1)).ravel() % posts.size
     weights = np.full(len(latest), 1 / LATEST, np.float32)
-    return csr_array((weights, latest, LATEST * np.arange(len(child) + 1)), (len(child), posts.size))
+    return csr_array(
+        (weights, latest, LATEST * np.arange(len(child) + 1)), (len(child), posts.size)
+    )

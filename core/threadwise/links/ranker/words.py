@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 from zlib import crc32
 
@@ -49,8 +49,10 @@ class TextParts(NamedTuple):
 
 def parts_of(text: str) -> TextParts:
     text = text[:LONGEST_TEXT]
+    if not (found := regions(text)):
+        return TextParts(text.lower())
     own, quoted, requoted, end = list[str](), list[str](), list[str](), 0
-    for region in regions(text):
+    for region in found:
         if region.kind != "code":
             own.append(text[end : region.start])
             end = region.end
@@ -66,21 +68,22 @@ def parts_of(text: str) -> TextParts:
 
 def hashes(words: Sequence[str]) -> np.ndarray:
     """Models know words only by these numbers."""
-    return np.array([crc32(word.encode(errors="replace")) for word in words], dtype=np.int64)
+    return np.array([crc32(word.encode("utf-8", "replace")) for word in words], dtype=np.int64)
 
 
 class Tokens:
     """The tokens of many texts, end to end: `types[kinds[n]]` is a token of text `rows[n]`."""
 
     def __init__(self, texts: Sequence[str], pattern: re.Pattern[str] = TOKEN) -> None:
-        found = list(map(pattern.findall, texts))
-        numbers: dict[str, int] = defaultdict(count().__next__)
+        # Most of what stands between spaces recurs, so the pattern reads each such piece once.
+        pieces, piece_at, pieces_of_text = _numbered(map(str.split, texts))
+        self.types, kinds, tokens_of_piece = _numbered(map(pattern.findall, pieces))
+        taken = np.diff(tokens_of_piece)[piece_at]
+        self.kinds = kinds[_ranges(tokens_of_piece[piece_at + 1], taken)]
         self.size = len(texts)
-        self.lengths = np.fromiter(map(len, found), np.int64)
-        self.kinds = np.fromiter(map(numbers.__getitem__, chain.from_iterable(found)), np.int64)
+        self.lengths = np.diff(np.append(0, taken.cumsum())[pieces_of_text])
         self.rows = np.repeat(np.arange(self.size), self.lengths)
         self.places = np.arange(len(self.rows)) - (self.lengths.cumsum() - self.lengths)[self.rows]
-        self.types = list(numbers)
         self.hashes = hashes(self.types)  # Of the types.
         self.is_word = np.array([t.isalnum() or len(t) > 1 for t in self.types], bool)[self.kinds]
 
@@ -91,6 +94,22 @@ class Tokens:
     def total(self, values: np.ndarray) -> np.ndarray:
         """Each text's sum of a value per token."""
         return np.bincount(self.rows, values, self.size)
+
+
+def _numbered(lists: Iterable[list[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct strings, every string's number among them, and the lists' bounds in those."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    strings, bounds = list[str](), [0]
+    for found in lists:
+        strings += found
+        bounds.append(len(strings))
+    numbered = np.fromiter(map(numbers.__getitem__, strings), np.int64, len(strings))
+    return list(numbers), numbered, np.array(bounds)
+
+
+def _ranges(stops: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges of these lengths that end at `stops`, end to end."""
+    return np.repeat(stops - lengths.cumsum(), lengths) + np.arange(lengths.sum())
 
 
 @dataclass(frozen=True)
@@ -158,8 +177,8 @@ def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarra
     shape = np.broadcast_shapes(rows.shape, columns.shape)
     if not matrix.nnz:
         return np.zeros(shape, np.float32, order="F")
-    rows, columns = (np.broadcast_to(a.astype(np.int32), shape).ravel("F") for a in (rows, columns))
-    return matrix[rows, columns].reshape(shape, order="F")
+    rows, columns = (np.broadcast_to(a.astype(np.int32), shape).ravel() for a in (rows, columns))
+    return np.asfortranarray(matrix[rows, columns].reshape(shape))
 
 
 class Matches:
@@ -174,9 +193,8 @@ class Matches:
         stop, self.uses = _window(children, parents, floors)
         taken = np.minimum(self.uses, MOST_MATCHES)
         starts = np.append(0, taken.cumsum()).astype(np.int32)
-        found = np.repeat(stop - starts[1:], taken) + np.arange(starts[-1])
-        columns = (parents % self.size).astype(np.int32)[found]
-        pairs = np.ones(len(found), bool), columns, starts
+        columns = (parents % self.size).astype(np.int32)[_ranges(stop, taken)]
+        pairs = np.ones(len(columns), bool), columns, starts
         self.by_parent = csr_array(pairs, shape=(len(children), self.size)).tocsc()
 
     def summed(self, weights: np.ndarray) -> csr_array:
@@ -282,5 +300,3 @@ def _window(
     rows = children % len(floors)
     stop = np.searchsorted(parents, children)
     return stop, stop - np.searchsorted(parents, children - rows + floors[rows])
-
-
