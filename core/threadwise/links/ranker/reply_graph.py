@@ -122,8 +122,9 @@ def graph_features(
         "this author's replies to its author": between_authors(me * size + them, recent, child),
         "its author's replies to this author": between_authors(them * size + me, recent, child),
     }
-    habits = _habit_features(posts, graph, child)
-    return features | habits | _conversation_features(posts, graph, child, before)
+    features |= _habit_features(posts, graph, child)
+    features |= _conversation_features(posts, graph, child, before)
+    return features | _topic_features(posts, graph, child, before)
 
 
 def _habit_features(posts: Posts, graph: ChanceGraph, child: np.ndarray) -> Features:
@@ -166,15 +167,21 @@ def _conversation_features(
     features = {name: together[..., n] for n, name in enumerate(pulls)}
     rivals = theirs @ theirs.transpose(0, 2, 1)
     is_later = parent[:, None, :] > parent[:, :, None]
-    context = posts.topics
+    later = dot(rivals, is_later.astype(np.float32))
+    return features | {"later candidates in its conversation": log(later)}
+
+
+def _topic_features(
+    posts: Posts, graph: ChanceGraph, child: np.ndarray, parent: np.ndarray
+) -> Features:
+    context, rows = posts.topics, child[:, 0]
     for _ in range(3):
         context = posts.topics + 0.8 * (graph.matrix @ context)
     context = unit_rows(context)
-    their_context = context.take(parent, axis=0)
-    return features | {
-        "later candidates in its conversation": log(dot(rivals, is_later.astype(np.float32))),
-        "same topic as its conversation": np.matvec(their_context, posts.topics[rows]),
-        "its conversation's topic is the author's": np.matvec(their_context, context[own_last]),
+    theirs, mine = context.take(parent, axis=0), context[posts.own_last[rows]]
+    return {
+        "same topic as its conversation": np.matvec(theirs, posts.topics[rows]),
+        "its conversation's topic is the author's": np.matvec(theirs, mine),
     }
 
 
