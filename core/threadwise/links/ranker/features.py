@@ -37,7 +37,7 @@ def log(values: np.ndarray) -> np.ndarray:
 
 def distance(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
     """The log of the number of rows between two, as if FAR apart where one is missing."""
-    return log(np.where((later < 0) | (earlier < 0), FAR, np.minimum(abs(later - earlier), FAR)))
+    return log(np.minimum(abs(later - earlier) + FAR * ((later < 0) | (earlier < 0)), FAR))
 
 
 def delay(posts: Posts, later: np.ndarray, earlier: np.ndarray) -> np.ndarray:

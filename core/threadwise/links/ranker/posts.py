@@ -14,7 +14,7 @@ from threadwise.batching import batched
 from threadwise.domain.excerpt import with_context
 from threadwise.domain.stream import Links, Message, Stream
 from threadwise.links.predictor import LinkQuery
-from threadwise.links.ranker.timeline import Timeline
+from threadwise.links.ranker.timeline import Timeline, only_if
 from threadwise.links.ranker.words import (
     LONGEST_TEXT,
     Lexicon,
@@ -275,7 +275,7 @@ class Posts:
 
     def pair(self, speakers: np.ndarray, hearers: np.ndarray) -> np.ndarray:
         """The key in `by_pair` of one person naming another."""
-        return np.where((speakers < 0) | (hearers < 0), -1, speakers * self.size + hearers)
+        return only_if((speakers >= 0) & (hearers >= 0), speakers * self.size + hearers)
 
     def shifted(self, rows: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
         """The rows so many steps later in the same stretch, or -1."""

@@ -8,19 +8,24 @@ import numpy as np
 from threadwise.links.ranker.words import distinct
 
 
+def only_if(holds: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """The numbers where it holds, else -1. `np.where` branches, and takes several times as long."""
+    return (numbers + 1) * holds - 1
+
+
 class NumberSet:
     """Numbers from 0 to `limit` as one bit each, with a running count for every 64."""
 
     def __init__(self, numbers: np.ndarray, limit: int) -> None:
         self.bits = np.zeros(limit // 64 + 1, np.uint64)
-        np.bitwise_or.at(self.bits, numbers >> 6, _bit(numbers))
-        counts = np.bitwise_count(self.bits)
-        self.earlier = counts.cumsum(dtype=np.int64) - counts
+        np.bitwise_or.at(self.bits, numbers >> 6, np.uint64(1) << _within_block(numbers))
+        self.totals = np.bitwise_count(self.bits).cumsum(dtype=np.int64)
 
     def below(self, numbers: np.ndarray) -> np.ndarray:
         """How many members are smaller than each of `numbers`, which must be within the limit."""
         blocks = numbers >> 6
-        return self.earlier[blocks] + np.bitwise_count(self.bits[blocks] & (_bit(numbers) - 1))
+        not_smaller = np.bitwise_count(self.bits[blocks] >> _within_block(numbers))
+        return self.totals[blocks] - not_smaller
 
 
 class Timeline:
@@ -67,13 +72,13 @@ class Timeline:
         An absent key comes after all events.
         """
         lane = self.lanes.below(keys.clip(0, self.absent))
-        lane = np.where(self.lane_keys[lane] == keys, lane, -1)
+        lane = only_if(self.lane_keys[lane] == keys, lane)
         offset, start, stop = self.offset[lane], self.start[lane], self.stop[lane]
         return [self.events.below(offset + np.minimum(np.maximum(x, start), stop)) for x in rows]
 
     def _row(self, keys: np.ndarray, places: np.ndarray) -> np.ndarray:
-        return np.where(self.keys[places] == keys, self.rows[places], -1)
+        return only_if(self.keys[places] == keys, self.rows[places])
 
 
-def _bit(numbers: np.ndarray) -> np.ndarray:
-    return np.uint64(1) << (numbers & 63).astype(np.uint64)
+def _within_block(numbers: np.ndarray) -> np.ndarray:
+    return np.bitwise_and(numbers, 63, dtype=np.int64).view(np.uint64)

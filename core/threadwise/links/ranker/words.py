@@ -16,7 +16,7 @@ from threadwise.links.wang import TERM
 from threadwise.text import regions
 
 LONGEST_TEXT = 20_000
-TOKEN = re.compile(rf"{TERM.pattern}|[^\w\s]")
+TOKEN = re.compile(rf"{TERM.pattern}|\S")
 QUOTE_MARK = re.compile(r"\|>|[>|:]|\w{1,4}>")
 QUOTED_LINE = re.compile(rf"^((?:[ \t]*(?:{QUOTE_MARK.pattern}))*)(.*)", re.MULTILINE)
 RECENT = 300  # Messages in which words are counted and matched.
