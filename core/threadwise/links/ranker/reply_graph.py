@@ -53,7 +53,8 @@ class ChanceGraph:
         own[-1] = 0
         scale = 1 / np.where(total > 0, total, 1)[:, None]
         system = eye_array(posts.size, dtype=np.float32) - self.matrix * scale
-        solved = spsolve_triangular(system.tocsr(), own * scale, unit_diagonal=True)
+        # SciPy solves a system that is stored by column in under half the time.
+        solved = spsolve_triangular(system.tocsc(), own * scale, unit_diagonal=True)
         return np.ascontiguousarray(solved, np.float32)
 
     def link(self, child: np.ndarray, parent: np.ndarray) -> np.ndarray:

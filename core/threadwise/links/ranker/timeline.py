@@ -1,6 +1,6 @@
 """Finding and counting the rows that carry a key, such as an author's number.
 
-The ranker asks this some 300 times a message, so an answer takes a few look-ups and no search.
+The ranker asks this hundreds of times a message, so an answer takes a few look-ups and no search.
 """
 
 import numpy as np
