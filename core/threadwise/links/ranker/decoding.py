@@ -204,7 +204,8 @@ def suggestions(ranking: Ranking, rule: DecisionRule) -> list[LinkSuggestion]:
     codes = reduce(np.add, (holds * np.int32(1 << n) for n, holds in enumerate(clues.values())))
     kinds, kind = np.unique(codes[chosen][shown], return_inverse=True)
     reasons = np.array([_reason(code, tuple(clues)) for code in kinds.tolist()], dtype=object)
-    named = np.where(chosen[1] == 0, None, parents)
+    named = parents.astype(object)
+    named[chosen[1] == 0] = None  # Starts a conversation.
     found = tuple(
         map(
             Candidate,
