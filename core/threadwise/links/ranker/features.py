@@ -37,7 +37,7 @@ def log(values: np.ndarray) -> np.ndarray:
 
 def distance(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
     """The log of the number of rows between two, as if FAR apart where one is missing."""
-    return log(np.where((later < 0) | (earlier < 0), FAR, np.minimum(abs(later - earlier), FAR)))
+    return log(np.minimum(abs(later - earlier) + FAR * ((later < 0) | (earlier < 0)), FAR))
 
 
 def delay(posts: Posts, later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
@@ -141,7 +141,8 @@ def candidates(posts: Posts) -> np.ndarray:
     far = np.sort(np.where(child - far > WINDOW, far, -1))[:, ::-1]
     far[:, 1:][far[:, 1:] == far[:, :-1]] = -1
     far = np.sort(far)[:, ::-1][:, :10]
-    return np.hstack([posts.shifted(child, -np.arange(WINDOW + 1)), far])
+    # Stored by column, as the features then are: NumPy is slow along rows as short as these.
+    return np.asfortranarray(np.hstack([posts.shifted(child, -np.arange(WINDOW + 1)), far]))
 
 
 def quick_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Features:
@@ -187,7 +188,7 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
     their_next, their_last = posts.by_author.after(them, child), posts.by_author.before(them, child)
     recent = np.maximum(child - FAR // 2, 0)
     stems, own_last = posts.shared_words["stems"].shared, posts.own_last[child]
-    topics = posts.topics[parent]
+    topics, rows = posts.topics.take(parent, axis=0), child[:, 0]
     features = {
         "its author's messages in between": log(posts.by_author.count(them, parent, child)),
         "this author's messages in between": log(posts.by_author.count(me, parent, child)),
@@ -227,9 +228,9 @@ def close_features(posts: Posts, child: np.ndarray, parent: np.ndarray) -> Featu
         "same topic as the first post": dot(
             posts.topics[posts.first_post[child]], posts.topics[child]
         ),
-        "same topic": dot(topics, posts.topics[child]),
-        "same topic as the author's last": dot(topics, posts.topics[own_last]),
-        "same topic as the author's next": dot(topics, posts.topics[posts.own_next[child]]),
+        "same topic": np.matvec(topics, posts.topics[rows]),
+        "same topic as the author's last": np.matvec(topics, posts.topics[posts.own_last[rows]]),
+        "same topic as the author's next": np.matvec(topics, posts.topics[posts.own_next[rows]]),
     }
     for name in ("words", "rare words"):
         features |= _shares(name, posts.shared_words[name], child, parent)
