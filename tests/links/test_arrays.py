@@ -66,11 +66,7 @@ def test_prediction_scores_the_features_as_training_does():
     assert ranking.scores[-1] == pytest.approx(scores, abs=1e-3)
 
 
-@pytest.mark.parametrize("collecting", [True, False])
-def test_predicting_leaves_the_garbage_collector_as_it_was(collecting):
-    (gc.enable if collecting else gc.disable)()
-    try:
-        links.load().predict(stream_of("Why?", "Because."))
-        assert gc.isenabled() == collecting
-    finally:
-        gc.enable()
+def test_predicting_leaves_the_garbage_collector_as_it_was():
+    before = gc.get_threshold()
+    links.load().predict(stream_of("Why?", "Because."))
+    assert gc.get_threshold() == before

@@ -238,7 +238,7 @@ def test_half_an_import_is_unseen_and_a_failure_takes_it_back(project, tmp_path)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        add_streams(project, iter([month(1, "A", "B")]), progress=failing)
+        add_streams(project, [month(1, "A", "B")], progress=failing)
     assert stored_messages(project) == 0
 
 
@@ -249,7 +249,7 @@ from tests.builders import stream_of
 from threadwise.store.imports import add_streams
 from threadwise.store.project import open_project
 stream = stream_of(*["Never imported."] * {import_ahead.ROWS_A_TRANSACTION})
-add_streams(open_project({str(project.folder)!r}), iter([stream]), progress=lambda *_: os._exit(9))
+add_streams(open_project({str(project.folder)!r}), [stream], progress=lambda *_: os._exit(9))
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
     assert stored_messages(project) and not list(load_streams(project))

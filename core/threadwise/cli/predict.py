@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,7 +15,9 @@ from threadwise.cli.reading import Reading, reads_files
 from threadwise.cli.running import Jobs, Scheduler, models_of, running
 from threadwise.domain.stream import Stream
 from threadwise.models.methods import METHODS, Family
-from threadwise.models.prediction import Models, predict_many
+
+if TYPE_CHECKING:
+    from threadwise.models.prediction import Models
 
 
 def _choices(family: Family) -> str:
@@ -60,10 +62,11 @@ def predict(
 
 
 def _predicted_lines(
-    streams: list[Stream], models: Models, only: list[str] | None
+    streams: list[Stream], models: "Models", only: list[str] | None
 ) -> Iterator[bytes]:
     """Workers send back bytes, which leaves the main process next to nothing to do."""
     from threadwise import formats
+    from threadwise.models.prediction import predict_many
 
     for stream in predict_many(streams, models, only=only):
         formats.write([stream], lines := BytesIO())

@@ -32,7 +32,8 @@ def import_(
     if not reading.real_names and secret.is_saved and secret.is_in_use(opened()):
         reading.options = replace(reading.options, pseudonyms=True)
     reading.options = secret.applied(reading.options)
-    staged = Staged(reading.streams(paths))  # A bad file then makes no project.
+    staged = Staged(reading.streams(paths))
+    staged.read_all()  # A bad file then makes no project.
     opened()
     if reading.options.pseudonyms:
         secret.save(reading.reports[-1])

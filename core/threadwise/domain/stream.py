@@ -14,14 +14,12 @@ Links = Mapping[int, tuple[int, ...]]
 """Each message's parents, by position. `()` starts a conversation; a missing key is unknown."""
 
 
+_getter = cache(attrgetter)
+
+
 def _by_position(value: Any) -> tuple[type, tuple[Any, ...]]:
     """Pickles a dataclass several times faster than its own way, for workers and large imports."""
-    return type(value), _fields_of(type(value))(value)
-
-
-@cache
-def _fields_of(kind: Any) -> attrgetter:
-    return attrgetter(*kind.__slots__)
+    return type(value), _getter(*value.__slots__)(value)
 
 
 @dataclass(frozen=True, slots=True)

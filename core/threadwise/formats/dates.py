@@ -191,7 +191,8 @@ def _written_time(
         hour = hour_in(period, hour) if period and hour <= 12 else hour
         offset = _zone(zone[0].strip()) if zone else None
         moment = datetime.combine(day, time(hour, minute, second), offset)
-        iso(moment)  # May overflow.
+        if offset:
+            iso(moment)  # May overflow.
     except (ValueError, OverflowError):
         return None, None
     return moment, zone[0] if zone and offset is None else None

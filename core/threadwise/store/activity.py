@@ -149,7 +149,7 @@ def stream_progress(
 def reference_shares(project: Project, stream_ids: Collection[str]) -> dict[str, dict[str, Share]]:
     """How much of each task came answered in the file, from an even sample of a long stream."""
     codebook, step = project.settings.codebook, 1 + streams.c.size // SAMPLED_MESSAGES
-    query = sa.select(streams.c.id, messages.c.record).join_from(streams, messages)
+    query = sa.select(streams.c.id, messages.c.record).where(messages.c.stream == streams.c.pk)
     query = query.where(streams.c.id.in_(stream_ids), messages.c.position % step == 0)
     sampled = defaultdict(list)
     with project.database.reading() as connection:

@@ -18,7 +18,7 @@ from threadwise.domain.layers import REFERENCE, Layer
 from threadwise.domain.stream import Annotation, Message, Span
 from threadwise.errors import InputError
 from threadwise.store.decision import by_id, item_of, layer_of
-from threadwise.store.rows import decision_row, message_row, new_stamp
+from threadwise.store.rows import decision_row, new_stamp, stored_record
 from threadwise.store.schema import decisions, messages, streams
 from threadwise.store.settings import read_codebook
 
@@ -73,7 +73,7 @@ def mend(connection: sa.Connection, stream: int, position: int, message: Message
     kept = {i: x for i, x in reference.items() if not i.follows_sentence or i[1:3] in unchanged}
     kept |= {item: by[REFERENCE] for item, by in found.items() if REFERENCE in by}
     recut = replace(message, sentences=tuple(Span(*bounds) for bounds in new))
-    mended = message_row(stream, position, recut.with_answers(annotation_of(kept) or Annotation()))
+    mended = {"record": stored_record(recut.with_answers(annotation_of(kept) or Annotation()))}
     connection.execute(messages.update().filter_by(stream=stream, position=position).values(mended))
     count = streams.c.sentences + len(new) - len(old)
     connection.execute(

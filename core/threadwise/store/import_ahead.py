@@ -6,8 +6,7 @@ Nobody sees them until the import's last transaction adds their streams.
 import sqlalchemy as sa
 
 from threadwise.store.database import Database
-from threadwise.store.import_writes import Row
-from threadwise.store.rows import new_stamp
+from threadwise.store.rows import MessageRow, insert_messages, new_stamp
 from threadwise.store.schema import import_claim, messages, streams
 
 ROWS_A_TRANSACTION = 2_000
@@ -23,7 +22,7 @@ class RowsAhead:
 
     def __init__(self, database: Database) -> None:
         self._database, self._stamp = database, new_stamp()
-        self._waiting: list[Row] = []
+        self._waiting: list[MessageRow] = []
         self._has_begun = False
 
     def __enter__(self) -> "RowsAhead":
@@ -35,7 +34,7 @@ class RowsAhead:
                 if self._holds_claim(connection):
                     drop_unseen(connection)
 
-    def add(self, row: Row) -> None:
+    def add(self, row: MessageRow) -> None:
         self._waiting.append(row)
         if len(self._waiting) == ROWS_A_TRANSACTION:
             with self._database.writing() as connection:
@@ -52,10 +51,10 @@ class RowsAhead:
         if not self._has_begun:
             self._has_begun = True
             drop_unseen(connection)
-            if not rows or rows[0]["stream"] > connection.scalar(_LAST_KEY):
+            if not rows or rows[0][0] > connection.scalar(_LAST_KEY):
                 connection.execute(import_claim.insert(), {"stamp": self._stamp})
-        if (holds := self._holds_claim(connection)) and rows:
-            connection.execute(messages.insert(), rows)
+        if holds := self._holds_claim(connection):
+            insert_messages(connection, rows)
         return holds
 
     def _holds_claim(self, connection: sa.Connection) -> bool:

@@ -11,7 +11,8 @@ from threadwise.store.decision import by_id
 from threadwise.store.project import Project
 from threadwise.store.rows import (
     described,
-    message_row,
+    insert_messages,
+    message_rows,
     remove_stream,
     stored_message,
     stored_stream,
@@ -91,6 +92,6 @@ def _shorten(connection: sa.Connection, part: Any) -> None:
     then = Stream(now.id, tuple(kept), part.before["title"], source_id=part.before["source_id"])
     connection.execute(decisions.delete().filter_by(stream=key, imported=part.number))
     connection.execute(messages.delete().filter_by(stream=key))
-    connection.execute(messages.insert(), [message_row(key, *x) for x in enumerate(kept)])
+    insert_messages(connection, list(message_rows(key, kept)))
     move_assignments(connection, key, [*now.positions], [*then.positions])
     connection.execute(streams.update().filter_by(pk=key), described(then))

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from threadwise.batching import batched
 from threadwise.store.assignments import move_assignments
+from threadwise.store.rows import MessageRow, insert_messages
 from threadwise.store.schema import assignments, decisions, import_parts, messages, streams
 
 ROWS_A_BATCH = 5_000
@@ -23,7 +24,7 @@ _DROP_FROM = messages.delete().filter_by(stream=_KEY).where(messages.c.position 
 class StreamWrite:
     key: int
     columns: Row  # Of `streams`.
-    messages: list[Row]  # All of them.
+    messages: list[MessageRow]  # All of them.
     decisions: list[Row]
     before: dict[str, Any] | None = None  # As in `import_parts`: None for a new stream.
     unchanged: int = 0  # So many of the first messages are stored as they stand here.
@@ -38,9 +39,9 @@ def write_import(connection: sa.Connection, writes: Iterable[StreamWrite]) -> in
             _update_streams(connection, extended)
         if changed := [x for x in batch if x.unchanged < len(x.messages)]:
             connection.execute(_DROP_FROM, [{"key": x.key, "first": x.unchanged} for x in changed])
+        insert_messages(connection, [row for x in batch for row in x.messages[x.unchanged :]])
         new_rows = {
             streams: [x.columns | {"pk": x.key} for x in batch if not x.before],
-            messages: [row for x in batch for row in x.messages[x.unchanged :]],
             decisions: [row | {"imported": number} for x in batch for row in x.decisions],
             import_parts: [part | {"stream": x.key, "before": x.before} for x in batch],
         }
@@ -58,5 +59,5 @@ def _update_streams(connection: sa.Connection, writes: list[StreamWrite]) -> Non
     assigned = set(connection.scalars(sa.select(assignments.c.stream).where(in_batch)))
     for write in writes:
         if write.key in assigned and write.before and (added := set(write.before["added"])):
-            ids = [row["id"] for row in write.messages]
+            ids = [id for _, _, id, _ in write.messages]
             move_assignments(connection, write.key, [id for id in ids if id not in added], ids)

@@ -1,7 +1,7 @@
 """Adding streams to a project: all of them, or none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -35,9 +35,10 @@ from threadwise.store.project import Project
 from threadwise.store.recognising import Counterparts, Namesakes, fingerprint
 from threadwise.store.rows import (
     described,
-    message_row,
+    message_rows,
     read_decisions,
     stored_message,
+    stored_record,
     stored_stream,
 )
 from threadwise.store.schema import decisions, streams
@@ -96,7 +97,7 @@ def add_streams(
 
     The rows are worked out while others go on saving, and again if their work has come between.
     """
-    staged = incoming if isinstance(incoming, Staged) else Staged(incoming, progress)
+    staged = incoming if isinstance(incoming, Staged) else Staged(incoming)
     with closing(staged), RowsAhead(project.database) as ahead:
         with project.database.reading() as connection:
             job = _Import(connection, staged, placing or {}, progress, ahead)
@@ -190,8 +191,8 @@ class _Import(_Shelf):
         self.next_key = count(max(self.rows, default=0) + 1).__next__
         for done, stream in enumerate(staged):
             self._add(stream)
-            if done % (len(staged) // 100 + 1) == 0:
-                progress(done / len(staged), f"Storing stream {done + 1:,} of {len(staged):,}")
+            if (total := staged.total) and done % (total // 100 + 1) == 0:
+                progress(done / total, f"Storing stream {done + 1:,} of {total:,}")
 
     def is_outdated(self, connection: sa.Connection) -> bool:
         now, then, rows = read_settings(connection), self.settings, _shelved(connection)
@@ -217,7 +218,7 @@ class _Import(_Shelf):
         if key not in self.writes:
             return super().load(key)
         columns, rows = (write := self.writes[key]).columns, write.messages
-        found = tuple(stored_message(row["record"], by_id) for row in rows)
+        found = tuple(stored_message(record, by_id) for *_, record in rows)
         return Stream(columns["id"], found, columns["title"], source_id=columns["source_id"])
 
     def _add(self, stream: Stream) -> None:
@@ -267,7 +268,7 @@ class _Import(_Shelf):
         columns = {"id": name, "origin": origin} | described(new)
         self.register(key, new.source_id, name, origin, columns["fingerprint"])
         write = StreamWrite(key, columns, [], self._decided(key, new, stream, {}))
-        for row in _rows(key, new):
+        for row in message_rows(key, plain):
             write.messages.append(row)
             if self.ahead:
                 self.ahead.add(row)
@@ -308,11 +309,11 @@ class _Import(_Shelf):
         if new.messages == stored.messages:  # Open tabs need not load them again.
             del columns["edition"]
         write.columns |= columns
-        write.messages = list(_rows(key, new))
+        write.messages = list(message_rows(key, new.messages))
         write.decisions += decided
         if write.before:
             write.before["added"] += result.added
-            records = {m.id: message_row(key, 0, m)["record"] for m in result.replaced}
+            records = {m.id: stored_record(m) for m in result.replaced}
             write.before["records"] = records | write.before["records"]
             self.bases[key].messages.update(records, (row["message"] for row in decided))
         self.writes.put(key, write, len(new.messages))
@@ -353,10 +354,6 @@ def _shelved(connection: sa.Connection) -> dict[int, sa.Row[Any]]:
     names = ("pk", "source_id", "id", "origin", "fingerprint", "edition")
     query = sa.select(*(streams.c[name] for name in names)).order_by(streams.c.pk)
     return {row.pk: row for row in connection.execute(query)}
-
-
-def _rows(key: int, stream: Stream) -> Iterator[Row]:
-    return (message_row(key, *placed) for placed in enumerate(stream.messages))
 
 
 def _renamed(by: Mapping[str, Annotation], today: Mapping[str, str]) -> dict[str, Annotation]:

@@ -54,7 +54,7 @@ def find_person(project: Project, name: str) -> Person | None:
 def holder_of(project: Project, token: str) -> Person | None:
     with project.database.reading() as connection:
         row = connection.execute(_HOLDER, {"hash": _hashed(token)}).first()
-    return row and _person(row)
+    return _person(row) if row else None
 
 
 def add_person(

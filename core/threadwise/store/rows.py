@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,9 @@ from threadwise.formats.record import CODES_KEY, to_message, to_record
 from threadwise.store.decision import Decision, by_id, replayed
 from threadwise.store.recognising import fingerprint
 from threadwise.store.schema import decisions, messages, streams
+
+MessageRow = tuple[int, int, str, str]
+"""The key of its stream, its position, its id and its record."""
 
 _STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
 _STREAM_AT = streams.select().filter_by(pk=sa.bindparam("key"))
@@ -63,19 +66,30 @@ def described(stream: Stream) -> dict[str, Any]:
     }
 
 
-def message_row(stream_pk: int, position: int, message: Message) -> dict[str, Any]:
-    """The row of a message that holds its reference and nobody's decisions."""
+def message_rows(key: int, placed: Iterable[Message]) -> Iterator[MessageRow]:
+    return ((key, position, m.id, stored_record(m)) for position, m in enumerate(placed))
+
+
+def insert_messages(connection: sa.Connection, rows: list[MessageRow]) -> None:
+    """Straight to the driver: SQLAlchemy's handling of each row would double the time."""
+    values = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * 4)
+    if rows:
+        statement = f"INSERT INTO messages (stream, position, id, record) VALUES ({values})"
+        connection.exec_driver_sql(statement, rows)
+
+
+def stored_record(message: Message) -> str:
+    """The JSON of a message that holds its reference and nobody's decisions."""
     # `extra` goes in whole, as it may hold keys that belong inside the decisions.
     record = to_record(replace(message, codes={}) if message.codes else message)
     record.update(message.extra)
     if message.codes:
         record[CODES_KEY] = [[*item, x.value] for item, x in message.codes.items() if item.is_coded]
-    text = msgspec.json.encode(record).decode()
-    return {"stream": stream_pk, "position": position, "id": message.id, "record": text}
+    return msgspec.json.encode(record).decode()
 
 
 def stored_message(text: str, spelling: Spelling) -> Message:
-    """The inverse of `message_row`, with built-in labels as they are stored."""
+    """The inverse of `stored_record`, with built-in labels as they are stored."""
     try:
         record = msgspec.json.decode(text)
         if CODES_KEY in record:

@@ -1,17 +1,14 @@
-"""Where an import waits until it is ready to be written.
-
-A bad file then changes nothing, and other people's saves do not wait for the slow part.
-"""
+"""Where an import waits until it is ready to be written, or has to be worked out again."""
 
 import os
 import pickle
+from collections import deque
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 from typing import Generic, TypeVar
 
 from threadwise.domain.stream import Stream
-from threadwise.progress import Progress, silent
 from threadwise.store.merging import split
 
 MESSAGES_IN_MEMORY = 5_000  # More would cost the garbage collector more than the file does.
@@ -54,13 +51,20 @@ class Spool(Generic[T]):
 
 
 class Staged(Spool[Stream]):
-    """The streams that have messages, read in full and split into sentences."""
+    """The streams that have messages, split into sentences. Read once, however often iterated."""
 
-    def __init__(self, incoming: Iterable[Stream], progress: Progress = silent) -> None:
+    def __init__(self, incoming: Iterable[Stream]) -> None:
         super().__init__()
-        total = len(incoming) if isinstance(incoming, Sized) else 0
-        for done, stream in enumerate(x for x in incoming if x.messages):
-            stream = replace(stream, messages=tuple(map(split, stream.messages)))
-            self.put(done, stream, 0 if total else len(stream.messages))  # A list is in memory.
-            if total and done % (total // 100 + 1) == 0:
-                progress(done / total, "Finding the sentences")
+        self.total = len(incoming) if isinstance(incoming, Sized) else 0  # 0 if it is not known.
+        self._unread = (stream for stream in incoming if stream.messages)
+
+    def __iter__(self) -> Iterator[Stream]:
+        yield from super().__iter__()
+        for read in self._unread:
+            stream = replace(read, messages=tuple(map(split, read.messages)))
+            # The streams of a list are in memory already.
+            self.put(len(self), stream, 0 if self.total else len(stream.messages))
+            yield stream
+
+    def read_all(self) -> None:
+        deque(self, maxlen=0)

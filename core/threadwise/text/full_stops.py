@@ -48,9 +48,8 @@ _LIST_NUMBER = re.compile(r"([0-9](?:(?<=^.)|(?<=[.:;!?] .))[0-9]?)\.(?= \S)")
 def sentence_starts(passage: str) -> Iterator[int]:
     """Where each sentence but the first begins. A list number or a smiley is no sentence."""
     # The splitter cannot take the lone surrogates that broken exports contain.
-    painted = _MISLEADING.sub(
-        _painted, _without_list_numbers(passage.encode(errors="replace").decode())
-    )
+    whole = passage if passage.isascii() else passage.encode(errors="replace").decode()
+    painted = _MISLEADING.sub(_painted, _without_list_numbers(whole))
     offset = 0
     while offset < len(passage):
         starts = list(_starts(painted[offset : offset + WINDOW]))

@@ -15,6 +15,7 @@ SIGNATURE_LINES = 15
 
 FENCE = re.compile(r"(`{3,}(?=[^`]*$)|~{3,4}(?=\w*$)|\[code\]|\[quote(?=[]=]))", re.I)
 CHAT_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+LINE = re.compile(r".*\n|.+")
 LINE_END = re.compile(r"\s*$", re.MULTILINE)
 CLOSING_TAGS = {"[code]": "[/code]", "[quote": "[/quote]"}
 WROTE = re.compile(
@@ -110,22 +111,22 @@ def looks_like_code(line: str) -> bool:
 
 def _lines(text: str) -> list[str]:
     """With their line breaks. Chats open and close a block of code in the middle of a line."""
-    cuts = {0, len(text), *(match.end() for match in re.finditer("\n", text))}
+    cuts = [0]
     if text.count("```") % 2 == 0 and "````" not in text:
         for block in CHAT_BLOCK.finditer(text):
             if "\n" in block[0]:
                 before = text[text.rfind("\n", 0, block.start()) + 1 : block.start()].strip()
                 if not before.startswith(QUOTE_MARKS):
-                    cuts |= {block.start()} if before else set()
-                    cuts |= set() if LINE_END.match(text, block.end()) else {block.end()}
-    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+                    cuts += [block.start()] if before else []
+                    cuts += [] if LINE_END.match(text, block.end()) else [block.end()]
+    return [line for part in pairwise([*cuts, len(text)]) for line in LINE.findall(text, *part)]
 
 
 def _mark_fences(lines: list[str], kinds: Kinds) -> None:
     """Markdown fences and BBCode blocks. One that is never closed is ordinary text."""
     opened, closing = 0, ""
     for n, line in enumerate(lines):
-        if not closing and (fence := FENCE.match(line)):
+        if not closing and line.startswith(("`", "~", "[")) and (fence := FENCE.match(line)):
             opened, closing = n, CLOSING_TAGS.get(fence[1].lower(), fence[1])
             line = line[fence.end() :]
         if closing and line.lower().endswith(closing):
@@ -191,17 +192,22 @@ def _mark_signatures(lines: list[str], kinds: Kinds) -> None:
     for n in reversed(range(len(lines))):
         if kinds[n]:
             end = n if kinds[n] == "quote" else end
+        elif not lines[n]:
+            continue
         elif FOOTER.match(lines[n]):
             kinds[n] = "signature"
-        elif n and end - n <= 2 * SIGNATURE_LINES and _is_signature(lines[n:end], kinds[n:end]):
+        elif n and lines[n][0] in "*-_" and _is_signature(lines, kinds, n, end):
             kinds[n:end] = ["signature"] * (end - n)
             end = n
 
 
-def _is_signature(block: list[str], kinds: Kinds) -> bool:
+def _is_signature(lines: list[str], kinds: Kinds, start: int, end: int) -> bool:
+    if end - start > 2 * SIGNATURE_LINES:
+        return False
+    block = lines[start:end]
     is_footer = RULE.match(block[0]) and any(map(LIST_FOOTER.match, block[1:3]))
     opens = bool(SIGNATURE_MARK.match(block[0]) or is_footer)
-    return opens and "code" not in kinds and sum(map(bool, block)) <= SIGNATURE_LINES
+    return opens and "code" not in kinds[start:end] and sum(map(bool, block)) <= SIGNATURE_LINES
 
 
 def _mark_code(raw: list[str], lines: list[str], kinds: Kinds) -> None:

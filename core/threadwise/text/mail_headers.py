@@ -45,7 +45,7 @@ class Opening(NamedTuple):
 
 def mail_opening(lines: list[str], start: int) -> Opening | None:
     """The "Original Message" line or block of headers that starts at this line, if one does."""
-    if _DATED_ATTRIBUTION.match(lines[start]):
+    if lines[start].endswith((":", "：", "-")) and _DATED_ATTRIBUTION.match(lines[start]):
         return Opening(start + 1, True)
     is_wrapped = _OPENS_ATTRIBUTION.match(lines[start]) and lines[start][-1] not in ".?!"
     if is_wrapped and _DATED_ATTRIBUTION.match(" ".join(lines[start : start + 2])):

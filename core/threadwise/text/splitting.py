@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from threadwise.domain.stream import Message, Span, Stream
 from threadwise.text.full_stops import sentence_starts
@@ -63,11 +64,11 @@ def _split_message(message: Message) -> Message:
 
 def _split_prose(text: str, start: int, end: int) -> Iterator[Span]:
     for offset, passage in _passages(text[start:end], start):
-        cuts = [0]
-        if POSSIBLE_END.search(passage):
-            cuts += sentence_starts(passage)
-        for left, right in zip(cuts, [*cuts[1:], len(passage)], strict=True):
-            yield _trimmed(text, offset + left, offset + right)
+        left = offset
+        for cut in sentence_starts(passage) if POSSIBLE_END.search(passage) else ():
+            yield _trimmed(text, left, offset + cut)
+            left = offset + cut
+        yield _trimmed(text, left, offset + len(passage))
 
 
 def _passages(prose: str, offset: int) -> Iterator[tuple[int, str]]:
@@ -77,7 +78,7 @@ def _passages(prose: str, offset: int) -> Iterator[tuple[int, str]]:
         yield from [(offset, lines[0])] if prose.strip() else ()
         return
     held: list[str] = []
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         held.append(line)
         if not _is_wrapped(line.rstrip(), following):
             passage = " ".join(held)

@@ -4,9 +4,7 @@ A quick pass scores every candidate. Closer ones look at the shortlist, and each
 reply graph that the pass before it found.
 """
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from threadwise.domain.suggestion import Candidate, LinkSuggestion
+from threadwise.garbage import rare_collections
 from threadwise.links.ranker.features import (
     Features,
     candidates,
@@ -177,19 +176,7 @@ class DecisionRule(NamedTuple):
     temperature: float = 1.1
 
 
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """For making many objects without cycles, which would set off walks of the whole heap."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collections()
+@rare_collections()
 def suggestions(ranking: Ranking, rule: DecisionRule) -> list[LinkSuggestion]:
     """One for each asked row: its best candidate, and perhaps the runner-up, with reasons."""
     asked = ranking.posts.is_asked[ranking.posts.ranked]
