@@ -3,7 +3,7 @@
 PostgreSQL is measured too if THREADWISE_TEST_POSTGRES names a server.
 """
 
-import http.client
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from http.client import HTTPConnection
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -70,14 +71,21 @@ class Annotator:
         person = people.add_person(study.project, self.name)
         self.identity = identity_of(Visitor(study.project, person))
         with closing(study.server.client(token=people.invite(study.project, self.name))) as client:
-            self.cookie = "; ".join(map("=".join, client.cookies.items()))
+            self.headers = {"Cookie": "; ".join(map("=".join, client.cookies.items()))}
 
-    def ask(self, route: str, body: object = None, **query: object) -> object:
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
-            address = f"/api/editor/{route}?{urlencode(query)}"
-            sent = body and msgspec.json.encode(body)
-            connection.request("POST" if body else "GET", address, sent, {"Cookie": self.cookie})
-            return msgspec.json.decode(connection.getresponse().read())
+    def connection(self) -> "closing[HTTPConnection]":
+        return closing(HTTPConnection("127.0.0.1", self.port))
+
+    def send(self, connection: HTTPConnection, edit: object) -> None:
+        body = msgspec.json.encode({"identity": self.identity, "edits": [edit]})
+        connection.request("POST", "/api/editor/edits", body, self.headers)
+        assert msgspec.json.decode(connection.getresponse().read()) == {"refusals": [None]}
+
+    def ask(self, route: str, **query: object) -> None:
+        address = f"/api/editor/{route}?{urlencode({'stream': self.stream.id, **query})}"
+        with self.connection() as connection:
+            connection.request("GET", address, headers=self.headers)
+            connection.getresponse().read()
 
     def work(self, start: float, rate: int, share: float, over: Event) -> list[float]:
         """Seconds from when each edit was due until it was acknowledged, so a backlog counts.
@@ -85,7 +93,7 @@ class Annotator:
         `share` is its place in the team, from 0 to 1, which spreads the requests over time.
         """
         messages, name, waits = self.stream.messages, self.stream.id, []
-        with ThreadPoolExecutor(2) as background:
+        with ThreadPoolExecutor(2) as background, self.connection() as connection:
             for n in range(1, len(messages)):
                 due = start + (n - 1 + share) / rate
                 if over.wait(due - time.perf_counter()):
@@ -93,14 +101,13 @@ class Annotator:
                 change = {"message": messages[n].id, "item": "parents", "before": None}
                 change["after"] = [messages[n - 1].id]
                 edit = {"client": "c", "number": n, "stream": name, "changes": [change]}
-                answer = self.ask("edits", {"identity": self.identity, "edits": [edit]})
-                assert answer == {"refusals": [None]}, answer
+                self.send(connection, edit)
                 waits.append(time.perf_counter() - due)
                 if n % EDITS_A_LOOK_AHEAD == int(share * EDITS_A_LOOK_AHEAD):
                     ahead = {"start": n, "stop": n + EDITS_A_LOOK_AHEAD}
-                    background.submit(self.ask, "suggestions", stream=name, **ahead)
+                    background.submit(self.ask, "suggestions", **ahead)
                 if n % (pace := rate * SECONDS_A_PULSE) == int(share * pace):
-                    background.submit(self.ask, "pulse", stream=name)
+                    background.submit(self.ask, "pulse")
         return waits
 
 
@@ -128,7 +135,11 @@ def import_by_page(study: Study) -> Iterator[Activity]:
 
     path = study.new_file()
     with sync_playwright() as playwright:
-        page = chromium.launch(playwright).new_page()
+        browser = chromium.launch(playwright)
+        # The owner's browser would be on another computer, so here it gets what the cores spare.
+        processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+        os.setpriority(os.PRIO_PGRP, os.getpgid(processes["processInfo"][0]["id"]), 19)
+        page = browser.new_page()
         page.set_default_timeout(120_000)
         page.goto(people.invitation_link(study.project, "owner", study.server.url))
         page.get_by_role("button", name="Add streams").click()

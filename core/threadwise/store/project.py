@@ -23,6 +23,10 @@ class Project:
     folder: Path
     database: Database
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens it anew."""
+        return open_project, (self.folder,)
+
     @property
     def settings(self) -> Settings:
         with self.database.reading() as connection:

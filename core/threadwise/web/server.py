@@ -35,7 +35,7 @@ from threadwise.web.widgets import plain
 
 OPEN_BROWSER = "THREADWISE_OPEN_BROWSER"
 # A save needs the interpreter anew after each query. While a page computes, it waits this long.
-SECONDS_A_TURN = 0.0002
+SECONDS_A_TURN = 0.001
 
 ROUTES = [*sign_in.ROUTES, *EDITOR_ROUTES, *GRAPH_ROUTES, *SOLUTION_ROUTES]
 

@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime
 from io import BytesIO
-from typing import IO, Any
+from typing import Any
 
 import streamlit as st
 
 from threadwise.formats import ColumnsError, DateOrderError, Report
 from threadwise.store.import_undo import PastImport, latest_import, undo_import
-from threadwise.store.imports import ImportSummary, add_streams
+from threadwise.store.imports import ImportSummary
 from threadwise.store.project import Project
 from threadwise.store.pseudonyms import Secret
 from threadwise.web.importing.choices import (
@@ -61,13 +61,13 @@ def import_form(project: Project) -> None:
             name_choices(upload)
         placing_choices(upload)
         _import_button(project, upload)
-        preview(upload.streams)
+        preview(upload.first_streams)
         remarks(upload.report.remarks(advice=False))
     elif not isinstance(upload.error, DateOrderError | ColumnsError):
         st.error(plain(f"{upload.problem} Nothing was imported."))
 
 
-def _handed_in() -> tuple[list[IO[bytes]], object]:
+def _handed_in() -> tuple[list[BytesIO], object]:
     """The files, and something that changes whenever they do."""
     key = f"import-{st.session_state.get('import-round', 0)}"  # A new key empties the widget.
     way = st.segmented_control(
@@ -93,11 +93,7 @@ def _import_button(project: Project, upload: Upload) -> None:
     if pressed:
         with errors_shown():
             with progress_bar("Storing") as progress:
-                if upload.shared["pseudonyms"]:
-                    upload.secret.save(upload.report)
-                summary = add_streams(
-                    project, upload.streams, placing=upload.placing, progress=progress
-                )
+                summary = upload.store(project, progress)
                 st.session_state["import-done"] = upload.report, summary
                 st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
             st.rerun()

@@ -1,19 +1,15 @@
 """The first messages of an upload, as they will be stored."""
 
 from collections import defaultdict
-from itertools import islice
 
 import streamlit as st
 
 from threadwise.domain.stream import Message, Stream
 from threadwise.web.widgets import plain
 
-PREVIEW_ROWS = 50
-
 
 def preview(streams: list[Stream]) -> None:
-    rows = (_row(s, message) for s in streams for message in s.messages if not message.notice)
-    if shown := list(islice(rows, PREVIEW_ROWS)):
+    if shown := [_row(s, message) for s in streams for message in s.messages if not message.notice]:
         filled = [*dict.fromkeys(name for row in shown for name in row)]
         filled = [name for name in filled if any(row.get(name) for row in shown)]
         st.dataframe(
