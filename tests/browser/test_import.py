@@ -53,6 +53,17 @@ def test_a_bad_file_changes_nothing_and_pasted_text_imports(project, serve, visi
     assert [message.text for message in stream.messages] == ["It fails.", "Retry."]
 
 
+def test_a_large_upload_is_asked_about_previewed_and_stored(project, serve, visit):
+    rows = (f"Ada,Post {n} {'of many ' * 10},01/02/2024\n" for n in range(3_000))
+    page = visit(serve(project))
+    upload_bytes(page, "large.csv", ("author,text,date\n" + "".join(rows)).encode())
+    page.get_by_text("Month first").click()
+    expect(page.get_by_text("Read 3,000 messages")).to_be_visible()
+    press_import(page)
+    [stream] = load_streams(project)
+    assert (len(stream.messages), stream.messages[0].time) == (3_000, "2024-01-02T00:00:00")
+
+
 def add_case(page, *names):
     upload(page, [next(CASES.glob(f"*/{x}")) for x in names])
 

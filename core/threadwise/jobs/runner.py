@@ -197,7 +197,7 @@ def _spawn(order: Order) -> "subprocess.Popen[bytes]":
         apart = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
         options = {"creationflags": apart}
     else:
-        options = {"start_new_session": True}
+        options = {"process_group": 0}  # In a session of its own, Linux would ignore `give_way`.
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", "threadwise.jobs.worker"],
         stdin=subprocess.PIPE,

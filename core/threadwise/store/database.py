@@ -45,6 +45,15 @@ class Database:
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
+            connection.commit()  # After a rollback, psycopg would prepare every query anew.
+
+    @contextmanager
+    def glancing(self) -> Iterator[sa.Connection]:
+        """For a single query, which sees one moment without the cost of a transaction."""
+        with self._connection() as connection:
+            if not self.is_sqlite:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from types import EllipsisType
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,11 +14,13 @@ from threadwise.domain.item import FLAG, NOTE, PARENTS, Item, Kind
 from threadwise.domain.layers import ADJUDICATED, Layer
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store import boundaries
+from threadwise.store.database import Database
 from threadwise.store.decision import by_id, item_of, layer_of
+from threadwise.store.group_commit import GroupCommit
 from threadwise.store.project import Project
 from threadwise.store.rows import decision_row, new_stamp, stored_message, stream_row
 from threadwise.store.schema import decisions, messages, streams
-from threadwise.store.settings import read_settings
+from threadwise.store.settings import Settings, read_settings
 
 Step = Literal["do", "undo", "redo"]
 
@@ -25,7 +28,11 @@ MAX_NOTE_LENGTH = 10_000
 MAX_PARENTS = 100
 
 # Built once: building a query costs more than running it.
-_MESSAGE = messages.select().filter_by(stream=sa.bindparam("stream"), id=sa.bindparam("id"))
+_MESSAGE = messages.select().where(
+    streams.c.id == sa.bindparam("name"),
+    messages.c.stream == streams.c.pk,
+    messages.c.id == sa.bindparam("id"),
+)
 _LOG = decisions.select().filter_by(stream=sa.bindparam("stream"), message=sa.bindparam("id"))
 _POSITIONS = (
     sa.select(messages.c.position)
@@ -68,6 +75,13 @@ class Receipt:
     reopened: list[Edit] = field(default_factory=list)
 
 
+class _Batch(NamedTuple):
+    annotator: str
+    edits: Sequence[Edit]
+    client: str | None
+    whole: bool
+
+
 def record(
     project: Project,
     annotator: str,
@@ -81,13 +95,26 @@ def record(
     Each edit stands or falls alone, unless `whole` asks that each action does so as one. An edit
     of a sentence that has since been split or joined is carried to the new sentences.
     """
-    with project.database.writing() as connection:
-        recorder = _Recorder(connection, annotator, client, _settled(connection, client, edits))
+    return _group_commit(project.database)(_Batch(annotator, edits, client, whole))
+
+
+@lru_cache(maxsize=8)
+def _group_commit(database: Database) -> GroupCommit[_Batch, Receipt]:
+    return GroupCommit(database, _append_all)
+
+
+def _append_all(connection: sa.Connection, batches: list[_Batch]) -> list[Receipt]:
+    settings, receipts, touched = read_settings(connection), [], set[int]()
+    for annotator, edits, client, whole in batches:
+        settled = _settled(connection, client, edits)
+        recorder = _Recorder(connection, settings, annotator, client, settled)
         for action in _actions(edits):
             recorder.append(action, whole=whole)
-        for stream in recorder.touched:
-            connection.execute(_REVISE, {"key": stream, "revision": new_stamp()})
-    return recorder.receipt
+        receipts.append(recorder.receipt)
+        touched |= recorder.touched
+    if touched:
+        connection.execute(_REVISE, [{"key": key, "revision": new_stamp()} for key in touched])
+    return receipts
 
 
 def _actions(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
@@ -115,11 +142,13 @@ class _Subject:
     """A message that an action is about, as it stands in the transaction."""
 
     def __init__(self, connection: sa.Connection, stream_id: str, message_id: str) -> None:
-        self.connection, self.stream = connection, stream_row(connection, stream_id).pk
-        self._key = {"stream": self.stream, "id": message_id.replace("\0", "")}
-        row = connection.execute(_MESSAGE, self._key).first()
+        asked = {"name": stream_id.replace("\0", ""), "id": message_id.replace("\0", "")}
+        row = connection.execute(_MESSAGE, asked).first()
         if row is None or row.id != message_id:
+            stream_row(connection, stream_id)  # Which tells if it is the stream that has gone.
             raise NotFoundError(f"This stream has no message {message_id!r}.")
+        self.connection, self.stream = connection, row.stream
+        self._key = {"stream": row.stream, "id": row.id}
         self.position, self.message = row.position, stored_message(row.record, by_id)
         self.cut = set(boundaries.cut_of(self.message))
         self.log = self.read_log()
@@ -170,11 +199,11 @@ class _Recorder:
     def __init__(
         self,
         connection: sa.Connection,
+        settings: Settings,
         annotator: str,
         client: str | None,
         settled: dict[tuple[int | None, int], bool],
     ) -> None:
-        settings = read_settings(connection)
         self.connection, self.client, self.settled = connection, client, settled
         self.annotator = settings.former_names.get(annotator, annotator)
         self.codebook = settings.codebook

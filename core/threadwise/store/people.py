@@ -52,7 +52,7 @@ def find_person(project: Project, name: str) -> Person | None:
 
 
 def holder_of(project: Project, token: str) -> Person | None:
-    with project.database.reading() as connection:
+    with project.database.glancing() as connection:
         row = connection.execute(_HOLDER, {"hash": _hashed(token)}).first()
     return _person(row) if row else None
 

@@ -29,7 +29,7 @@ class Project:
 
     @property
     def settings(self) -> Settings:
-        with self.database.reading() as connection:
+        with self.database.glancing() as connection:
             return read_settings(connection)
 
     def configure(self, **changes: Any) -> None:

@@ -1,0 +1,52 @@
+import os
+import time
+
+import pytest
+
+from tests.builders import stream_of
+from threadwise.errors import ThreadwiseError
+from threadwise.formats import DateOrderError
+from threadwise.jobs.apart import apart
+from threadwise.progress import silent
+from threadwise.store.imports import add_streams
+from threadwise.store.streams import count_streams
+
+
+def test_the_work_is_done_elsewhere_on_the_same_project(project):
+    def work(progress):
+        return os.getpid(), add_streams(project, [stream_of("Hello.")], progress=progress)
+
+    process, summary = apart(work, silent)
+    assert (process != os.getpid(), summary.new_messages) == (True, 1)
+    assert count_streams(project) == (1, 1)
+
+
+def test_its_errors_arrive_whole():
+    def work(_):
+        raise DateOrderError("Which order?", "Use a flag.")
+
+    with pytest.raises(DateOrderError, match="Use a flag") as raised:
+        apart(work, silent)
+    assert raised.value.problem == "Which order?"
+
+
+def test_a_process_that_dies_gives_a_message():
+    with pytest.raises(ThreadwiseError, match="was stopped"):
+        apart(lambda _: os._exit(1), silent)
+
+
+def test_an_import_that_its_page_has_left_stores_nothing(project):
+    def work(progress):
+        def endlessly(*step):
+            while True:
+                progress(*step)
+                time.sleep(0.01)
+
+        add_streams(project, [stream_of(*["Hello."] * 2_500)], progress=endlessly)
+
+    def leave(_, activity):
+        raise KeyboardInterrupt(activity)
+
+    with pytest.raises(KeyboardInterrupt, match="Storing stream 1 of 1"):
+        apart(work, leave)
+    assert count_streams(project) == (0, 0)
