@@ -57,7 +57,7 @@ def test_a_large_upload_is_asked_about_previewed_and_stored(project, serve, visi
     rows = (f"Ada,Post {n} {'of many ' * 10},01/02/2024\n" for n in range(3_000))
     page = visit(serve(project))
     upload_bytes(page, "large.csv", ("author,text,date\n" + "".join(rows)).encode())
-    page.get_by_text("Month first").click()
+    page.get_by_text("Month first", exact=True).click()
     expect(page.get_by_text("Read 3,000 messages")).to_be_visible()
     press_import(page)
     [stream] = load_streams(project)
