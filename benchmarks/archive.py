@@ -5,14 +5,15 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.common import corpora_folder, corpus
 from threadwise import formats
 
-RUNS = ((1, None), (300, None), (3_000, 1), (3_000, 2), (10_000, 2))  # Threads and --jobs.
+# Threads and --jobs, with the encoder and without.
+RUNS = {True: ((1, None), (80, None), (800, 1), (800, 2)), False: ((3_000, 1), (3_000, 2))}
 
 
 def measured(*arguments: object) -> tuple[float, float]:
@@ -27,19 +28,24 @@ def measured(*arguments: object) -> tuple[float, float]:
 
 
 def main(corpora: Path, path: Path) -> None:
-    threads = corpus(corpora, "forums/urho3d.dev") + corpus(corpora, "forums/r-lists.dev")
-    for size, jobs in RUNS:
-        copies = [replace(x, id=str(n)) for n, x in enumerate(islice(cycle(threads), size))]
-        with path.open("wb") as file:
-            formats.write(copies, file)
-        messages = sum(len(thread.messages) for thread in copies)
-        for command in ("predict", "solutions"):
-            seconds, megabytes = measured(command, path, *(["--jobs", jobs] if jobs else []))
-            print(
-                f"{command}, {size:,} threads, {messages:,} messages, jobs {jobs or 'default'}: "
-                f"{seconds:.1f} s, {megabytes:.0f} MB",
-                flush=True,
-            )
+    """No thread comes twice, since the encoder remembers what it has read."""
+    names = ("urho3d.dev", "urho3d.train", "r-lists.dev", "r-lists.train", "help-threads.train")
+    mixed = chain(*zip_longest(*(corpus(corpora, f"forums/{name}") for name in names)))
+    threads = [replace(x, id=str(n)) for n, x in enumerate(filter(None, mixed))]
+    for with_encoder, runs in RUNS.items():
+        if not with_encoder:
+            os.environ["THREADWISE_ENCODERS"] = str(path.with_name("no encoders"))
+        for size, jobs in runs:
+            with path.open("wb") as file:
+                formats.write(chosen := threads[:size], file)
+            messages = sum(len(thread.messages) for thread in chosen)
+            for command in ("predict", "solutions"):
+                seconds, megabytes = measured(command, path, *(["--jobs", jobs] if jobs else []))
+                print(
+                    f"{command}{', encoder' * with_encoder}, {len(chosen):,} threads, {messages:,} "
+                    f"messages, jobs {jobs or 'default'}: {seconds:.1f} s, {megabytes:.0f} MB",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

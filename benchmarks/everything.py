@@ -32,6 +32,7 @@ PAGES = {
     "Streams": "[data-testid=stPageLink]",
     "Annotate": ".editor[data-ready=true]",
     "Graph": "canvas",
+    "Analysis": "iframe, canvas",
     "Agreement": "table",
     "Adjudicate": ".editor[data-ready=true]",
     "Models": "[role=tab]",
@@ -75,6 +76,7 @@ def library(streams: list[Stream], folder: Path) -> Timings:
         "add_streams": partial(tw.add_streams, project, streams),
         "gold_streams": lambda: list(tw.gold_streams(project)),
         "measure_agreement": lambda: tw.measure_agreement(project).figures(),
+        "analyse": lambda: tw.analyse(project).people(),
         "retrain": partial(tw.retrain, project),
     }
     yield from ((name, cpu_seconds(call)) for name, call in calls.items())
@@ -86,6 +88,7 @@ def commands(streams: list[Stream], folder: Path) -> Timings:
     runs = {name: (name, file) for name in ("convert", "predict", "solutions", "evaluate")}
     runs |= {"import": ("import", file, *project)}
     runs |= {name: (name, *project) for name in ("export", "agreement")}
+    runs |= {"analyse": ("analyse", "--table", "people", *project)}
     runs |= dict.fromkeys(("search, first", "search"), ("search", QUERY, *project))
     runs |= {"train": ("train", *project), "backup": ("backup", folder / "backup", *project)}
     runs |= {"--help": ("--help",)}

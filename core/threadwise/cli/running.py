@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from threadwise.cores import keep_to_one_core
 from threadwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-Jobs = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Processes to use. [default: all cores]")
-]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use. [default: all]")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 ]
@@ -46,6 +45,8 @@ def running(
 
     from threadwise.models import archive
 
+    if jobs == 1:
+        keep_to_one_core()
     failures = 0
 
     def values() -> Iterator[T]:
