@@ -32,7 +32,7 @@ PAGES = {
     "Streams": "[data-testid=stPageLink]",
     "Annotate": ".editor[data-ready=true]",
     "Graph": "canvas",
-    "Analysis": "iframe, canvas",
+    "Analysis": ".people-network canvas",
     "Agreement": "table",
     "Adjudicate": ".editor[data-ready=true]",
     "Models": "[role=tab]",
@@ -76,7 +76,7 @@ def library(streams: list[Stream], folder: Path) -> Timings:
         "add_streams": partial(tw.add_streams, project, streams),
         "gold_streams": lambda: list(tw.gold_streams(project)),
         "measure_agreement": lambda: tw.measure_agreement(project).figures(),
-        "analyse": lambda: tw.analyse(project).people(),
+        "analyse": lambda: tw.analyse(project).table("people"),
         "retrain": partial(tw.retrain, project),
     }
     yield from ((name, cpu_seconds(call)) for name, call in calls.items())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import ceil
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -21,6 +22,11 @@ def plain(text: str) -> str:
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
     # Streamlit finds icons, emoji and addresses after unescaping; a word joiner hides them.
     return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped)
+
+
+def search_input(label: str, placeholder: str, **options: Any) -> str:
+    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed"}
+    return st.text_input(label, placeholder=placeholder, **look, **options)
 
 
 def file_stem(text: str) -> str:

@@ -24,7 +24,7 @@ from threadwise.store.access import Visitor, require
 from threadwise.store.project import Project
 from threadwise.web.components import show_module
 from threadwise.web.solutions.listing import Listing, card_address, view_of
-from threadwise.web.widgets import plain
+from threadwise.web.widgets import plain, search_input
 
 STYLES = (TEMPLATES / "cards.css", Path(__file__).parents[1] / "static/solutions/page.css")
 PAGE_SIZE = 20
@@ -64,12 +64,10 @@ def _last_search(project_id: str, name: str) -> dict[str, str]:
 
 
 def search_box() -> str:
-    return st.text_input(
+    return search_input(
         "Search",
+        "Describe a problem, or paste an error message",
         key="q",
-        placeholder="Describe a problem, or paste an error message",
-        icon=":material/search:",
-        label_visibility="collapsed",
         autocomplete="off",
         live=True,
         on_change=_first_page,

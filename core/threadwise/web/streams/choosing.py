@@ -12,6 +12,7 @@ from threadwise.store import activity
 from threadwise.store.access import Visitor
 from threadwise.store.assignments import assignments_of
 from threadwise.store.streams import StreamSummary, list_streams
+from threadwise.web.widgets import search_input
 from threadwise.words import counted
 
 Ids = set[str]
@@ -21,11 +22,9 @@ SortKey = Callable[[StreamSummary], Any]
 def chosen_streams(me: Visitor) -> list[StreamSummary]:
     filters = {name: keep for name, (allowed, keep) in FILTERS.items() if allowed(me)}
     with st.container(horizontal=True, vertical_alignment="center"):
-        search = st.text_input(
+        search = search_input(
             "Search streams",
-            placeholder="Search titles and first lines",
-            icon=":material/search:",
-            label_visibility="collapsed",
+            "Search titles and first lines",
             key="streams-search",
             persist_state="session",
         )

@@ -9,7 +9,7 @@ from threadwise.formats.tabular.spreadsheet import write_csv
 from threadwise.store.access import Visitor
 from threadwise.store.activity import FlagOrNote, remarks
 from threadwise.web.streams.choosing import whose_work
-from threadwise.web.widgets import page_offset, plain
+from threadwise.web.widgets import page_offset, plain, search_input
 
 PAGE_SIZE = 10
 COLUMNS = ("stream", "message", "annotator", "flagged", "note", "time")
@@ -20,12 +20,7 @@ def remark_list(me: Visitor) -> None:
         st.info("Messages that are flagged or given a note in the editor are listed here.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        search = st.text_input(
-            "Search notes",
-            placeholder="Search notes, people and streams",
-            icon=":material/search:",
-            label_visibility="collapsed",
-        )
+        search = search_input("Search notes", "Search notes, people and streams")
         flagged = st.toggle("Flagged only")
         found = _matching(me, search, flagged)
         st.download_button(
