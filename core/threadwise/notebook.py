@@ -11,6 +11,7 @@ from threadwise import formats
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.evaluation import evaluation, tables
+from threadwise.formats.suffixes import format_for
 from threadwise.garbage import rare_collections
 from threadwise.models import prediction
 from threadwise.models.prediction import Models, Task
@@ -33,13 +34,16 @@ def read(path: str | Path, **options: Any) -> list[Stream]:
 def write(
     streams: Iterable[Stream],
     path: str | Path,
-    format: str = "jsonl",
+    format: str | None = None,
     *,
     labels: LabelSet | None = None,
 ) -> list[str]:
-    """Write the streams' top-level answers. Returns a warning for whatever the format loses."""
+    """Write the streams' top-level answers. Returns a warning for whatever the format loses.
+
+    By default the format is the one that the file's name says, else JSON Lines.
+    """
     with Path(path).open("wb") as file:
-        return formats.write(streams, file, format, labels=labels)
+        return formats.write(streams, file, format or format_for(Path(path)), labels=labels)
 
 
 def predict(

@@ -14,6 +14,7 @@ from threadwise.domain.stream import Annotation, Span
 from threadwise.errors import InputError
 from threadwise.evaluation.evaluation import evaluate
 from threadwise.evaluation.studies import paper_studies
+from threadwise.models.prediction import Models, predict
 from threadwise.retraining.comparison import own_models
 
 
@@ -41,6 +42,18 @@ def test_scores_of_a_thread_worked_out_by_hand():
     assert sentences.confusion["IGNORE"] == {"PROBLEM": 1, "RESOLUTION": 0, "IGNORE": 0}
     assert sentences.labels["IGNORE"].precision is None
     assert result.notes == ["Left out: 1 sentence with other labels (SPAM)."]
+
+
+def test_predictions_are_never_scored_against(tmp_path):
+    def saved(stream):
+        with (path := tmp_path / "predicted.jsonl").open("wb") as file:
+            formats.write([predict(stream, Models(link_method="previous"))], file)
+        return list(formats.read(path))
+
+    methods = {"link_methods": ["previous"], "sentence_methods": ["first-post"]}
+    assert evaluate(saved(THREAD), **methods) == evaluate([THREAD], **methods)
+    with pytest.raises(InputError, match="no reply links"):
+        evaluate(saved(stream_of("It fails.", "Reboot it.")), **methods)
 
 
 def test_phrase_scores_say_when_sentence_labels_stand_in():

@@ -111,8 +111,6 @@ def analyse(
     notes = [measured.basis(question.task if about_codes else None)]
     if name in ABOUT_PEOPLE:
         notes += [question.network.typing, question.network.sampling * (name == "people")]
-    if path:
-        notes.append("The file's own answers count as given, even if a model wrote them.")
     if corpus.links.empty and not predictions:
         notes.append("Add --predictions to have the links predicted.")
     typer.echo(printable(" ".join(filter(None, notes))), err=True)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from threadwise.cli.options import DEFAULT_PROJECT, ProjectFolder
+from threadwise.cli.output import with_output
 from threadwise.errors import InputError
 from threadwise.words import counted, printable
 
@@ -24,6 +25,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only count the answers 
 
 
 @codebook.command("list")
+@with_output
 def list_(project: ProjectFolder = DEFAULT_PROJECT) -> None:
     """Print the schemes and their codes."""
     from threadwise.store.project import open_project

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from threadwise.cli.output import OutputFile
 from threadwise.cli.reading import Reading, reads_files
 
 
@@ -18,19 +19,22 @@ def convert(
     ],
     reading: Reading,
     to: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="FORMAT",
-            help="jsonl, csv, sentences-csv, xlsx, convokit, kummerfeld, graphml or mallet.",
+            help="jsonl, csv, sentences-csv, xlsx, convokit, kummerfeld, graphml or mallet. "
+            "By default, what the name of --output says, else jsonl.",
         ),
-    ] = "jsonl",
+    ] = None,
+    output: OutputFile = None,
 ) -> None:
     """Print an export as JSON Lines, or in another format."""
     from threadwise.formats import write
+    from threadwise.formats.suffixes import format_for
 
     # Held back until all is read, so that a failure prints no half of a result.
     with TemporaryFile() as result:
-        warnings = write(reading.streams(paths), result, to)
+        warnings = write(reading.streams(paths), result, to or format_for(output))
         result.seek(0)
         shutil.copyfileobj(result, sys.stdout.buffer)
     for warning in warnings:

@@ -21,16 +21,20 @@ OutputFile = Annotated[
 
 
 def with_output(command: Callable[..., None]) -> Callable[..., None]:
-    """The command with an `--output` option, which takes whatever it prints."""
+    """The command with an `--output` option, which takes whatever it prints.
+
+    A command that wants to know the file declares the option itself.
+    """
     option = inspect.Parameter(
         "output", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=OutputFile
     )
-    parameters = [*inspect.signature(command).parameters.values(), option]
+    own = inspect.signature(command).parameters
+    parameters = [*own.values(), *([] if "output" in own else [option])]
 
     @wraps(command)
     def redirected(*, output: Path | None, **arguments: Any) -> None:
         with printing_to(output):
-            return command(**arguments)
+            return command(**arguments, **({"output": output} if "output" in own else {}))
 
     redirected.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     redirected.__annotations__ = {p.name: p.annotation for p in parameters}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from threadwise.cli.options import DatabaseUrl, OptionalProject, terminal_progress
+from threadwise.cli.output import OutputFile
 from threadwise.cli.reading import Reading, reads_files, require
 from threadwise.cli.running import Jobs, Scheduler, models_of, running
 from threadwise.errors import InputError
@@ -42,8 +43,9 @@ def solutions(
     reading: Reading,
     path: Annotated[Path | None, typer.Argument(help="A file, folder or archive.")] = None,
     to: Annotated[
-        Literal["jsonl", "csv", "markdown", "html"], typer.Option(help="What to print.")
-    ] = "jsonl",
+        Literal["jsonl", "csv", "markdown", "html"] | None,
+        typer.Option(help="What to print. By default, what the name of --output says, else jsonl."),
+    ] = None,
     outcomes: Outcomes = None,
     reviews: Reviews = None,
     streams: Streams = None,
@@ -53,20 +55,24 @@ def solutions(
     database: DatabaseUrl = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    output: OutputFile = None,
 ) -> None:
     """Print a problem and resolution card for each conversation in PATH.
 
     Links and labels that the file has are kept, and the rest predicted. With --project, that
     project's models predict; without PATH, its own cards are printed.
     """
+    from threadwise.formats.suffixes import format_for
     from threadwise.solutions.export import FORMATS
     from threadwise.solutions.extract import card_job
     from threadwise.solutions.refresh import project_index, project_judge
     from threadwise.store.project import open_project
 
-    write = FORMATS[to].write
+    format = to or format_for(output, FORMATS)
+    write = FORMATS[format].write
     # Tables have a row for every conversation. What people read leaves out those that say nothing.
-    only = card_filter(outcomes, reviews, streams, since, until, with_empty=to in ("jsonl", "csv"))
+    is_table = format in ("jsonl", "csv")
+    only = card_filter(outcomes, reviews, streams, since, until, with_empty=is_table)
     if path is not None:
         require(path)
         judge = None

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from threadwise.cli.options import DEFAULT_PROJECT, DatabaseUrl, ProjectFolder
+from threadwise.cli.output import OutputFile
 from threadwise.cli.reading import Reading, reads_files
 from threadwise.errors import InputError
 from threadwise.words import counted, printable
@@ -57,11 +58,12 @@ def undo_import(project: ProjectFolder = DEFAULT_PROJECT) -> None:
 def export(
     project: ProjectFolder = DEFAULT_PROJECT,
     format: Annotated[
-        str,
+        str | None,
         typer.Option(
-            help="jsonl, csv, xlsx, sentences-csv, convokit, kummerfeld, graphml, mallet."
+            help="jsonl, csv, xlsx, sentences-csv, convokit, kummerfeld, graphml, mallet. "
+            "By default, what the name of --output says, else jsonl."
         ),
-    ] = "jsonl",
+    ] = None,
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="This person's decisions, not gold.")
     ] = None,
@@ -69,9 +71,11 @@ def export(
         bool, typer.Option("--predictions", help="The active models' answers, not gold.")
     ] = False,
     database: DatabaseUrl = None,
+    output: OutputFile = None,
 ) -> None:
     """Print a project's gold, one annotator's decisions or predictions."""
     from threadwise import formats
+    from threadwise.formats.suffixes import format_for
     from threadwise.store import exports
     from threadwise.store.project import open_project
 
@@ -82,6 +86,7 @@ def export(
         streams = exports.annotator_streams(opened, annotator)
     else:
         streams = exports.predicted_streams(opened) if predictions else exports.gold_streams(opened)
+    format = format or format_for(output)
     for warning in formats.write(streams, sys.stdout.buffer, format, labels=opened.settings.labels):
         print(warning, file=sys.stderr)
 

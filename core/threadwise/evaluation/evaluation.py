@@ -10,7 +10,7 @@ from threadwise.domain.answers import codebook_of
 from threadwise.domain.codebook import Codebook
 from threadwise.domain.item import LINKS, SENTENCES
 from threadwise.domain.labels import THREE, LabelSet
-from threadwise.domain.layers import GOLD, answers_in, in_layer
+from threadwise.domain.layers import GOLD, answers_in, in_layer, sources_of
 from threadwise.domain.stream import Annotation, Message, Stream
 from threadwise.errors import InputError
 from threadwise.evaluation.blocks import digest, gold_positions, only_answers
@@ -107,8 +107,9 @@ def evaluate(
 
 
 def with_answers(stream: Stream, labels: LabelSet) -> Stream:
-    """The stream as it is; or, if only its annotators have answers, with what they agree on."""
-    if not (
+    """The stream as it is; or its gold, if its top level has no answers or has a model's."""
+    overwritten = (m for m in stream.messages if m.reference)
+    if any("model" in sources_of(m).values() for m in overwritten) or not (
         stream.links or gold_positions(stream, SENTENCES) or any(m.codes for m in stream.messages)
     ):
         return in_layer(stream, GOLD, labels)
