@@ -47,3 +47,5 @@ def import_panel(me: Visitor, *, empty: bool) -> None:
         st.session_state["adding"] = True
         with st.container(border=True):
             import_form(me.project)
+        if "import-upload" in st.session_state:
+            st.stop()  # Or every choice about the files would redraw the list of streams too.
