@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -50,3 +52,25 @@ def test_an_import_that_its_page_has_left_stores_nothing(project):
     with pytest.raises(KeyboardInterrupt, match="Storing stream 1 of 1"):
         apart(work, leave)
     assert count_streams(project) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "apart(lambda progress: (progress(0, 'Begun'), time.sleep(60)), lambda *_: os._exit(9))",
+        "[os._exit(9) for _ in archive.run(list, repeat(stream_of('a' * 300_000)), jobs=2)]",
+    ],
+    ids=["apart", "archive"],
+)
+def test_a_killed_process_leaves_no_workers_behind(call):
+    script = f"""
+import os, time
+from itertools import repeat
+from tests.builders import stream_of
+from threadwise.jobs.apart import apart
+from threadwise.models import archive
+{call}
+"""
+    # The output ends only once every process that shares it has.
+    killed = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    assert killed.returncode == 9

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import msgspec
 
-from threadwise.cores import ONE_THREAD
 from threadwise.errors import ThreadwiseError
 from threadwise.jobs.runner import give_way
+from threadwise.models.archive import processes
 from threadwise.progress import Progress
 
 T = TypeVar("T")
@@ -22,12 +22,10 @@ SECONDS_A_LOOK = 0.1
 
 def apart(work: Callable[[Progress], T], progress: Progress) -> T:
     """What `work` returns or raises. If `progress` raises, the work stops at its next report."""
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    executor = ProcessPoolExecutor(1, initializer=give_way, env=ONE_THREAD)
-    with TemporaryDirectory() as scratch, executor:
+    with TemporaryDirectory() as scratch, processes(1) as (executor, _):
         news, stop = Path(scratch, "news"), Path(scratch, "stop")
         news.touch()
+        executor.submit(give_way)
         future = executor.submit(work, partial(_report, news, stop))
         try:
             while not wait([future], SECONDS_A_LOOK).done:

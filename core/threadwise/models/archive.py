@@ -1,11 +1,14 @@
 """Run a job over a whole archive: in order, in bounded memory, on every core or on a cluster."""
 
+import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar
 
 from threadwise.batching import batched
@@ -51,7 +54,7 @@ def run(
             yield from _attempt(job, batch)
         return
     try:
-        with _cluster(scheduler) if scheduler else _processes(jobs) as (executor, workers):
+        with _cluster(scheduler) if scheduler else processes(jobs) as (executor, workers):
             yield from _shared_out(job, chain(first, batches), executor, workers)
     except BrokenExecutor as error:
         message = "A worker process was stopped, perhaps for lack of memory. Try fewer jobs."
@@ -76,14 +79,27 @@ def _shared_out(
 
 
 @contextmanager
-def _processes(jobs: int) -> Iterator[tuple[Executor, int]]:
-    """Workers on this machine, and their number."""
+def processes(jobs: int) -> Iterator[tuple[Executor, int]]:
+    """Workers on this machine, and their number. They end if this process is killed."""
     from joblib import effective_n_jobs
     from joblib.externals.loky import ProcessPoolExecutor
 
     workers = effective_n_jobs(jobs)
-    with ProcessPoolExecutor(workers, env=ONE_THREAD) as executor:
+    lifeline, held = Pipe(duplex=False)
+    executor = ProcessPoolExecutor(
+        workers, initializer=_end_with, initargs=(lifeline,), env=ONE_THREAD
+    )
+    with lifeline, held, executor:
         yield executor, workers
+
+
+def _end_with(lifeline: Connection) -> None:
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()  # Nothing is ever sent.
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
