@@ -6,11 +6,12 @@ import time
 import pytest
 
 from tests.builders import stream_of
-from threadwise.errors import ThreadwiseError
+from threadwise.errors import ProjectError, ThreadwiseError
 from threadwise.formats import DateOrderError
 from threadwise.jobs.apart import apart
 from threadwise.progress import silent
 from threadwise.store.imports import add_streams
+from threadwise.store.project import SQLITE_FILE
 from threadwise.store.streams import count_streams
 
 
@@ -30,6 +31,13 @@ def test_its_errors_arrive_whole():
     with pytest.raises(DateOrderError, match="Use a flag") as raised:
         apart(work, silent)
     assert raised.value.problem == "Which order?"
+
+
+def test_a_database_that_fails_is_not_taken_for_a_lack_of_memory(project):
+    project.database.close()
+    (project.folder / SQLITE_FILE).write_bytes(b"Damaged." * 1_000)
+    with pytest.raises(ProjectError, match="database failed"):
+        apart(lambda _: count_streams(project), silent)
 
 
 def test_a_process_that_dies_gives_a_message():

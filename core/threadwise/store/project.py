@@ -24,8 +24,8 @@ class Project:
     database: Database
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process opens it anew."""
-        return open_project, (self.folder,)
+        """Another process connects anew, but only on use: an error in unpickling would be lost."""
+        return _unconnected, (self.folder,)
 
     @property
     def settings(self) -> Settings:
@@ -36,6 +36,10 @@ class Project:
         """Change the named fields of `Settings`."""
         with self.database.writing() as connection:
             write_settings(connection, **changes)
+
+
+def _unconnected(folder: Path) -> Project:
+    return Project(folder, Database(database_url(folder, None)))
 
 
 def open_project(
