@@ -2,9 +2,12 @@ import gzip
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.widgets import choose, settled, upload
+from tests.builders import stream_of
+from threadwise.store.imports import add_streams
 from threadwise.store.streams import load_streams
 
 CASES = Path(__file__).parents[1] / "formats/cases"
@@ -166,3 +169,21 @@ def test_private_channels_are_offered_and_pseudonyms_stay_on(project, serve, vis
     expect(page.get_by_text("may be names remain")).to_be_hidden()
     press_import(page)
     assert not re.search("Priya|[Aa]da\\b|Dee", repr(list(load_streams(project))))
+
+
+@pytest.mark.parametrize("rows", [2, 1_500], ids=["in the server", "apart"])
+def test_a_click_too_late_to_stop_an_import_does_not_hide_it(project, serve, visit, rows):
+    add_streams(project, [stream_of("Hello.")])
+    table = "author,text\n" + "".join(f"Ada,Post {n} {'of many ' * 20}\n" for n in range(rows))
+    page = visit(serve(project))
+    page.get_by_role("link", name="Streams").click()
+    page.get_by_role("button", name="Add streams").click()
+    upload_bytes(page, "late.csv", table.encode())
+    expect(page.get_by_text(f"Read {rows:,} messages")).to_be_visible()
+    with project.database.writing():  # The import waits here for its last step.
+        page.get_by_role("button", name=re.compile("Import$")).click()
+        expect(page.get_by_text("Storing stream 1 of 1")).to_be_visible()
+        page.get_by_role("button", name="Done adding").click()
+        expect(page.get_by_role("button", name="Add streams")).to_be_visible()
+    page.get_by_role("button", name="Add streams").click()
+    expect(page.get_by_text(f"New messages: {rows:,}")).to_be_visible()

@@ -21,7 +21,11 @@ SECONDS_A_LOOK = 0.1
 
 
 def apart(work: Callable[[Progress], T], progress: Progress) -> T:
-    """What `work` returns or raises. If `progress` raises, the work stops at its next report."""
+    """What `work` returns or raises.
+
+    If `progress` raises, the work stops at its next report. If it makes none, it has been done, and
+    its result is returned all the same.
+    """
     with TemporaryDirectory() as scratch, processes(1) as (executor, _):
         news, stop = Path(scratch, "news"), Path(scratch, "stop")
         news.touch()
@@ -34,8 +38,11 @@ def apart(work: Callable[[Progress], T], progress: Progress) -> T:
             return future.result()
         except BrokenExecutor as error:
             raise ThreadwiseError("The work was stopped, perhaps for lack of memory.") from error
-        finally:
+        except BaseException:
             stop.touch()
+            if future.exception() is None:
+                return future.result()
+            raise
 
 
 def _report(news: Path, stop: Path, fraction: float, activity: str) -> None:

@@ -31,6 +31,7 @@ SOURCES = (
 
 
 def import_form(project: Project) -> None:
+    _clear_if_stored()
     files, identity = _handed_in()
     if not files:
         st.session_state.pop("import-upload", None)
@@ -67,6 +68,15 @@ def import_form(project: Project) -> None:
         st.error(plain(f"{upload.problem} Nothing was imported."))
 
 
+def _clear_if_stored() -> None:
+    """The run that stored an upload cannot be relied on to say so: a click may have ended it."""
+    upload = st.session_state.get("import-upload")
+    if upload and (summary := upload.outcome()):
+        st.session_state["import-done"] = upload.report, summary
+        st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
+        del st.session_state["import-upload"]
+
+
 def _handed_in() -> tuple[list[BytesIO], object]:
     """The files, and something that changes whenever they do."""
     key = f"import-{st.session_state.get('import-round', 0)}"  # A new key empties the widget.
@@ -93,9 +103,7 @@ def _import_button(project: Project, upload: Upload) -> None:
     if pressed:
         with errors_shown():
             with progress_bar("Storing") as progress:
-                summary = upload.store(project, progress)
-                st.session_state["import-done"] = upload.report, summary
-                st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
+                upload.store(project, progress)
             st.rerun()
 
 

@@ -1,6 +1,7 @@
 """What has been handed to the import form, the choices about it, and its latest reading."""
 
 import pickle
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -51,6 +52,9 @@ class Upload:
     placements: list[Placement] = field(default_factory=list)
     placing: dict[str, str | None] = field(default_factory=dict)  # Where the user disagrees.
     _streams: bytes = b""
+    _summary: ImportSummary | None = None
+    # A click starts the page anew at once, while its last run may still be reading or storing.
+    _turn: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def options(self) -> ReadOptions:
@@ -63,6 +67,24 @@ class Upload:
         return self.error.problem if isinstance(self.error, ChoiceError) else str(self.error)
 
     def read(self, files: list[BytesIO], project: Project, progress: Progress) -> None:
+        with self._turn:
+            self._read(files, project, progress)
+
+    def store(self, project: Project, progress: Progress) -> None:
+        """Once, however often it is asked for."""
+        with self._turn:
+            if self._summary is None:
+                if self.shared["pseudonyms"]:
+                    self.secret.save(self.report)
+                work = partial(_stored, self._streams, self.placing, project)
+                self._summary = _done(work, len(self._streams), progress)
+
+    def outcome(self) -> ImportSummary | None:
+        """What was stored, if anything. It waits for work that is under way."""
+        with self._turn:
+            return self._summary
+
+    def _read(self, files: list[BytesIO], project: Project, progress: Progress) -> None:
         options, self.read_with = self.options, None
         given = [(file.name, file.getvalue()) for file in files]
         size = sum(len(content) for _, content in given)
@@ -84,12 +106,6 @@ class Upload:
             named = (name for name in self.report.layouts if self.problem.startswith(name))
             self.file = max(named, key=len, default=self.file)
         self.read_with = options  # Last, since a click may stop this run halfway.
-
-    def store(self, project: Project, progress: Progress) -> ImportSummary:
-        if self.shared["pseudonyms"]:
-            self.secret.save(self.report)
-        work = partial(_stored, self._streams, self.placing, project)
-        return _done(work, len(self._streams), progress)
 
 
 def _done(work: Callable[[Progress], T], size: int, progress: Progress) -> T:
