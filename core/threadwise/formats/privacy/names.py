@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from threadwise.domain.stream import Message
 from threadwise.formats.privacy.addresses import addresses
@@ -15,6 +16,10 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|[^\w\s\x00-\u2500]")
 LETTERS = re.compile(rf"[^\W\d_{_UNSPACED}]{{2,}}")
 _CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")  # A family name, and two characters of one's own.
 _ENDING = re.compile("(?:s|[аеиуыюя]|[ое][ийм]|ым)$")  # Of "Miras", and of Russian's cases.
+_BURIED = re.compile(  # A word in TeamMira, or as an address spells it: Zo%C3%AB.
+    r"((?<![A-Za-z])(?=[A-Za-z]{0,30}%[C-F])(?:[A-Za-z]|%[89A-F][0-9A-F]){3,90}"
+    r"|(?<=[a-z])[A-ZÀ-Þ][a-zß-ÿ]{2,}|[A-ZÀ-Þ][a-zß-ÿ]{2,}(?=[A-Z]))\d*"
+)
 _SPOKEN_TO = re.compile(r"(?i)\b(ask(ed)?|tell|told|ping(ed)?|thank(ed)?) $")
 _SPOKEN_OF = re.compile(r"['’]s\b| (said|says|wrote|thinks|asked|suggest(ed|s)|mentioned|knows)\b")
 _MANY = 20  # Writers, and more where the bearer posts enough to be much spoken of.
@@ -140,7 +145,7 @@ class Names:
 
     def mentions(self, text: str) -> list[Mention]:
         """In order and apart."""
-        found = [*self._whole_names(text), *self._parts_of_names(text)]
+        found = [*self._whole_names(text), *self._parts_of_names(text), *self._buried_parts(text)]
         for start, end, name, is_mail in addresses(text):
             person = self._whole.get(bare(name)) or self._whole.get(bare(name).replace("-", " "))
             found.append(Mention(start, end, person or self._bearers.get(name, name), is_mail))
@@ -181,6 +186,11 @@ class Names:
                     )  # Left there, it would alter a pseudonym.
                     person = self._latest_bearers.get(part, self._bearers[part])
                     yield Mention(word.start(), (number or word).end(), person)
+
+    def _buried_parts(self, text: str) -> Iterator[Mention]:
+        for word in _BURIED.finditer(text):
+            if (part := bare(unquote(word[1]))) in self._personal and not is_ordinary(part):
+                yield Mention(*word.span(), self._latest_bearers.get(part, self._bearers[part]))
 
     def _uninflected(self, word: str) -> str:
         """The part of a real name that this is a form of, if any."""
