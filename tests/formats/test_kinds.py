@@ -58,6 +58,9 @@ def test_hidden_rows_and_columns_are_private_but_hidden_ids_still_link(load, rep
     "opening",
     [
         "Dari: A <a@example.org>\nDikirim: 3 Juni 2024 09.00\nKepada: B\nSubjek: P",
+        "De la: A\nTrimis: luni, 3 iunie 2024 09:00\nCătre: B\nSubiect: P",
+        "จาก: A\nส่ง: 3 มิถุนายน 2567 9:00\nถึง: B\nชื่อเรื่อง: P",
+        "प्रेषक: A\nभेजा गया: 3 जून 2024 09:00\nप्रति: B\nविषय: P",
         "From: A\n\nSent: Monday\n\nTo: B\n\nSubject: P",
         "Begin forwarded message:\n\nFrom: A\nSubject: P\nDate: 3 June\nTo: B",
         "Am 03.06.2024 um 09:00 schrieb Ada:",
@@ -141,3 +144,61 @@ def test_a_matrix_sync(load):
     event = {"sender": "@a:x", "origin_server_ts": 1700000000000, "content": {"body": "Hi"}}
     rooms = {id: {"timeline": {"events": [event]}} for id in ("!a", "!b")}
     assert [x.id for x in load({"rooms": {"join": rooms}})] == ["matrix-!a", "matrix-!b"]
+
+
+def test_direct_rooms_stay_out_of_a_matrix_sync(load, report):
+    event = {"sender": "@a:x", "origin_server_ts": 1700000000000, "content": {"body": "Hi"}}
+    rooms = {id: {"timeline": {"events": [event]}} for id in ("!a", "!b")}
+    account = {"events": [{"type": "m.direct", "content": {"@b:x": ["!b"]}}]}
+    streams = load({"rooms": {"join": rooms}, "account_data": account})
+    assert ([x.id for x in streams], report.private) == (["matrix-!a"], 1)
+
+
+def test_a_mattermost_channel_is_private_wherever_its_line_stands(seen):
+    post = {"team": "t", "user": "ada", "create_at": 1700000000000}
+    lines = [{"post": post | {"channel": x, "message": x}} for x in ("help", "board")]
+    lines.append({"channel": {"team": "t", "name": "board", "type": "P"}})
+    assert seen("\n".join(map(json.dumps, lines)), "text") == ["help"]
+
+
+def in_slack(**fields):
+    return [{"user": "U1", "ts": "1700000000.000100", "text": "See", **fields}]
+
+
+def in_matrix(content):
+    return [{"type": "poll", "sender": "@a:x", "origin_server_ts": 1, "content": content}]
+
+
+def in_telegram(**fields):
+    return {"messages": [{"id": 1, "from_id": "a", "text": "", **fields}]}
+
+
+def in_jira(**fields):
+    return {"key": "A-1", "fields": {"summary": "See", **fields}}
+
+
+def poll(say):
+    return {"question": say("Lunch"), "answers": [{"id": "1", **say("Soup")}]}
+
+
+LINK = {"type": "text", "text": "Lunch", "marks": [{"attrs": {"href": "https://x.org/Soup"}}]}
+WORDS_BESIDE_THE_TEXT = {
+    "a mail in Slack": in_slack(files=[{"subject": "Lunch", "plain_text": "Soup"}]),
+    "a snippet in Slack": in_slack(files=[{"preview": "Lunch\nSoup"}]),
+    "a footer in Slack": in_slack(attachments=[{"text": "Lunch", "footer": "Soup"}]),
+    "a poll in Matrix": in_matrix({"m.poll": poll(lambda x: {"m.text": [{"body": x}]})}),
+    "an older poll in Matrix": in_matrix(
+        {"org.matrix.msc3381.poll.start": poll(lambda x: {"org.matrix.msc1767.text": x})}
+    ),
+    "a checklist in Telegram": in_telegram(todo_list={"title": "Lunch", "answers": ["Soup"]}),
+    "a place in Telegram": in_telegram(place_name="Lunch", address="Soup"),
+    "an environment in Jira": in_jira(description="Lunch", environment="Soup"),
+    "a link in Jira": in_jira(description={"type": "doc", "content": [LINK]}),
+    "a fold in Jira": in_jira(description={"attrs": {"title": "Lunch"}, "content": ["Soup"]}),
+}
+
+
+@pytest.mark.parametrize("export", WORDS_BESIDE_THE_TEXT.values(), ids=WORDS_BESIDE_THE_TEXT)
+def test_words_beside_the_text_are_kept(seen, export):
+    [(text, is_notice)] = seen(export, "text notice")
+    assert ("Lunch" in text, "Soup" in text, is_notice) == (True, True, False)

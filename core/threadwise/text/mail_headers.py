@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _LABELS = {
     "from": """from von de da van fra från od от від kimden lähettäjä feladó από מאת من 发件人
-        寄件者 差出人 보낸사람""",
+        寄件者 差出人 보낸사람 dela dari daripada từ จาก प्रेषक šalje nuo saatja""",
     "sent": """sent gesendet envoyé enviado enviadoel enviadoem enviadaem enviada inviato verzonden
         sendt skickat wysłano wysłane odesláno отправлено надіслано gönderildi lähetetty elküldve
         στάλθηκε נשלח 发送时间 寄件日期 送信日時 보낸날짜""",
@@ -18,7 +18,8 @@ WROTE_WORDS = (
     "|kirjoitti|yazdı|írta|пишет|написал|писал"
 )
 _FIELDS = {label: field for field, labels in _LABELS.items() for label in labels.split()}
-_HEADER = re.compile(r"[*_]{0,2}([^\W\d_][\w -]{0,20}?)\s?[*_]{0,2}[:：](?!//)")
+_INDIC = "\u0900-\u0eff"  # With Thai. To a pattern, their vowel signs are no letters.
+_HEADER = re.compile(rf"[*_]{{0,2}}([^\W\d_][\w{_INDIC} -]{{0,20}}?)\s?[*_]{{0,2}}[:：](?!//)")
 _ORIGINAL = re.compile(
     r"(?i)-{2,} ?(original message|ursprüngliche nachricht|message d['’]origine|mensaje original"
     r"|mensagem original|messaggio originale|oorspronkelijk bericht|исходное сообщение|原始邮件"
@@ -33,7 +34,7 @@ _DATED_ATTRIBUTION = re.compile(
 )
 _OPENS_ATTRIBUTION = re.compile(r".{0,25}\b20\d\d\b.{0,12}\d:\d\d")
 _SENDER = re.compile(r"(<|\[mailto:)\S+@")
-_DATED = re.compile(r"(?<!\d)(19|20)\d\d(?!\d).*\d[:.]\d\d")
+_DATED = re.compile(r"(?<!\d)(19|20|25)\d\d(?!\d).*\d[:.]\d\d")  # Thai years are in the 2500s.
 _MOST_LINES = 12
 
 

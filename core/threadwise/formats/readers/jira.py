@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from threadwise.formats.draft import Accounts, Draft, DraftPost, ReadContext, marks, reply_to
+from threadwise.formats.draft import (
+    Accounts,
+    Draft,
+    DraftPost,
+    ReadContext,
+    marks,
+    paragraphs,
+    reply_to,
+)
 from threadwise.formats.json_value import Json
 from threadwise.formats.readers.csv import read_csv
 from threadwise.formats.source import Source
@@ -53,7 +61,7 @@ def _add_issue(issue: Json, draft: Draft, people: Accounts, context: ReadContext
     url = f"{site}/browse/{key}" if is_api else None
     draft.id, draft.title, draft.named_after_file = key or draft.id, fields.text("summary"), not key
     author = _person(fields["reporter"] or fields["creator"], people)
-    text = _text(fields["description"]) or draft.title
+    text = paragraphs(_text(fields["description"]) or draft.title, _text(fields["environment"]))
     draft.posts.insert(
         0, DraftPost(text, author, fields.id("created"), "issue", (), extra=marks(url=url))
     )
@@ -101,7 +109,9 @@ def _text(node: Json) -> str:
         case "listItem":
             return "- " + "\n".join(parts)
     joint = "" if kind in ("paragraph", "heading") else "\n\n" if kind == "doc" else "\n"
-    return joint.join(parts) or node.text() or node.text("attrs/text", "attrs/url")
+    words = joint.join(parts) or node.text() or node.text("attrs/text", "attrs/url")
+    links = (f" ({url})" for url in node["marks"].texts(("href",)) if url != words)
+    return paragraphs(node.text("attrs/title"), words) if parts else words + "".join(links)
 
 
 def _from_wiki(text: str, people: Accounts) -> str:
@@ -123,9 +133,8 @@ def _csv_issues(source: Source, people: Accounts, context: ReadContext) -> Itera
     drafts = []
     for row in rows:
         author = people.name(row.id("Reporter id", "Reporter", "Creator"))
-        posts = [
-            DraftPost(row.text("Description", "Summary"), author, row.id("Created"), "issue", ())
-        ]
+        opening = paragraphs(row.text("Description", "Summary"), row.text("Environment"))
+        posts = [DraftPost(opening, author, row.id("Created"), "issue", ())]
         for cell in (
             row.text(x) for x in columns if re.fullmatch(r"Comment( \(\d+\))?", x) and row[x]
         ):

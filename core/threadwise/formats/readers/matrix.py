@@ -8,6 +8,8 @@ from threadwise.formats.json_value import Json
 from threadwise.formats.source import Source
 
 _REPEATED_PARENT = re.compile(r"\A> (?:\* )?<@.*\n(?:>.*\n)*\n")  # For clients without replies.
+_POLLS = ("m.poll", "org.matrix.msc3381.poll.start")
+_WORDS = ("body", "org.matrix.msc1767.text", "m.text")
 
 
 def recognises(source: Source) -> bool:
@@ -40,6 +42,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                 room = event.id("room_id") or page.id("room_id")
                 name = f"matrix-{room}" if room else source.name.stem
                 draft = Draft(name, title=page.id("room_name"), named_after_file=not room)
+                draft.private = bool(page["is_direct"])
                 post = _post(event, edits.get((event.id("event_id"), sender)), people)
                 drafts.setdefault(name, draft).posts.append(post)
     return iter(drafts.values())
@@ -50,10 +53,13 @@ def _pages(value: Json) -> list[Json]:
     rooms = value["rooms/join"].value
     if type(rooms) is not dict:
         return [value]
+    lists = (x["content"] for x in value["account_data/events"] if x.text("type") == "m.direct")
+    direct = {room.text() for by_person in lists for ids in by_person.values() for room in ids}
     return [
         Json(
             {
                 "room_id": id,
+                "is_direct": id in direct,
                 "events": Json(x)["timeline/events"].value,
                 "state": Json(x)["state/events"].value,
             }
@@ -65,7 +71,8 @@ def _pages(value: Json) -> list[Json]:
 def _post(event: Json, edited: str | None, people: Accounts) -> DraftPost:
     content, relation = event["content"], event["content/m.relates_to"]
     id, room = event.id("event_id"), event.id("room_id")
-    text = edited or content.text("m.new_content/body", "body", "org.matrix.msc1767.text", "m.text")
+    poll = "\n".join(dict.fromkeys(x for key in _POLLS for x in content[key].texts(_WORDS)))
+    text = edited or content.text("m.new_content/body", *_WORDS) or poll
     # In a thread, a message that answers nobody "falls back" on the one before it.
     parent = None if relation["is_falling_back"] else relation.id("m.in_reply_to/event_id")
     event_text = content.text("membership", "topic", "name", "m.relates_to/key") or event.text(

@@ -36,12 +36,14 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         for root in (*line["post"], *line["direct_post"], *line["posts"].values()):
             members = ",".join(sorted(member.text() for member in root["channel_members"]))
             key = root.id("channel_id") or members or f"{root.text('team')}/{root.text('channel')}"
-            private = bool(members) or key in closed
-            draft = Draft(root.id("channel") or key, source_id=f"mattermost:{key}", private=private)
+            closed |= {key} if members else set()
+            draft = Draft(root.id("channel") or key, source_id=f"mattermost:{key}")
             first = _post(root, root.id("root_id"), people, bots)
             replies = [_post(reply, first.id, people, bots) for reply in root["replies"]]
             drafts.setdefault(key, draft).posts += [first, *replies]
-    return iter(drafts.values())
+    for key, draft in drafts.items():
+        draft.private = key in closed
+        yield draft
 
 
 def _post(post: Json, thread: str | None, people: Accounts, bots: set[str | None]) -> DraftPost:

@@ -21,7 +21,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _SPOKEN = ("", "bot_message", "file_share", "file_comment", "me_message", "slackbot_response")
 _NAMES = ("display_name", "real_name", "name")
-_WORDS = ("pretext", "title", "text", "value")
+_WORDS = ("pretext", "title", "text", "value", "footer")
 
 
 def recognises(source: Source) -> bool:
@@ -132,8 +132,8 @@ def _post(message: Json, draft: Draft, people: Accounts, channels: dict[str, Jso
 def _text(message: Json) -> str:
     """`text` may repeat the blocks or only sum them up. Shares and previews become quotes."""
     text = message.text("text")
-    has_more = "attachments" in message or not _is_repeated(message["blocks"], text)
-    if text.strip() and not has_more:
+    has_more = "attachments" in message or "files" in message
+    if text.strip() and not has_more and _is_repeated(message["blocks"], text):
         return text
     parts = [text]
     for block in message["blocks"]:
@@ -143,6 +143,9 @@ def _text(message: Json) -> str:
         words = "\n".join(dict.fromkeys(attached.texts(_WORDS))) or attached.text("fallback")
         borrowed = attached["is_share"] or attached["from_url"] or attached["is_msg_unfurl"]
         parts.append(quoted(words) if borrowed else words)
+    for file in message["files"]:  # Of mails and snippets, the export itself has the words.
+        if words := file.text("plain_text", "preview"):
+            parts.append(quoted(paragraphs(file.text("subject"), words)))
     files = (f"[{file.id('name') or 'file'}]" for file in message["files"])
     return paragraphs(*parts) or "\n".join(files)
 

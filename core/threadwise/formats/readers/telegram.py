@@ -72,11 +72,13 @@ def _posts(chat: Json, people: Accounts, context: ReadContext) -> Iterator[Draft
 
 
 def _text(message: Json) -> str:
-    answers = "\n".join(f"- {answer.text()}" for answer in message["poll/answers"])
+    listed = message["poll"] or message["todo_list"]
+    answers = "\n".join(f"- {answer.text()}" for answer in listed["answers"])
+    place = message.text("place_name"), message.text("address")
     text = "".join(map(_entity, message["text"] or message["text_entities"]))
     medium = message.id("media_type") or next((x for x in _MEDIA_KEYS if x in message), None)
     stand_in = message.text("sticker_emoji") or (f"[{medium.replace('_', ' ')}]" if medium else "")
-    return paragraphs(text, message.text("poll/question"), answers) or stand_in
+    return paragraphs(text, listed.text("question", "title"), answers, *place) or stand_in
 
 
 def _entity(part: Json) -> str:
