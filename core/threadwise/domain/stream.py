@@ -125,6 +125,8 @@ class Stream:
     origin: str | None = field(default=None, compare=False)
     # The id that the export gives the channel, as "slack:C01", by which a later export is known.
     source_id: str | None = field(default=None, compare=False)
+    # By author, a digest of their account, by which they are known there under another name.
+    accounts: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     # Its project's, or what its file defined. `domain.answers.codebook_of` adds what is only used.
     codebook: Codebook = field(default=Codebook(), compare=False, repr=False)
 

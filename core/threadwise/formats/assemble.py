@@ -66,7 +66,10 @@ def assemble(draft: Draft, report: Report) -> Stream:
         messages,
         title,
         named_after_file=draft.named_after_file,
-        source_id=draft.source_id,
+        source_id=_storable(draft.source_id),
+        accounts={
+            authors[x] or "": digest(draft.accounts[x]) for x in authors if x in draft.accounts
+        },
     )
 
 

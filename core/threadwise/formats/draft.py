@@ -40,6 +40,7 @@ class Draft:
     in_order: bool = False  # The file's order is the posting order, whatever the times say.
     named_after_file: bool = False
     source_id: str | None = None  # What the export calls it for good, where `id` is only a name.
+    accounts: Mapping[str, str] = field(default_factory=dict)  # As `Accounts.by_name`.
     private: bool = False
 
 
@@ -76,6 +77,7 @@ class Accounts:
         self._aliases = context.aliases
         self._names: dict[str, str] = {}
         self._bearers: Counter[str] = Counter()
+        self.by_name: dict[str, str] = {}  # It grows as more are met.
 
     def name(self, account: str | None, *names: str | None) -> str | None:
         """The first name that an account was seen with. The others are kept for pseudonyms."""
@@ -85,6 +87,7 @@ class Accounts:
         if account and account not in self._names:
             self._bearers[given[0]] += 1
             self._names[account] = numbered(given[0], self._bearers[given[0]])
+            self.by_name[self._names[account]] = account
         shown = self._names[account] if account else given[0]
         for name in given:
             self._aliases.setdefault(name, shown)

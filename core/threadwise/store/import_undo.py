@@ -1,10 +1,10 @@
 """Taking an import back, for as long as nobody has worked on what it added."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, NotFoundError
 from threadwise.store.assignments import move_assignments
 from threadwise.store.decision import by_id
@@ -89,7 +89,8 @@ def _shorten(connection: sa.Connection, part: Any) -> None:
         for m in now.messages
         if m.id not in added
     ]
-    then = Stream(now.id, tuple(kept), part.before["title"], source_id=part.before["source_id"])
+    title, source_id = part.before["title"], part.before["source_id"]
+    then = replace(now, messages=tuple(kept), title=title, source_id=source_id)
     connection.execute(decisions.delete().filter_by(stream=key, imported=part.number))
     connection.execute(messages.delete().filter_by(stream=key))
     insert_messages(connection, list(message_rows(key, kept)))

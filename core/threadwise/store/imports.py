@@ -219,7 +219,8 @@ class _Import(_Shelf):
             return super().load(key)
         columns, rows = (write := self.writes[key]).columns, write.messages
         found = tuple(stored_message(record, by_id) for *_, record in rows)
-        return Stream(columns["id"], found, columns["title"], source_id=columns["source_id"])
+        known = {name: columns[name] for name in ("id", "title", "source_id", "accounts")}
+        return Stream(messages=found, **known)
 
     def _add(self, stream: Stream) -> None:
         if self.keys or to_definitions(self.codebook):
@@ -264,7 +265,7 @@ class _Import(_Shelf):
                 f"The project has another stream called {origin!r}, so this one is {name!r}."
             )
         plain = tuple(map(as_stored, stream.messages))
-        key, new = self.next_key(), Stream(name, plain, stream.title, source_id=stream.source_id)
+        key, new = self.next_key(), replace(stream, id=name, messages=plain)
         columns = {"id": name, "origin": origin} | described(new)
         self.register(key, new.source_id, name, origin, columns["fingerprint"])
         write = StreamWrite(key, columns, [], self._decided(key, new, stream, {}))
@@ -283,7 +284,8 @@ class _Import(_Shelf):
         log = self._log(key)
         result = merged(stored, stream, log, self.codebook)
         title, source_id = stored.title or stream.title, stored.source_id or stream.source_id
-        new = Stream(stored.id, result.messages, title, source_id=source_id)
+        accounts = {**stored.accounts, **stream.accounts}
+        new = Stream(stored.id, result.messages, title, source_id=source_id, accounts=accounts)
         decided = self._decided(key, new, stream, log)
         if result.added or result.replaced or decided or title != stored.title:
             self._rewrite(key, stored, new, result, decided)

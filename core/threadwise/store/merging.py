@@ -53,7 +53,8 @@ def in_stored_terms(found: Counterparts) -> Stream:
         )
         for m in incoming.messages
     )
-    return replace(incoming, messages=tuple(messages))
+    accounts = {names.get(name) or name: id for name, id in incoming.accounts.items()}
+    return replace(incoming, messages=tuple(messages), accounts=accounts)
 
 
 def _with_whole_texts(found: Counterparts) -> Stream:

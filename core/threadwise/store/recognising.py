@@ -10,6 +10,7 @@ from heapq import nlargest
 
 import msgspec
 
+from threadwise.domain.scheme import unused
 from threadwise.domain.stream import Message, Stream
 
 MOST_CANDIDATES = 4
@@ -54,8 +55,22 @@ class Counterparts:
     def renamed(self) -> dict[str | None, str | None]:
         """The stored name of each author whom the new export calls otherwise."""
         old, new = self.stored.messages, self.incoming.messages
-        names = {new[n].author: old[o].author for n, o in self.pairs.items()}
+        names = self._names_by_account()
+        names |= {new[n].author: old[o].author for n, o in self.pairs.items()}
         return {now: then for now, then in names.items() if now and then and now != then}
+
+    def _names_by_account(self) -> dict[str | None, str | None]:
+        """A known account keeps its name, and a new one does not take another's."""
+        then, now = self.stored.accounts, self.incoming.accounts
+        known, taken = {id: name for name, id in then.items()}, {*then, *now}
+        names: dict[str | None, str | None] = {}
+        for name, id in now.items():
+            if id in known:
+                names[name] = known[id]
+            elif name in then:
+                names[name] = numbered = unused(name, taken)
+                taken.add(numbered)
+        return names
 
     def are_one_stream(self, *, renamed_file: bool = False) -> bool:
         """Whether the two share most of the shorter one, or one takes up where the other ends.

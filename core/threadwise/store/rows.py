@@ -23,7 +23,8 @@ from threadwise.store.schema import decisions, messages, streams
 MessageRow = tuple[int, int, str, str]
 """The key of its stream, its position, its id and its record."""
 
-_STREAM = streams.select().where(streams.c.id == sa.bindparam("id"))
+_SMALL_COLUMNS = [column for column in streams.c if column is not streams.c.accounts]
+_STREAM = sa.select(*_SMALL_COLUMNS).where(streams.c.id == sa.bindparam("id"))
 _STREAM_AT = streams.select().filter_by(pk=sa.bindparam("key"))
 _RECORDS = sa.select(messages.c.record).filter_by(stream=sa.bindparam("key")).order_by("position")
 _DECISIONS = sa.select(*(decisions.c[name] for name in Decision._fields)).where(
@@ -53,9 +54,11 @@ def described(stream: Stream) -> dict[str, Any]:
     """The columns of `streams` that an import can change."""
     first_text = next((m.text for m in stream.messages if m.text and not m.notice), "")
     opening = " ".join(first_text[:400].replace("\0", " ").split())[:200]
+    authors = {message.author for message in stream.messages} if stream.accounts else ()
     return {
         "fingerprint": fingerprint(stream),
         "source_id": stream.source_id,
+        "accounts": {name: id for name, id in stream.accounts.items() if name in authors},
         "title": stream.title,
         "opening": opening,
         "haystack": f"{stream.id} {stream.title or ''} {opening}".casefold(),
@@ -124,7 +127,7 @@ def stored_stream(connection: sa.Connection, key: int) -> Stream:
     row = connection.execute(_STREAM_AT, {"key": key}).one()
     records = connection.scalars(_RECORDS, {"key": key})
     found = tuple(stored_message(record, by_id) for record in records)
-    return Stream(row.id, found, row.title, source_id=row.source_id)
+    return Stream(row.id, found, row.title, source_id=row.source_id, accounts=row.accounts or {})
 
 
 def read_streams(

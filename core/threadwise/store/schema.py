@@ -25,6 +25,7 @@ streams = sa.Table(
     sa.Column("origin", sa.Text, nullable=False, index=True),  # Its id in the imported file.
     sa.Column("fingerprint", sa.Text, nullable=False, index=True),  # Of its first message.
     sa.Column("source_id", sa.Text),  # As `Stream.source_id`.
+    sa.Column("accounts", sa.JSON),  # As `Stream.accounts`.
     sa.Column("title", sa.Text),
     sa.Column("opening", sa.Text, nullable=False),
     sa.Column("haystack", sa.Text, nullable=False),  # Id, title and opening, case-folded.

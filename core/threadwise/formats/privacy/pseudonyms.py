@@ -17,7 +17,7 @@ from threadwise.formats.report import Report
 _KEPT_KEYS = ("accepted", "bot", "outcome", "thread")  # Any other key might hold a name.
 _QUOTE = re.compile(r"""(?<!\w)(?:'(?:\\.|[^'\\])*(?:'|$)|"[^"]*'[^"]*")""")  # As `repr` writes.
 _HARMLESS = re.compile(r"\W*|\d{1,4}[/.-]\d\d?[/.-]\d{1,4}[\d:,. APMapm]*")
-_KEYED = re.compile(r"user[0-9a-f]{10}")
+_KEYED = re.compile(r"user[0-9a-f]{10}( \(\d+\))?")  # A later namesake is numbered.
 
 
 class _Pseudonyms:
@@ -135,8 +135,14 @@ class _StreamRewriter:
             messages.append(self._message(message))
             if message.author:
                 self.names.spoke(message.author)
+        of, hashed = self.pseudonyms.of, self.pseudonyms.hashed
         return replace(
-            self.stream, id=name, messages=tuple(messages), title=title, source_id=source_id
+            self.stream,
+            id=name,
+            messages=tuple(messages),
+            title=title,
+            source_id=source_id,
+            accounts={of(who): x for who, id in self.stream.accounts.items() if (x := hashed(id))},
         )
 
     def _message(self, message: Message) -> Message:

@@ -37,6 +37,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
             name = f"discord-{id or source.name.stem}"
             private = bool(re.match("Direct|GuildPrivate", export.text("channel/type")))
             draft = Draft(name, title=title and f"#{title}", private=private and not source.named)
+            draft.source_id, draft.accounts = id and f"discord:{id}", people.by_name
             guild = export.id("guild/id", "guild_id")
             address = guild and f"https://discord.com/channels/{guild}/{id}"
             posts = [_post(message, address, people) for message in export.under("messages")]

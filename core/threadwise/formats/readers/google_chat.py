@@ -58,7 +58,9 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         folder = source.name.parent
         name = f"google-chat-{space}" if space else folder.name or source.name.stem
         private = folder.name.startswith("DM ") and not source.named
-        yield Draft(name, posts, titles.get(folder), named_after_file=not space, private=private)
+        draft = Draft(name, posts, titles.get(folder), named_after_file=not space, private=private)
+        draft.source_id, draft.accounts = space and f"google-chat:{space}", people.by_name
+        yield draft
 
 
 def _posted(message: Json) -> str | None:

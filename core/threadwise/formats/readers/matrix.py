@@ -42,6 +42,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                 room = event.id("room_id") or page.id("room_id")
                 name = f"matrix-{room}" if room else source.name.stem
                 draft = Draft(name, title=page.id("room_name"), named_after_file=not room)
+                draft.source_id, draft.accounts = room and f"matrix:{room}", people.by_name
                 draft.private = bool(page["is_direct"])
                 post = _post(event, edits.get((event.id("event_id"), sender)), people)
                 drafts.setdefault(name, draft).posts.append(post)

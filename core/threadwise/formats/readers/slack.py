@@ -55,6 +55,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
             channels[key][1].extend(_messages(page, people, met, source))
     for draft, messages, known in channels.values():
         draft.posts = [_post(message, draft, people, known) for message in messages]
+        draft.accounts = people.by_name
         yield draft
 
 

@@ -33,8 +33,9 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
         for page in source.json():
             for root in page.under("value", "messages"):
                 channel, chat = root.id("channelIdentity/channelId"), root.id("chatId")
-                name = f"teams-{channel or chat}" if channel or chat else source.name.stem
-                draft = Draft(name, title=source.name.stem, named_after_file=not (channel or chat))
+                name = f"teams-{id}" if (id := channel or chat) else source.name.stem
+                draft = Draft(name, title=source.name.stem, named_after_file=not id)
+                draft.source_id, draft.accounts = id and f"teams:{id}", people.by_name
                 draft.private = bool(chat and not channel)
                 posts = drafts.setdefault(name, draft).posts
                 posts.append(_post(root, root.id("replyToId"), people))

@@ -17,7 +17,7 @@ from threadwise.text.html import quoted
 
 _MESSAGE_KEYS = ("from_id", "actor_id", "text_entities", "date_unixtime")
 _MEDIA_KEYS = ("photo", "file", "location_information", "contact_information")
-_PERSONAL = ("personal_chat", "saved_messages", "bot_chat", "replies", "verification_codes")
+_PRIVATE = ("private_", "personal_chat", "saved_messages", "bot_chat", "replies", "verification")
 
 
 def recognises(source: Source) -> bool:
@@ -35,12 +35,20 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
                 number, title = chat.id("id"), chat.id("name")
                 name = f"telegram-{number}" if number else title or source.name.stem
                 posts = list(_posts(chat, people, context))
-                private = bool(chats) and chat.text("type").startswith(("private_", *_PERSONAL))
-                yield Draft(name, posts, title, True, named_after_file=not number, private=private)
+                draft = Draft(name, posts, title, True, named_after_file=not number)
+                draft.private = bool(chats) and chat.text("type").startswith(_PRIVATE)
+                draft.source_id = f"telegram:{number}" if _is_shared(chat) else None
+                draft.accounts = people.by_name
+                yield draft
+
+
+def _is_shared(chat: Json) -> bool:
+    """Whether its messages have the same ids for every member."""
+    return bool(chat["id"]) and chat.text("type").endswith(("supergroup", "channel"))
 
 
 def _posts(chat: Json, people: Accounts, context: ReadContext) -> Iterator[DraftPost]:
-    linkable = chat["id"] and chat.text("type").endswith(("supergroup", "channel"))
+    linkable = _is_shared(chat)
     topics: dict[str | None, str] = {}  # By the id of each message in one.
     for message in chat["messages"]:
         id, parent = message.id("id"), message.id("reply_to_message_id")

@@ -46,6 +46,7 @@ def read(sources: list[Source], context: ReadContext) -> Iterator[Draft]:
             draft = Draft(
                 name, title=title and f"#{title}", named_after_file=not recipient, private=private
             )
+            draft.accounts = people.by_name
             drafts.setdefault(name, draft).posts.append(_post(message, people, bots))
     return iter(drafts.values())
 

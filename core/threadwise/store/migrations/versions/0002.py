@@ -21,6 +21,7 @@ def upgrade() -> None:
     )
     _move_labels_into_codebook()
     op.add_column("streams", sa.Column("source_id", sa.Text))
+    op.add_column("streams", sa.Column("accounts", sa.JSON))
     op.add_column("decisions", sa.Column("imported", sa.Integer))
     op.create_table(
         "import_parts",
