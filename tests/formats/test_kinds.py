@@ -202,3 +202,10 @@ WORDS_BESIDE_THE_TEXT = {
 def test_words_beside_the_text_are_kept(seen, export):
     [(text, is_notice)] = seen(export, "text notice")
     assert ("Lunch" in text, "Soup" in text, is_notice) == (True, True, False)
+
+
+@pytest.mark.parametrize("opening", [{"top": {"said": "Why?"}}, {"teaser": "It jams every day."}])
+def test_words_around_a_list_of_messages_are_counted(seen, report, opening):
+    export = [{"id": "t", "title": "A jam in tray two", **opening, "posts": [{"said": "Retry."}]}]
+    assert seen(export, "text", name="x.json", columns={"text": "said"}) == ["Retry."]
+    assert list(report.left_out) == ["texts of the objects around the messages"]

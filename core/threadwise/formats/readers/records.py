@@ -1,6 +1,7 @@
 """Any JSON or JSON Lines whose objects are messages, read as a table of their keys."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from threadwise.formats.tabular.table import read_grid
 TOP = "."  # The path of the file's own objects. Below it, ".threads.posts" is a list in a list.
 
 _REPLY_KEYS = ("replies", "children", "comments", "answers", "responses")
+_PROSE = re.compile(r"[^\W\d] \w+ \w+ [^\W\d]")
 
 
 def recognises(source: Source) -> bool:
@@ -79,7 +81,7 @@ class _Walk:
             id = Json(fields).id(*(key for key in fields if plain(key).endswith("id")), "id")
             if title := Json(fields).id("title", "name", "subject") or id:
                 inherited = {"stream": id or title, "title": title}
-            if self._has_text(fields):
+            if self._has_words({key: x for key, x in fields.items() if x != title}):
                 self.source.report.leave_out("texts of the objects around the messages", path)
         for key, items in lists.items():
             if key in inner:
@@ -98,6 +100,14 @@ class _Walk:
 
     def _has_text(self, fields: Record) -> bool:
         return header_score(list(fields), self.source.options.columns) > 0
+
+    def _has_words(self, fields: Record) -> bool:
+        """Whether any field is named as the messages' text is, at any depth, or reads as prose."""
+        named = _last(self.source.options.columns.get("text", ""))
+        return self._has_text(fields) or any(
+            isinstance(value, str) and (_last(key) == named or _PROSE.search(value))
+            for key, value in fields.items()
+        )
 
 
 def _split(item: Record, prefix: str = "") -> tuple[Record, dict[str, list[Any]]]:
