@@ -156,6 +156,7 @@ def test_a_shared_first_name_means_whoever_spoke_last():
     [
         ("Mira Holt", "Miras Rechner", "user1 Rechner"),
         ("Mira Holt", "#TeamMira2, MiraLaptop, Admiral", "#Teamuser1, user1Laptop, Admiral"),
+        ("Dev Mac", "getDevDesc on MacOS", "getDevDesc on MacOS"),
         ("Zoë Müller", "x.org/?q=Zo%C3%AB+M%C3%BCller", "x.org/?q=user1+user1"),
         ("Иван Петров", "x.org/%D0%98%D0%B2%D0%B0%D0%BD", "x.org/user1"),
         ("Иван Петров", "спроси у Ивана", "спроси у user1"),

@@ -18,7 +18,7 @@ _CHINESE_NAME = re.compile("[\u3400-\u9fff]{3}")  # A family name, and two chara
 _ENDING = re.compile("(?:s|[аеиуыюя]|[ое][ийм]|ым)$")  # Of "Miras", and of Russian's cases.
 _BURIED = re.compile(  # A word in TeamMira, or as an address spells it: Zo%C3%AB.
     r"((?<![A-Za-z])(?=[A-Za-z]{0,30}%[C-F])(?:[A-Za-z]|%[89A-F][0-9A-F]){3,90}"
-    r"|(?<=[a-z])[A-ZÀ-Þ][a-zß-ÿ]{2,}|[A-ZÀ-Þ][a-zß-ÿ]{2,}(?=[A-Z]))\d*"
+    r"|(?<=[a-z])[A-ZÀ-Þ][a-zß-ÿ]{3,}|[A-ZÀ-Þ][a-zß-ÿ]{3,}(?=[A-Z]))\d*"  # But not MacOS.
 )
 _SPOKEN_TO = re.compile(r"(?i)\b(ask(ed)?|tell|told|ping(ed)?|thank(ed)?) $")
 _SPOKEN_OF = re.compile(r"['’]s\b| (said|says|wrote|thinks|asked|suggest(ed|s)|mentioned|knows)\b")
