@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import msgspec
 
-from threadwise.cores import ONE_THREAD
 from threadwise.errors import ThreadwiseError
 from threadwise.jobs.runner import give_way
+from threadwise.models.archive import processes
 from threadwise.progress import Progress
 
 T = TypeVar("T")
@@ -21,13 +21,15 @@ SECONDS_A_LOOK = 0.1
 
 
 def apart(work: Callable[[Progress], T], progress: Progress) -> T:
-    """What `work` returns or raises. If `progress` raises, the work stops at its next report."""
-    from joblib.externals.loky import ProcessPoolExecutor
+    """What `work` returns or raises.
 
-    executor = ProcessPoolExecutor(1, initializer=give_way, env=ONE_THREAD)
-    with TemporaryDirectory() as scratch, executor:
+    If `progress` raises, the work stops at its next report. If it makes none, it has been done, and
+    its result is returned all the same.
+    """
+    with TemporaryDirectory() as scratch, processes(1) as (executor, _):
         news, stop = Path(scratch, "news"), Path(scratch, "stop")
         news.touch()
+        executor.submit(give_way)
         future = executor.submit(work, partial(_report, news, stop))
         try:
             while not wait([future], SECONDS_A_LOOK).done:
@@ -36,8 +38,11 @@ def apart(work: Callable[[Progress], T], progress: Progress) -> T:
             return future.result()
         except BrokenExecutor as error:
             raise ThreadwiseError("The work was stopped, perhaps for lack of memory.") from error
-        finally:
+        except BaseException:
             stop.touch()
+            if future.exception() is None:
+                return future.result()
+            raise
 
 
 def _report(news: Path, stop: Path, fraction: float, activity: str) -> None:
