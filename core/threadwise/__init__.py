@@ -11,7 +11,7 @@ _EXPORTS = {
     "domain.stream": "Stream Message Span",
     "domain.labels": "THREE RICH",
     "models.prediction": "Models",
-    "notebook": "read write predict evaluate cards search message_frame sentence_frame",
+    "notebook": "read write add_streams predict evaluate cards search message_frame sentence_frame",
     "analysis.catalogue": "analyse",
     "graph": "reply_graph",
     "graph.analytics": (
@@ -20,7 +20,6 @@ _EXPORTS = {
     "agreement.frames": "measure_agreement",
     "examples": "example_streams demo_streams",
     "store.project": "open_project",
-    "store.imports": "add_streams",
     "store.exports": "gold_streams annotator_streams",
     "retraining.retrain": "retrain",
     "store.versions": "active_models",

@@ -11,6 +11,8 @@ from threadwise import formats
 from threadwise.domain.labels import THREE, LabelSet
 from threadwise.domain.stream import Stream
 from threadwise.evaluation import evaluation, tables
+from threadwise.formats.draft import ReadContext
+from threadwise.formats.privacy.pseudonyms import with_pseudonyms
 from threadwise.formats.suffixes import format_for
 from threadwise.garbage import rare_collections
 from threadwise.models import prediction
@@ -22,7 +24,9 @@ from threadwise.solutions.extract import cards_of
 from threadwise.solutions.index import CardFilter
 from threadwise.solutions.refresh import project_encoder, project_index, refresh
 from threadwise.solutions.search import closest
+from threadwise.store import imports
 from threadwise.store.project import Project
+from threadwise.store.pseudonyms import Secret
 
 
 @rare_collections()
@@ -44,6 +48,20 @@ def write(
     """
     with Path(path).open("wb") as file:
         return formats.write(streams, file, format or format_for(Path(path)), labels=labels)
+
+
+def add_streams(
+    project: Project, streams: Iterable[Stream], *, pseudonyms: bool | None = None, **options: Any
+) -> imports.ImportSummary:
+    """Import streams, by default with pseudonyms if an earlier import had them."""
+    secret = Secret(project.folder)
+    if secret.is_in_use(project) if pseudonyms is None else pseudonyms:
+        context = ReadContext(
+            secret.applied(formats.ReadOptions(pseudonyms=True)), formats.Report()
+        )
+        streams = list(with_pseudonyms(list(streams), context))
+        secret.save(context.report)
+    return imports.add_streams(project, streams, **options)
 
 
 def predict(

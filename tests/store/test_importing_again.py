@@ -4,6 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -240,6 +241,16 @@ def test_half_an_import_is_unseen_and_a_failure_takes_it_back(project, tmp_path)
     with pytest.raises(KeyboardInterrupt):
         add_streams(project, [month(1, "A", "B")], progress=failing)
     assert stored_messages(project) == 0
+
+
+@pytest.mark.usefixtures("row_by_row")
+def test_two_imports_that_race_for_the_place_are_both_stored_whole(project):
+    files = [[month(n, *"ABCDEFGH", id=f"{name}{n}") for n in range(1, 9)] for name in "xy"]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(partial(add_streams, project), files))
+    stored = {stream.id: [m.text for m in stream.messages] for stream in load_streams(project)}
+    assert stored == {x.id: [m.text for m in x.messages] for file in files for x in file}
+    assert stored_messages(project) == 128
 
 
 def test_what_a_killed_import_left_does_not_join_the_next(project):

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 import msgspec
 
+from threadwise.cores import processes
 from threadwise.errors import ThreadwiseError
 from threadwise.jobs.runner import give_way
-from threadwise.models.archive import processes
 from threadwise.progress import Progress
 
 T = TypeVar("T")

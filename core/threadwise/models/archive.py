@@ -1,18 +1,15 @@
 """Run a job over a whole archive: in order, in bounded memory, on every core or on a cluster."""
 
-import os
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar
 
 from threadwise.batching import batched
-from threadwise.cores import ONE_THREAD
+from threadwise.cores import processes
 from threadwise.domain.stream import Stream
 from threadwise.errors import InputError, ThreadwiseError
 
@@ -76,30 +73,6 @@ def _shared_out(
     finally:
         for future in sent:
             future.cancel()  # Those under way run out: killing workers races with their manager.
-
-
-@contextmanager
-def processes(jobs: int) -> Iterator[tuple[Executor, int]]:
-    """Workers on this machine, and their number. They end if this process is killed."""
-    from joblib import effective_n_jobs
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    workers = effective_n_jobs(jobs)
-    lifeline, held = Pipe(duplex=False)
-    executor = ProcessPoolExecutor(
-        workers, initializer=_end_with, initargs=(lifeline,), env=ONE_THREAD
-    )
-    with lifeline, held, executor:
-        yield executor, workers
-
-
-def _end_with(lifeline: Connection) -> None:
-    def watch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()  # Nothing is ever sent.
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -115,7 +115,7 @@ def _copy_rows(reader: sa.Connection, writer: sa.Connection) -> None:
 
 def _copy_files(source: Path, folder: Path) -> None:
     """Contents only: a read-only backup must not give a read-only project."""
-    for path in (*source.glob("pseudonym.*"), *source.glob("models/**/*")):
+    for path in (*source.glob("pseudonym*.key"), *source.glob("models/**/*")):
         name = path.relative_to(source)
         is_passing = any(fnmatch(part, x) for part in name.parts for x in _WORK_IN_PROGRESS)
         if path.is_file() and not is_passing:

@@ -64,6 +64,13 @@ class Database:
             yield connection
             connection.commit()
 
+    @contextmanager
+    def writing_aside(self) -> Iterator[sa.Connection]:
+        """As `writing`, for rows that others leave alone. On PostgreSQL they need not wait."""
+        with self.writing() if self.is_sqlite else self._connection() as connection:
+            yield connection
+            connection.commit()
+
     def close(self) -> None:
         self.engine.dispose()
 

@@ -37,7 +37,8 @@ class RowsAhead:
     def add(self, row: MessageRow) -> None:
         self._waiting.append(row)
         if len(self._waiting) == ROWS_A_TRANSACTION:
-            with self._database.writing() as connection:
+            database = self._database
+            with database.writing_aside() if self._has_begun else database.writing() as connection:
                 self._write(connection)
 
     def finish(self, connection: sa.Connection) -> bool:
@@ -58,7 +59,8 @@ class RowsAhead:
         return holds
 
     def _holds_claim(self, connection: sa.Connection) -> bool:
-        return connection.scalar(import_claim.select()) == self._stamp
+        """If so, nobody can take it over before this transaction ends."""
+        return connection.scalar(import_claim.select().with_for_update()) == self._stamp
 
 
 def drop_unseen(connection: sa.Connection) -> None:

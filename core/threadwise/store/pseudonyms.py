@@ -46,6 +46,7 @@ class Secret:
         if self._saved_key() != self._key:
             raise ProjectError("Another import has just set the pseudonyms. Add the files again.")
         known = self._known_names()
+        self._names_file.touch(mode=0o600)
         with self._names_file.open("a", encoding="ascii") as file:
             file.writelines(f"{x} {y}\n" for x, y in report.known_names.items() if x not in known)
 
