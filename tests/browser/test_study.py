@@ -15,7 +15,7 @@ from threadwise.store.log import Edit, record
 from threadwise.store.streams import count_streams
 
 PAPERS = re.compile("problem|resolution", re.I)
-MARKUP = "![x](http://127.0.0.1:1/x.png) <b>b</b> :red[r] $x$ :smile: www.example.org"
+MARKUP = "![x](http://127.0.0.1:1/x.png) <b>b</b> :red[r] $x$ :smile: www.example.org <- -- >="
 
 
 def test_from_an_empty_project_to_a_blind_queue(project, serve, visit):

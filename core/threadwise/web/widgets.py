@@ -20,8 +20,10 @@ PICKER_SIZE = 300
 def plain(text: str) -> str:
     """Users' text, safe for any label or element that Streamlit reads as Markdown."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
-    # Streamlit finds icons, emoji and addresses after unescaping; a word joiner hides them.
-    return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped)
+    # Streamlit finds icons, emoji, addresses and signs such as <- after unescaping. A word joiner
+    # hides them.
+    found_later = r"\\[:@](?=\S)|(?<=www)\\\.|\\[-<>~](?=\\[-=>])"
+    return re.sub(found_later, "\\g<0>\u2060", escaped)
 
 
 def search_input(label: str, placeholder: str, **options: Any) -> str:
