@@ -64,3 +64,20 @@ def test_streams_are_sorted_filtered_and_acted_on_together(project, serve, visit
     other = visit(server, "Cy")
     other.get_by_role("tab", name="Flags and notes").click()
     expect(other.get_by_text("are listed here")).to_be_visible()
+
+
+def test_streams_and_notes_are_searched_by_title_as_one_types(project, serve, visit):
+    add_streams(project, [stream_of("Hi", id=x[0], title=x) for x in ("Printers", "Wifi")])
+    record(project, "Bo", [Edit(name, "0", "note", "Unsure") for name in "PW"])
+    page = visit(serve(project))
+
+    page.get_by_label("Search streams").fill("wifi")
+    expect(page.get_by_text("1 stream, 1 message")).to_be_visible()
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_text("2 streams, 2 messages")).to_be_visible()
+
+    page.get_by_role("tab", name="Flags and notes").click()
+    page.get_by_label("Search notes").fill("printers")
+    expect(page.get_by_role("button", name="Download 1")).to_be_visible()
+    page.get_by_label("Search notes").fill("scanners")
+    expect(page.get_by_text("No flag or note matches")).to_be_visible()

@@ -27,7 +27,8 @@ def plain(text: str) -> str:
 
 
 def search_input(label: str, placeholder: str, **options: Any) -> str:
-    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed"}
+    """A box that searches as one types, with a button to empty it."""
+    look: dict[str, Any] = {"type": "search", "live": True, "label_visibility": "collapsed"}
     return st.text_input(label, placeholder=placeholder, **look, **options)
 
 
@@ -80,12 +81,7 @@ def pick_stream(project: Project, default: str | None = None) -> StreamSummary:
     with st.container(horizontal=True):
         search = ""
         if count_streams(project)[0] > PICKER_SIZE:
-            search = st.text_input(
-                "Find a stream",
-                placeholder="Find a stream",
-                label_visibility="collapsed",
-                width=220,
-            )
+            search = search_input("Find a stream", "Find a stream", width=220)
         offered = list_streams(project, search=search, limit=PICKER_SIZE)
         chosen = (current or offered or list_streams(project, limit=1))[0]
         choices = {s.id: s for s in (offered if chosen in offered else [chosen, *offered])}

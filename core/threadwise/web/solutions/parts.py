@@ -68,8 +68,6 @@ def search_box() -> str:
         "Search",
         "Describe a problem, or paste an error message",
         key="q",
-        autocomplete="off",
-        live=True,
         on_change=_first_page,
     ).strip()
 

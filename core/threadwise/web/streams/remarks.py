@@ -8,6 +8,7 @@ import streamlit as st
 from threadwise.formats.tabular.spreadsheet import write_csv
 from threadwise.store.access import Visitor
 from threadwise.store.activity import FlagOrNote, remarks
+from threadwise.store.streams import list_streams
 from threadwise.web.streams.choosing import whose_work
 from threadwise.web.widgets import page_offset, plain, search_input
 
@@ -30,7 +31,10 @@ def remark_list(me: Visitor) -> None:
             "text/csv",
             icon=":material/download:",
             on_click="ignore",
+            disabled=not found,
         )
+    if not found:
+        st.info("No flag or note matches.")
     rows = st.container(key="remarks", gap="xsmall")
     offset = page_offset(len(found), PAGE_SIZE, "remarks")
     for remark in found[offset : offset + PAGE_SIZE]:
@@ -40,12 +44,14 @@ def remark_list(me: Visitor) -> None:
 
 def _matching(me: Visitor, search: str, flagged: bool) -> list[FlagOrNote]:
     words = search.casefold().split()
-    return [
-        x
-        for x in remarks(me.project, whose_work(me))
-        if (x.flagged or not flagged)
-        and all(word in f"{x.note} {x.annotator} {x.stream}".casefold() for word in words)
-    ]
+    titles = {stream.id: stream.name for stream in list_streams(me.project, limit=None)}
+
+    def has_words(x: FlagOrNote) -> bool:
+        text = f"{x.note} {x.annotator} {x.stream} {titles.get(x.stream, '')}".casefold()
+        return all(word in text for word in words)
+
+    found = remarks(me.project, whose_work(me))
+    return [x for x in found if (x.flagged or not flagged) and has_words(x)]
 
 
 def _row(me: Visitor, remark: FlagOrNote) -> None:
