@@ -81,3 +81,13 @@ def test_streams_and_notes_are_searched_by_title_as_one_types(project, serve, vi
     expect(page.get_by_role("button", name="Download 1")).to_be_visible()
     page.get_by_label("Search notes").fill("scanners")
     expect(page.get_by_text("No flag or note matches")).to_be_visible()
+
+
+def test_a_new_order_starts_on_the_first_page(project, serve, visit):
+    add_streams(project, [stream_of(f"Number {n}.", id=f"n{n}") for n in range(20)])
+    page = visit(serve(project))
+    rows = page.locator(".st-key-stream-rows").get_by_role("link")
+    page.get_by_role("button", name="Page 2").click()
+    expect(rows).to_have_count(5)
+    choose(page, "Sort by", "Last added")
+    expect(rows.first).to_contain_text("n19")

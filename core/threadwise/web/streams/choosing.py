@@ -19,7 +19,8 @@ Ids = set[str]
 SortKey = Callable[[StreamSummary], Any]
 
 
-def chosen_streams(me: Visitor) -> list[StreamSummary]:
+def chosen_streams(me: Visitor) -> tuple[list[StreamSummary], int]:
+    """The streams, and a number that changes with the choices: a new list starts on page one."""
     filters = {name: keep for name, (allowed, keep) in FILTERS.items() if allowed(me)}
     with st.container(horizontal=True, vertical_alignment="center"):
         search = search_input(
@@ -32,7 +33,8 @@ def chosen_streams(me: Visitor) -> list[StreamSummary]:
     streams = list_streams(me.project, search=search, limit=None)
     ids = filters[shown](me, {stream.id for stream in streams})
     streams = [stream for stream in streams if stream.id in ids]
-    return sorted(streams, key=ORDERS[order](me, [stream.id for stream in streams]))
+    streams.sort(key=ORDERS[order](me, [stream.id for stream in streams]))
+    return streams, hash((search, shown, order))
 
 
 def whose_work(me: Visitor) -> str | None:

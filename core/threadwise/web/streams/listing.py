@@ -38,13 +38,14 @@ def queue_banner(me: Visitor) -> None:
 
 
 def stream_list(me: Visitor) -> None:
-    if not (streams := chosen_streams(me)):
+    streams, choices = chosen_streams(me)
+    if not streams:
         st.info("No stream matches.")
         return
     ticked: set[str] = st.session_state.setdefault(_TICKED, set())
     ticked &= {stream.id for stream in streams}  # No action reaches what the filters hide.
     rows = st.container(key="stream-rows", gap=None)
-    offset = page_offset(len(streams), PAGE_SIZE, "streams")
+    offset = page_offset(len(streams), PAGE_SIZE, f"streams-{choices}")
     if ticked:
         with (
             st.bottom,

@@ -36,7 +36,7 @@ def remark_list(me: Visitor) -> None:
     if not found:
         st.info("No flag or note matches.")
     rows = st.container(key="remarks", gap="xsmall")
-    offset = page_offset(len(found), PAGE_SIZE, "remarks")
+    offset = page_offset(len(found), PAGE_SIZE, f"remarks-{hash((search, flagged))}")
     for remark in found[offset : offset + PAGE_SIZE]:
         with rows.container(border=True, gap="xxsmall"):
             _row(me, remark)
