@@ -36,7 +36,9 @@ with errors_shown():
             with toolbar:
                 listing = Listing(me, query, parts.filters(me))
                 st.caption(listing.summary, width="stretch")
-                parts.export_menu(me, listing.cards, disabled=not listing.count)
+                parts.export_menu(
+                    me, listing.cards, disabled=not listing.count, unfinished=streams_left > 0
+                )
             parts.show_listing(listing)
     with notices:
         parts.show_notices(project)

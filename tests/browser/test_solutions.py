@@ -1,10 +1,12 @@
 import csv
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editor import Editor
 from tests.solutions.threads import ASKS, FIXES, SOLVED, thread
+from threadwise.jobs.runner import Job
 from threadwise.solutions.refresh import QUICK_STREAMS
 from threadwise.store.imports import add_streams
 from threadwise.store.log import Edit, record
@@ -126,3 +128,21 @@ def test_a_card_is_corrected_on_the_card_and_a_reader_only_reads(project, serve,
     card.get_by_role("button", name="Undo").click()
     expect(card.locator(".marks")).to_have_text("Approved Answered")
     expect(visit(server, "Bo", "/solutions").get_by_text("This page is closed")).to_be_visible()
+
+
+def until_cancelled(project, progress):
+    for _ in range(1200):
+        progress(0, "Making cards")
+        time.sleep(0.05)
+
+
+def test_an_export_says_when_cards_are_still_being_made(project, serve, visit):
+    add_streams(project, (thread(*SOLVED, id=f"t{n}") for n in range(QUICK_STREAMS + 1)))
+    server = serve(project)
+    (job := Job(project, "solutions", until_cancelled)).start()
+    page = visit(server, "Ada", "/solutions")
+    page.get_by_role("button", name="Export").click()
+    expect(page.get_by_text("Not every card is up to date")).to_be_visible()
+    job.cancel()
+    expect(page.get_by_text(f"{QUICK_STREAMS + 1} cards")).to_be_visible()
+    expect(page.get_by_text("Not every card is up to date")).to_have_count(0)

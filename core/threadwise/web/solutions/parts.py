@@ -108,7 +108,9 @@ def filters(me: Visitor) -> CardFilter:
     )
 
 
-def export_menu(me: Visitor, cards: Callable[[], Iterable[Card]], *, disabled: bool) -> None:
+def export_menu(
+    me: Visitor, cards: Callable[[], Iterable[Card]], *, disabled: bool, unfinished: bool = False
+) -> None:
     """Downloads of everything that is listed. A file is made only when it is asked for."""
 
     def contents(kind: CardFormat) -> bytes:
@@ -119,6 +121,8 @@ def export_menu(me: Visitor, cards: Callable[[], Iterable[Card]], *, disabled: b
     if not me.annotates:
         return
     with st.popover("Export", icon=":material/download:", disabled=disabled):
+        if unfinished:
+            st.warning("Not every card is up to date yet. Wait for a complete file.")
         for kind in FORMATS.values():
             st.download_button(
                 kind.title,
