@@ -42,6 +42,7 @@ def test_an_owner_retrains_restores_checks_and_compares(
     open_tab(page, "Versions")
     page.locator(".st-key-restore-links-shipped button").click()
     expect(page.get_by_text("Reply links: the shipped model")).to_be_visible()
+    expect(page.get_by_text("Sentence labels: your model sentences-1")).to_be_visible()
     assert active_version(project) == "links-shipped+sentences-1"
     with page.expect_download() as download:
         page.locator(".st-key-export-links-1 button").click()

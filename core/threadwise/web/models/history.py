@@ -26,7 +26,7 @@ def models_in_use(project: Project) -> None:
 
     def source(task: ModelTask) -> str:
         if (name := active.get(task.id)) and name not in idle:
-            return rival_title(name)
+            return rival_title(name) if name.endswith("-shipped") else f"your model {name}"
         return "no model" if task.family == "codes" else "the shipped model"
 
     sources = (f"{plain(x.title)}: **{source(x)}**" for x in tasks_of(project.settings))
@@ -56,7 +56,7 @@ def _version(project: Project, task: ModelTask, version: Version, *, in_use: boo
 
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            origin = " · imported" if version.imported else " · by itself" * version.automatic
+            origin = " · imported" if version.imported else " · automatic" * version.automatic
             facts = plain(f"· {when(version.created)}{origin}")
             st.markdown(f"**{version.name}** :gray[{facts}]", width="stretch")
             _use_button(project, version.name, in_use=in_use)

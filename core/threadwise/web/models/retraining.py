@@ -99,7 +99,7 @@ def _method(label: str, family: Family) -> str:
 
 def _attempt(project: Project, task: ModelTask, attempt: Attempt) -> None:
     st.header(plain(task.title))
-    st.caption(f"Tried{' by itself' * attempt.automatic}, {when(attempt.ended)}")
+    st.caption(f"Last tried{' automatically' * attempt.automatic} on {when(attempt.ended)}")
     reason = plain(attempt.result.reason)
     if (version := attempt.result.version) is None:
         st.info(reason, icon=":material/info:")
