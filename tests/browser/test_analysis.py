@@ -66,6 +66,7 @@ def test_a_click_lists_exchanges_and_a_drag_reaches_the_figure(visit, site, tmp_
     canvas.drag_to(canvas, source_position=disc, target_position={"x": 400, "y": 40}, steps=5)
     choose(page, "Exchanges of", "eve")
     expect(page.locator(".exchanges a")).to_have_count(2)
+    expect(page.locator(".exchanges a small").first).to_have_css("white-space", "nowrap")
     page.get_by_role("button", name="Download").first.click()
     assert downloaded(page, "SVG", tmp_path).read_text("utf-8") != before
 
