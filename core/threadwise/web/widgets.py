@@ -20,12 +20,15 @@ PICKER_SIZE = 300
 def plain(text: str) -> str:
     """Users' text, safe for any label or element that Streamlit reads as Markdown."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
-    # Streamlit finds icons, emoji and addresses after unescaping; a word joiner hides them.
-    return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped)
+    # Streamlit finds icons, emoji, addresses and signs such as <- after unescaping. A word joiner
+    # hides them.
+    found_later = r"\\[:@](?=\S)|(?<=www)\\\.|\\[-<>~](?=\\[-=>])"
+    return re.sub(found_later, "\\g<0>\u2060", escaped)
 
 
 def search_input(label: str, placeholder: str, **options: Any) -> str:
-    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed"}
+    """A box that searches as one types, with a button to empty it."""
+    look: dict[str, Any] = {"type": "search", "live": True, "label_visibility": "collapsed"}
     return st.text_input(label, placeholder=placeholder, **look, **options)
 
 
@@ -78,12 +81,7 @@ def pick_stream(project: Project, default: str | None = None) -> StreamSummary:
     with st.container(horizontal=True):
         search = ""
         if count_streams(project)[0] > PICKER_SIZE:
-            search = st.text_input(
-                "Find a stream",
-                placeholder="Find a stream",
-                label_visibility="collapsed",
-                width=220,
-            )
+            search = search_input("Find a stream", "Find a stream", width=220)
         offered = list_streams(project, search=search, limit=PICKER_SIZE)
         chosen = (current or offered or list_streams(project, limit=1))[0]
         choices = {s.id: s for s in (offered if chosen in offered else [chosen, *offered])}
