@@ -67,6 +67,19 @@ def test_a_large_upload_is_asked_about_previewed_and_stored(project, serve, visi
     assert (len(stream.messages), stream.messages[0].time) == (3_000, "2024-01-02T00:00:00")
 
 
+def test_an_import_goes_on_when_its_page_is_left(project, serve, visit):
+    rows = (f"Ada,Post {n} {'of many ' * 10},{n // 100}\n" for n in range(20_000))
+    page = visit(serve(project))
+    upload_bytes(page, "large.csv", ("author,text,thread\n" + "".join(rows)).encode())
+    page.get_by_role("button", name=re.compile("Import$")).click()
+    page.wait_for_function("document.body.innerText.includes('Storing')")
+    page.get_by_role("link", name="Project").click()
+    expect(page.get_by_role("heading", name="Project", exact=True)).to_be_visible()
+    page.get_by_role("link", name="Streams").click()
+    expect(page.get_by_text("New messages: 20,000")).to_be_visible()
+    assert len(list(load_streams(project))) == 200
+
+
 def add_case(page, *names):
     upload(page, [next(CASES.glob(f"*/{x}")) for x in names])
 

@@ -61,6 +61,7 @@ class ImportSummary:
     updated_messages: int = 0
     known_messages: int = 0
     new_decisions: int = 0
+    extended_streams: int = 0
     warnings: list[str] = field(default_factory=list)
     number: int | None = None  # For `undo_import`. None if nothing changed.
 
@@ -71,6 +72,7 @@ class ImportSummary:
             "Already here": self.known_messages,
             "Updated": self.updated_messages,
             "Decisions added": self.new_decisions,
+            "Streams extended": self.extended_streams,
         }
         return " ".join(f"{name}: {n:,}." for name, n in counts.items() if n or "New" in name)
 
@@ -296,6 +298,7 @@ class _Import(_Shelf):
             )
         added, updated = len(result.added), len(result.replaced)
         self.summary.stream_ids.append(stored.id)
+        self.summary.extended_streams += bool(added)
         self.summary.new_messages += added
         self.summary.updated_messages += updated
         self.summary.known_messages += len(stream.messages) - added - updated

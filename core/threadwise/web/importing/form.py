@@ -1,12 +1,15 @@
 """The part of the Streams page that takes files or pasted text, previews them and imports them."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import RerunException, StopException
 
 from threadwise.formats import ColumnsError, DateOrderError, Report
+from threadwise.progress import Progress
 from threadwise.store.import_undo import PastImport, latest_import, undo_import
 from threadwise.store.imports import ImportSummary
 from threadwise.store.project import Project
@@ -103,8 +106,18 @@ def _import_button(project: Project, upload: Upload) -> None:
     if pressed:
         with errors_shown():
             with progress_bar("Storing") as progress:
-                upload.store(project, progress)
+                upload.store(project, _unstoppable(progress))
             st.rerun()
+
+
+def _unstoppable(progress: Progress) -> Progress:
+    """Streamlit ends a run at its next drawing when its user leaves. Their import must go on."""
+
+    def show(fraction: float, activity: str) -> None:
+        with suppress(StopException, RerunException):
+            progress(fraction, activity)
+
+    return show
 
 
 def _summary(project: Project, report: Report, summary: ImportSummary) -> None:
