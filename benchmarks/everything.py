@@ -109,8 +109,8 @@ def pages(streams: list[Stream], folder: Path) -> Timings:
 
 def _open(page: Page, title: str) -> None:
     page.get_by_role("link", name=title, exact=False).first.click()
-    # Solutions keeps running while it works off a backlog.
-    idle = "" if title == "Solutions" else "[data-test-script-state=notRunning] "
+    # These keep running while they work off a backlog.
+    idle = "" if title in ("Solutions", "Analysis") else "[data-test-script-state=notRunning] "
     drawn = f"{idle}[data-testid=stMain] {PAGES[title]}"
     while not page.locator(drawn).count():  # Playwright's own waits sleep for up to a second.
         page.wait_for_timeout(20)
